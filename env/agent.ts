@@ -1,0 +1,118 @@
+import { type Action, actionOf, isTake } from './action.js';
+import { InputError, messageOf, quote } from './errors.js';
+import { type Position, positionOf } from './position.js';
+import { freshSeed, Random } from './random.js';
+import { readPosition } from './read-position.js';
+import type { Rules } from './rules.js';
+import type { Table } from './table.js';
+
+/** A source of numbers from 0 up to 1. An agent that draws only from it repeats under a seed. */
+export interface RandomSource {
+  next(): number;
+}
+
+/** A synchronous player. Any object of this shape can sit in an environment or be evaluated. */
+export interface Agent {
+  readonly name: string;
+  act(position: Position, random?: RandomSource): Action;
+}
+
+/** A player that answers many positions at once, in its own time: a server, or a bot in a worker thread. */
+export interface AsyncAgent {
+  readonly name: string;
+  actBatch(positions: readonly Position[]): Promise<Action[]>;
+  /** Frees its threads or connections. */
+  close(): Promise<void>;
+}
+
+/** How the built-in agents play: straight from the table, with no position to build and check. */
+export interface Policy {
+  /** The probability of taking. The mover has a choice, and the table must be left as it is. */
+  takeChance(table: Table, random: Random): number;
+  /** Estimated win shares by seat, from a policy that has them. */
+  winShares?(table: Table): number[];
+  /** Throws an `InputError` if the policy cannot play under these rules. */
+  checkRules?(rules: Rules): void;
+  /** Playouts spent on a move, for a policy that searches. */
+  readonly playouts?: number;
+  /** Identifies the weights, for a policy that has them. */
+  readonly checksum?: string;
+}
+
+/**
+ * Picks a move from a probability. Temperature 0 picks the likelier move and tosses a coin at even odds,
+ * and 1 follows the probability.
+ */
+export function chooseTake(takeChance: number, temperature: number, random: Random): boolean {
+  if (temperature === 0) return takeChance === 0.5 ? random.chance(0.5) : takeChance > 0.5;
+  if (temperature === 1) return random.chance(takeChance);
+  const logit = Math.log(takeChance / (1 - takeChance));
+  return random.chance(1 / (1 + Math.exp(-logit / temperature)));
+}
+
+/** The move of `policy` at `table`, forced or not. */
+export function decide(policy: Policy, table: Table, random: Random, temperature = 0): boolean {
+  return table.forced || chooseTake(policy.takeChance(table, random), temperature, random);
+}
+
+/** The `Agent` face of a policy. */
+export class PolicyAgent implements Agent {
+  constructor(
+    readonly name: string,
+    readonly policy: Policy,
+  ) {}
+
+  act(position: Position, source?: RandomSource): Action {
+    const { table } = readPosition(position);
+    this.policy.checkRules?.(table.rules);
+    const random =
+      source instanceof Random ? source : new Random(source ? source.next() * 2 ** 32 : freshSeed());
+    return actionOf(decide(this.policy, table, random));
+  }
+}
+
+/** An agent threw, timed out or moved illegally. Such a failure never counts as a move. */
+export class AgentError extends Error {
+  override readonly name = 'AgentError';
+
+  constructor(agent: string, problem: string, position: Position, options?: ErrorOptions) {
+    super(`agent ${JSON.stringify(agent)} ${problem}\nposition: ${JSON.stringify(position)}`, options);
+  }
+}
+
+/** Reads an outside agent's answer, and blames the agent if it is no legal move. */
+export function readAnswer(agent: string, answer: unknown, position: Position): boolean {
+  let take: boolean;
+  try {
+    take = isTake(answer);
+  } catch {
+    const given = answer instanceof Promise ? 'a promise' : quote(answer);
+    throw new AgentError(agent, `answered ${given}, expected "pass" or "take"`, position);
+  }
+  if (!take && position.chips[position.player] === 0)
+    throw new AgentError(agent, 'passed with no chips', position);
+  return take;
+}
+
+export function isAgent(value: unknown): value is Agent {
+  return typeof value === 'object' && value !== null && 'act' in value && typeof value.act === 'function';
+}
+
+/** The policy behind a built-in agent, or one that asks any other agent with a position. */
+export function policyOf(agent: Agent): Policy {
+  if (agent instanceof PolicyAgent) return agent.policy;
+  if (!isAgent(agent))
+    throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
+  return {
+    takeChance(table, random) {
+      const position = positionOf(table);
+      let answer: unknown;
+      try {
+        answer = agent.act(position, random);
+      } catch (cause) {
+        throw new AgentError(agent.name, `threw: ${messageOf(cause)}`, positionOf(table), { cause });
+      }
+      return Number(readAnswer(agent.name, answer, position));
+    },
+  };
+}

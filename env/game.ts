@@ -1,0 +1,192 @@
+import { z } from 'zod';
+import { type Action, isTake } from './action.js';
+import { InputError } from './errors.js';
+import { type Position, positionOf } from './position.js';
+import { freshSeed, Random, seedSchema } from './random.js';
+import {
+  HIGHEST_CARD,
+  playersSchema,
+  resolveRules,
+  type Rules,
+  rulesChoiceSchema,
+  type RulesOptions,
+  rulesOptionsOf,
+} from './rules.js';
+import { Table } from './table.js';
+import { validate } from './validate.js';
+
+const dealSchema = z.strictObject({
+  players: playersSchema.default(3),
+  rules: rulesChoiceSchema.optional(),
+  seed: seedSchema.optional(),
+  deck: z.array(z.int()).max(HIGHEST_CARD).readonly().optional(),
+  firstPlayer: z.int().min(0).optional(),
+});
+
+/**
+ * How to deal. `seed` shuffles the deck and picks the first player; without one, the deal is fresh.
+ * `deck` lists the cards to play, in order. With a deck and no seed, seat 0 starts unless `firstPlayer` is given.
+ */
+export type DealOptions = z.input<typeof dealSchema>;
+
+/** A game as plain data: its deal, and its moves as `p` and `t`, forced takes included. */
+export interface GameState {
+  players: number;
+  rules?: RulesOptions;
+  deck: readonly number[];
+  firstPlayer: number;
+  moves: string;
+}
+
+export const gameStateSchema = z.strictObject({
+  players: playersSchema,
+  rules: rulesChoiceSchema.options[1].optional(),
+  deck: dealSchema.shape.deck.unwrap(),
+  firstPlayer: dealSchema.shape.firstPlayer.unwrap(),
+  moves: z.string().regex(/^[pt]*$/, 'expected only the letters p and t'),
+}) satisfies z.ZodType<GameState>;
+
+export function checkFirstPlayer(firstPlayer: number, players: number): void {
+  if (firstPlayer >= players) {
+    throw new InputError(`firstPlayer is ${firstPlayer}, expected a seat from 0 to ${players - 1}`);
+  }
+}
+
+function checkDeck(deck: readonly number[], rules: Rules): void {
+  if (deck.length !== rules.played)
+    throw new InputError(`deck has ${deck.length} cards, expected ${rules.played}`);
+  deck.forEach((card, index) => {
+    if (!rules.cards.includes(card))
+      throw new InputError(`deck[${index}] is ${card}, which these rules do not play`);
+    if (deck.indexOf(card) < index) throw new InputError(`deck holds ${card} twice`);
+  });
+}
+
+/** One game of No Thanks!, with its hidden deck. An illegal move throws and changes nothing. */
+export class Game {
+  /** @internal The public state, which is all that a policy sees. */
+  readonly table: Table;
+  private readonly deck = new Uint8Array(HIGHEST_CARD);
+  private firstPlayer = 0;
+
+  /** @internal A game that has yet to be dealt. */
+  constructor(rules: Rules) {
+    this.table = new Table(rules);
+  }
+
+  /** Starts a game, from a seed or from a given deck. */
+  static deal(options: DealOptions = {}): Game {
+    const { players, rules: choice, seed, deck, firstPlayer } = validate(dealSchema, options, 'options');
+    const rules = resolveRules(players, choice);
+    checkFirstPlayer(firstPlayer ?? 0, players);
+    if (deck) checkDeck(deck, rules);
+    const game = new Game(rules);
+    game.redeal(rules, new Random(seed ?? freshSeed(), 'deal'), firstPlayer);
+    if (deck) {
+      game.deck.set(deck);
+      game.restart(firstPlayer ?? (seed === undefined ? 0 : game.firstPlayer));
+    }
+    return game;
+  }
+
+  /** The game that `save` described. */
+  static restore(state: GameState): Game {
+    const { moves, ...deal } = validate(gameStateSchema, state, 'game');
+    const game = Game.deal(deal);
+    for (const move of moves) game.play(move === 't' ? 'take' : 'pass');
+    return game;
+  }
+
+  /** @internal Starts a new game in place. The deck does not depend on whether `firstPlayer` is given. */
+  redeal(rules: Rules, random: Random, firstPlayer?: number): void {
+    const { cards } = rules;
+    for (let index = 0; index < cards.length; index++) this.deck[index] = cards[index];
+    random.shuffle(this.deck, cards.length);
+    const cut = random.below(rules.players);
+    this.table.rules = rules;
+    this.restart(firstPlayer ?? cut);
+  }
+
+  /** @internal Starts the same deck again. */
+  restart(firstPlayer = this.firstPlayer): void {
+    this.firstPlayer = firstPlayer;
+    this.table.reset(this.table.rules, firstPlayer);
+    this.table.flip(this.deck[0]);
+  }
+
+  get players(): number {
+    return this.table.players;
+  }
+
+  /** The seat to move. */
+  get player(): number {
+    return this.table.player;
+  }
+
+  get over(): boolean {
+    return this.table.over;
+  }
+
+  legalActions(): Action[] {
+    if (this.over) return [];
+    return this.table.forced ? ['take'] : ['pass', 'take'];
+  }
+
+  /** Makes a move, given by name or by number, for the player to move. */
+  play(action: Action | number): void {
+    const take = isTake(action);
+    if (this.over) throw new InputError('the game is over, so no move can be played');
+    if (!take && this.table.forced)
+      throw new InputError(`seat ${this.player} has no chips, so it cannot pass`);
+    this.move(take);
+  }
+
+  /** @internal `play` for a move that is known to be legal. */
+  move(take: boolean): void {
+    const { table } = this;
+    if (take) {
+      table.take();
+      if (table.cardsLeft > 0) table.flip(this.deck[table.takenCount]);
+    } else {
+      table.pass();
+    }
+  }
+
+  /** What the players can see. */
+  position(): Position {
+    return positionOf(this.table);
+  }
+
+  /** By seat: card points less chips, as they stand now. The lowest wins. */
+  scores(): number[] {
+    return Array.from({ length: this.players }, (_, seat) => this.table.score(seat));
+  }
+
+  /** By seat: the share of the win if the game ended now. */
+  winShares(): number[] {
+    return Array.from({ length: this.players }, (_, seat) => this.table.winShare(seat));
+  }
+
+  clone(): Game {
+    const copy = new Game(this.table.rules);
+    copy.table.copyFrom(this.table);
+    copy.deck.set(this.deck);
+    copy.firstPlayer = this.firstPlayer;
+    return copy;
+  }
+
+  /** The whole game as plain data. It includes the deck, so don't show it to a player. */
+  save(): GameState {
+    const { table } = this;
+    let moves = '';
+    for (let turn = 0; turn < table.takenCount; turn++) moves += `${'p'.repeat(table.takenTokens[turn])}t`;
+    const rules = rulesOptionsOf(table.rules);
+    return {
+      players: this.players,
+      ...(Object.keys(rules).length > 0 && { rules }),
+      deck: Array.from(this.deck.subarray(0, table.rules.played)),
+      firstPlayer: this.firstPlayer,
+      moves: moves + 'p'.repeat(table.tokens),
+    };
+  }
+}

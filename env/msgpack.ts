@@ -1,0 +1,22 @@
+import { Packr } from 'msgpackr';
+
+/** The options under which msgpackr reads and writes standard MessagePack, which any language can open. */
+export const STANDARD_MSGPACK = {
+  useRecords: false,
+  variableMapSize: true,
+  encodeUndefinedAsNil: true,
+  copyBuffers: true,
+  int64AsType: 'number',
+} as const;
+
+const packr = new Packr(STANDARD_MSGPACK);
+
+/** The bytes are the caller's own: msgpackr would hand out a slice of a buffer that it shares. */
+export function pack(value: unknown): Buffer {
+  return Buffer.from(packr.pack(value));
+}
+
+/** Some junk decodes without an error, so validate the result. */
+export function unpack(bytes: Uint8Array): unknown {
+  return packr.unpack(bytes);
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { HIGHEST_CARD, MAX_PLAYERS, MIN_PLAYERS, MOST_CHIPS, rulesOptionsOf, rulesSchema } from './rules.js';
+import type { Table } from './table.js';
+
+// The range of a card depends on the rules, so `readPosition` checks it and can name the real limits.
+const card = z.int();
+const amount = z
+  .int()
+  .min(0)
+  .max(MAX_PLAYERS * MOST_CHIPS);
+const seat = z
+  .int()
+  .min(0)
+  .max(MAX_PLAYERS - 1);
+
+/** The shape of a position. `readPosition` also checks that it could occur in a game. */
+export const positionSchema = z.strictObject({
+  card: card.describe('The face-up card.'),
+  tokens: amount.describe('The tokens on the card.'),
+  player: seat.describe('The seat to move, from 0.'),
+  hands: z
+    .array(z.array(card).max(HIGHEST_CARD))
+    .min(MIN_PLAYERS)
+    .max(MAX_PLAYERS)
+    .describe("Each seat's cards, in any order."),
+  chips: z
+    .array(amount.nullable())
+    .min(MIN_PLAYERS)
+    .max(MAX_PLAYERS)
+    .describe("Each seat's chips; null for a hidden purse."),
+  history: z
+    .array(z.strictObject({ card, tokens: amount, player: seat }))
+    .max(HIGHEST_CARD)
+    .optional()
+    .describe('Each card taken so far, in order, with the tokens on it and the seat that took it.'),
+  rules: rulesSchema.optional().describe('How the game differs from the standard one.'),
+});
+
+/** What a player can see. In the last position of a game, `card` is 0. */
+export type Position = z.output<typeof positionSchema>;
+
+export function positionOf(table: Table): Position {
+  const hands = Array.from({ length: table.players }, (_, holder) => table.hand(holder));
+  const chips = hands.map((_, holder) => table.chips[holder]);
+  const position: Position = { card: table.card, tokens: table.tokens, player: table.player, hands, chips };
+  if (table.hasHistory) {
+    position.history = Array.from({ length: table.takenCount }, (_, turn) => {
+      const taken = table.takenCards[turn];
+      return { card: taken, tokens: table.takenTokens[turn], player: table.owner[taken] };
+    });
+  }
+  const rules = rulesOptionsOf(table.rules);
+  if (Object.keys(rules).length > 0) position.rules = rules;
+  return position;
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+
+export const seedSchema = z.int().min(0);
+
+export type RandomState = readonly [number, number, number, number];
+
+/** The independent streams that one seed gives. Add to the end: a stream's place is its identity. */
+const STREAMS = ['default', 'deal', 'agent', 'space', 'weights', 'actions', 'minibatch', 'league'] as const;
+export type Stream = (typeof STREAMS)[number];
+
+/** MurmurHash3's finaliser: neighbouring inputs give unrelated outputs. */
+function scramble(word: number): number {
+  word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+  return word ^ (word >>> 16);
+}
+
+/** A seeded generator (sfc32) that gives the same numbers on every platform. */
+export class Random {
+  private readonly words = new Int32Array(4);
+
+  /** Each `stream` and `index` of a seed is independent of the others. */
+  constructor(seed: number, stream: Stream = 'default', index = 0) {
+    this.reseed(seed, stream, index);
+  }
+
+  reseed(seed: number, stream: Stream = 'default', index = 0): void {
+    const { words } = this;
+    words[0] = scramble(seed | 0);
+    words[1] = scramble(index ^ 0x9e3779b9);
+    words[2] = scramble(Math.floor(seed / 2 ** 32) ^ ((STREAMS.indexOf(stream) + 1) << 24));
+    words[3] = 1;
+    for (let round = 0; round < 15; round++) this.next();
+  }
+
+  /** Uniform from 0 up to, but not including, 1. */
+  next(): number {
+    const { words } = this;
+    const b = words[1];
+    const c = words[2];
+    const result = (words[0] + b + words[3]) | 0;
+    words[0] = b ^ (b >>> 9);
+    words[1] = c + (c << 3);
+    words[2] = ((c << 21) | (c >>> 11)) + result;
+    words[3]++;
+    return (result >>> 0) / 2 ** 32;
+  }
+
+  /** A whole number from 0 to `bound` − 1. */
+  below(bound: number): number {
+    return (this.next() * bound) | 0;
+  }
+
+  between(low: number, high: number): number {
+    return low + this.next() * (high - low);
+  }
+
+  /** True with the given probability. A certain outcome draws nothing. */
+  chance(probability: number): boolean {
+    return probability >= 1 || (probability > 0 && this.next() < probability);
+  }
+
+  pick<Item>(items: ArrayLike<Item>): Item {
+    return items[this.below(items.length)];
+  }
+
+  /** Shuffles the first `length` items in place. */
+  shuffle(items: { length: number; [index: number]: number }, length = items.length): void {
+    for (let last = length - 1; last > 0; last--) {
+      const other = this.below(last + 1);
+      const item = items[last];
+      items[last] = items[other];
+      items[other] = item;
+    }
+  }
+
+  save(): RandomState {
+    const { words } = this;
+    return [words[0], words[1], words[2], words[3]];
+  }
+
+  restore(state: RandomState): void {
+    this.words.set(state);
+  }
+
+  copyFrom(other: Random): void {
+    for (let word = 0; word < 4; word++) this.words[word] = other.words[word];
+  }
+}
+
+export const randomStateSchema = z.tuple([z.int32(), z.int32(), z.int32(), z.int32()]).readonly();
+
+/** A seed for a caller who gave none. */
+export function freshSeed(): number {
+  return crypto.getRandomValues(new Uint32Array(1))[0];
+}

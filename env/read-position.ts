@@ -1,0 +1,131 @@
+import { InputError } from './errors.js';
+import { type Position, positionSchema } from './position.js';
+import { resolveRules } from './rules.js';
+import { NO_CARD, Table, UNSEEN } from './table.js';
+import { validate } from './validate.js';
+
+export interface ReadPosition {
+  table: Table;
+  /** What had to be guessed. */
+  warnings: string[];
+}
+
+/** Checks that `input` is a position that a game could reach, and sets a table to it. Errors start at `label`. */
+export function readPosition(input: unknown, label = 'position'): ReadPosition {
+  const position = validate(positionSchema, input, label);
+  try {
+    return setTable(position);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${label}.${error.message}`) : error;
+  }
+}
+
+function setTable(position: Position): ReadPosition {
+  const { hands, chips, history, player } = position;
+  const players = hands.length;
+  if (chips.length !== players) {
+    throw new InputError(`chips has ${chips.length} entries, expected one for each of the ${players} hands`);
+  }
+  checkSeat(player, players, 'player');
+  const table = new Table(resolveRules(players, position.rules));
+  dealHands(table, position);
+  const warnings = countChips(table, position);
+  if (history) replay(table, position, history);
+  return { table, warnings };
+}
+
+function checkSeat(seat: number, players: number, field: string): void {
+  if (seat >= players) throw new InputError(`${field} is ${seat}, expected a seat from 0 to ${players - 1}`);
+}
+
+/** Why `card`, which is not unseen, cannot turn up. */
+function misplaced(table: Table, card: number): string {
+  const { minCard, maxCard, excluded } = table.rules;
+  if (card < minCard || card > maxCard) return `${card}, expected a card from ${minCard} to ${maxCard}`;
+  if (excluded.includes(card)) return `${card}, which the rules exclude`;
+  return `${card}, which is already in hands[${table.owner[card]}]`;
+}
+
+function dealHands(table: Table, { hands, card, tokens, player }: Position): void {
+  const held = hands.reduce((sum, hand) => sum + hand.length, 0);
+  const { played } = table.rules;
+  if (held >= played) {
+    throw new InputError(
+      `hands hold ${held} cards, expected at most ${played - 1}: the game is over after ${played}`,
+    );
+  }
+  hands.forEach((hand, seat) => {
+    table.player = seat;
+    for (const taken of hand) {
+      if (table.owner[taken] !== UNSEEN)
+        throw new InputError(`hands[${seat}] holds ${misplaced(table, taken)}`);
+      table.flip(taken);
+      table.take();
+    }
+  });
+  if (table.owner[card] !== UNSEEN) throw new InputError(`card is ${misplaced(table, card)}`);
+  table.flip(card);
+  table.tokens = tokens;
+  table.player = player;
+  table.hasHistory = false;
+}
+
+/** Fills in the purses, sharing what is unaccounted for among the hidden ones. */
+function countChips(table: Table, { chips, tokens, history, player }: Position): string[] {
+  const total = table.players * table.rules.chips;
+  const held = chips.reduce<number>((sum, purse) => sum + (purse ?? 0), 0);
+  const hidden = chips.filter((purse) => purse === null).length;
+  const unknown = total - held - tokens;
+  if (unknown < 0 || (unknown > 0 && hidden === 0)) {
+    throw new InputError(
+      `chips add up to ${held + tokens} (${held} held, ${tokens} on the card), but ${table.players} players have ${total}`,
+    );
+  }
+  // The odd chips go out from the mover on, so that the guess does not depend on how seats are numbered.
+  for (let turn = 0, shared = 0; turn < table.players; turn++) {
+    const seat = table.seatAfter(player, turn);
+    table.chips[seat] = chips[seat] ?? Math.ceil((unknown - shared++) / hidden);
+  }
+  if (history || hidden < 2) return [];
+  return [
+    `${hidden} purses are hidden and there is no history, so their ${unknown} chips were shared evenly`,
+  ];
+}
+
+/** Plays the game again from its start, which checks the history and counts hidden chips and habits. */
+function replay(table: Table, position: Position, history: NonNullable<Position['history']>): void {
+  const { players, takenCount } = table;
+  if (history.length !== takenCount) {
+    throw new InputError(`history lists ${history.length} cards, expected the ${takenCount} in the hands`);
+  }
+  history.forEach(({ card, player }, turn) => {
+    checkSeat(player, players, `history[${turn}].player`);
+    if (table.owner[card] !== player) {
+      throw new InputError(
+        `history[${turn}] gives card ${card} to seat ${player}, but hands[${player}] does not hold it`,
+      );
+    }
+  });
+
+  const opening = history[0] ?? position;
+  table.reset(table.rules, (((opening.player - opening.tokens) % players) + players) % players);
+  for (let turn = 0; turn <= history.length; turn++) {
+    const { card, tokens, player } = history[turn] ?? position;
+    if (table.card !== NO_CARD) table.take();
+    if (table.owner[card] !== UNSEEN) throw new InputError(`history lists card ${card} twice`);
+    table.flip(card);
+    while (table.tokens < tokens && !table.forced) table.pass();
+    if (table.tokens === tokens && table.player === player) continue;
+    const field = turn < history.length ? `history[${turn}].` : '';
+    throw new InputError(
+      table.tokens < tokens
+        ? `${field}tokens is ${tokens}, expected at most ${table.tokens}: by the history, seat ${table.player} then has no chips`
+        : `${field}player is ${player}, expected ${table.player}: seat ${history[turn - 1].player} took the card before, and ${tokens} passes followed`,
+    );
+  }
+  position.chips.forEach((purse, seat) => {
+    if (purse !== null && purse !== table.chips[seat]) {
+      throw new InputError(`chips[${seat}] is ${purse}, expected ${table.chips[seat]} by the history`);
+    }
+  });
+}

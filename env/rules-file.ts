@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import { readDocument } from './documents.js';
+import { didYouMean, InputError, quote } from './errors.js';
+import { isRulesName, RULES_NAMES, type RulesChoice, rulesSchema } from './rules.js';
+import { validate } from './validate.js';
+
+/** The variant with this name, or the one in this JSON or YAML file. */
+export async function loadRules(nameOrFile: string): Promise<RulesChoice> {
+  if (isRulesName(nameOrFile)) return nameOrFile;
+  if (!existsSync(nameOrFile)) {
+    const hint = didYouMean(nameOrFile, RULES_NAMES) || ` Expected ${RULES_NAMES.join(', ')} or a file.`;
+    throw new InputError(`unknown rules ${quote(nameOrFile)}.${hint}`);
+  }
+  return validate(rulesSchema, await readDocument(nameOrFile), `${nameOrFile}: rules`);
+}

@@ -1,0 +1,179 @@
+import { Habits } from './habits.js';
+import { HIGHEST_CARD, MAX_PLAYERS, type Rules } from './rules.js';
+
+/** In `Table.owner`, beside the seats: a card that may still turn up, and one that no longer can. */
+export const UNSEEN = MAX_PLAYERS;
+export const OUT = MAX_PLAYERS + 1;
+
+/** `Table.card` between a take and the next flip, and once the game is over. */
+export const NO_CARD = 0;
+
+/**
+ * The rules engine: all that lies in the open, and the moves that change it. It holds no deck, since to every
+ * player the next card is uniform over the unseen ones, so agents can be handed a table without learning anything.
+ *
+ * This is the hot path. It allocates nothing after construction and trusts its caller: `Game` and
+ * `readPosition` do the checking.
+ */
+export class Table {
+  card = NO_CARD;
+  tokens = 0;
+  player = 0;
+  /** Face-down cards that are still to be played. */
+  cardsLeft = 0;
+  /** By card: the seat that holds it, `UNSEEN` or `OUT`. It has room for the neighbours of every card. */
+  readonly owner = new Uint8Array(HIGHEST_CARD + 3);
+  readonly chips = new Int16Array(MAX_PLAYERS);
+  /** By seat: the sum of the lowest cards of its runs. */
+  readonly points = new Int16Array(MAX_PLAYERS);
+  /** The first `unseenCount` items are the cards that may still turn up, in ascending order. */
+  readonly unseen = new Uint8Array(HIGHEST_CARD);
+  unseenCount = 0;
+  /** The cards taken so far, in order, with the tokens on each. `owner` tells who took them. */
+  readonly takenCards = new Uint8Array(HIGHEST_CARD);
+  readonly takenTokens = new Int16Array(HIGHEST_CARD);
+  takenCount = 0;
+  /** Without it, `habits`, `takenTokens` and the order of `takenCards` are not to be read. */
+  hasHistory = true;
+  readonly habits = new Habits();
+
+  constructor(
+    public rules: Rules,
+    firstPlayer = 0,
+  ) {
+    this.reset(rules, firstPlayer);
+  }
+
+  /** Sets the table for a new game. The first card is yet to be flipped. */
+  reset(rules: Rules, firstPlayer: number): void {
+    this.rules = rules;
+    this.card = NO_CARD;
+    this.tokens = 0;
+    this.player = firstPlayer;
+    this.cardsLeft = rules.played;
+    this.owner.fill(OUT);
+    this.unseenCount = 0;
+    for (const card of rules.cards) {
+      this.owner[card] = UNSEEN;
+      this.unseen[this.unseenCount++] = card;
+    }
+    for (let seat = 0; seat < MAX_PLAYERS; seat++) {
+      this.chips[seat] = seat < rules.players ? rules.chips : 0;
+      this.points[seat] = 0;
+    }
+    this.takenCount = 0;
+    this.hasHistory = true;
+    this.habits.clear();
+  }
+
+  get players(): number {
+    return this.rules.players;
+  }
+
+  get over(): boolean {
+    return this.card === NO_CARD && this.cardsLeft === 0;
+  }
+
+  /** Whether the player to move has no chips, and so must take. */
+  get forced(): boolean {
+    return this.chips[this.player] === 0;
+  }
+
+  /** Points that `card` adds to a hand. Negative when it joins two runs or extends one downward. */
+  addedPoints(seat: number, card = this.card): number {
+    if (card === NO_CARD) return 0;
+    const own = this.owner[card - 1] === seat ? 0 : card;
+    const covered = this.owner[card + 1] === seat ? card + 1 : 0;
+    return own - covered;
+  }
+
+  /** How much taking the face-up card now would raise a seat's score. */
+  price(seat = this.player): number {
+    return this.addedPoints(seat) - this.tokens;
+  }
+
+  score(seat: number): number {
+    return this.points[seat] - this.chips[seat];
+  }
+
+  /** A seat's share of the win if the game ended now. */
+  winShare(seat: number): number {
+    const own = this.score(seat);
+    let level = 0;
+    for (let other = 0; other < this.players; other++) {
+      const score = this.score(other);
+      if (score < own) return 0;
+      if (score === own) level++;
+    }
+    return 1 / level;
+  }
+
+  /** The seat that moves `turns` passes after `seat`, for `turns` up to the table size. */
+  seatAfter(seat: number, turns = 1): number {
+    const next = seat + turns;
+    return next < this.players ? next : next - this.players;
+  }
+
+  hand(seat: number): number[] {
+    return this.rules.cards.filter((card) => this.owner[card] === seat);
+  }
+
+  /** Turns up `card`, which must be unseen. */
+  flip(card: number): void {
+    const { unseen } = this;
+    let at = --this.unseenCount;
+    for (let carried = unseen[at]; carried !== card;) {
+      const below = unseen[--at];
+      unseen[at] = carried;
+      carried = below;
+    }
+    this.owner[card] = OUT;
+    this.card = card;
+    this.cardsLeft--;
+  }
+
+  pass(): void {
+    const { player } = this;
+    this.habits.notePass(player, this.price(player));
+    this.chips[player]--;
+    this.tokens++;
+    this.player = this.seatAfter(player);
+  }
+
+  /** The taker stays the player to move. Unless the game is then over, the caller flips the next card. */
+  take(): void {
+    const { player, card, tokens } = this;
+    const added = this.addedPoints(player);
+    this.habits.noteTake(player, card, added, tokens, this.chips[player]);
+    this.takenCards[this.takenCount] = card;
+    this.takenTokens[this.takenCount++] = tokens;
+    this.owner[card] = player;
+    this.points[player] += added;
+    this.chips[player] += tokens;
+    this.tokens = 0;
+    this.card = NO_CARD;
+  }
+
+  copyFrom(other: Table): this {
+    this.rules = other.rules;
+    this.card = other.card;
+    this.tokens = other.tokens;
+    this.player = other.player;
+    this.cardsLeft = other.cardsLeft;
+    this.owner.set(other.owner);
+    this.chips.set(other.chips);
+    this.points.set(other.points);
+    this.unseen.set(other.unseen);
+    this.unseenCount = other.unseenCount;
+    this.takenCards.set(other.takenCards);
+    this.takenTokens.set(other.takenTokens);
+    this.takenCount = other.takenCount;
+    this.hasHistory = other.hasHistory;
+    this.habits.copyFrom(other.habits);
+    return this;
+  }
+
+  clone(): Table {
+    return new Table(this.rules).copyFrom(this);
+  }
+}
