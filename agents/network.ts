@@ -1,0 +1,68 @@
+import type { Policy } from '../env/agent.js';
+import type { Encoder } from '../env/encoders/encoder.js';
+import { createEncoder } from '../env/encoders/index.js';
+import type { Rules } from '../env/rules.js';
+import type { Table } from '../env/table.js';
+import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
+import { type Model, rulesCheck } from '../models/model.js';
+import { Network } from '../models/network.js';
+
+/** Plays a trained model, one position at a time. */
+export class NetworkPolicy implements Policy {
+  readonly checksum: string;
+  readonly checkRules: (rules: Rules) => void;
+  readonly winShares?: (table: Table) => number[];
+  private readonly network: Network;
+  private readonly encoder: Encoder;
+  private readonly shares: Float64Array;
+
+  constructor(
+    name: string,
+    readonly model: Model,
+  ) {
+    const { metadata } = model;
+    this.checksum = metadata.checksum;
+    this.checkRules = rulesCheck(name, metadata);
+    this.encoder = createEncoder(metadata.encoder);
+    this.network = new Network(model.sizes);
+    this.network.setWeights(model.weights);
+    this.shares = new Float64Array(metadata.encoder.seats);
+    if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
+  }
+
+  /** Runs the network on the mover's view. The next call overwrites the outputs, which `models/heads.ts` lists. */
+  evaluate(table: Table): Float32Array {
+    const { network } = this;
+    network.inputs.fill(0);
+    this.encoder.write(table, table.player, network.inputs, 0);
+    network.forward(1);
+    return network.outputs;
+  }
+
+  takeChance(table: Table): number {
+    return sigmoid(this.evaluate(table)[TAKE_LOGIT]);
+  }
+
+  /** The network is trained only on real choices, so a forced take is valued by the positions after it. */
+  private estimateWinShares(table: Table): number[] {
+    const { players, player } = table;
+    const bySeat = Array.from({ length: players }, () => 0);
+    if (table.over) return bySeat.map((_, seat) => table.winShare(seat));
+    if (table.forced && table.tokens > 0) return this.afterTake(table, bySeat);
+    softmax(this.evaluate(table), firstShareLogit(this.shares.length), players, this.shares, 0);
+    for (let turn = 0; turn < players; turn++) bySeat[table.seatAfter(player, turn)] = this.shares[turn];
+    return bySeat;
+  }
+
+  private afterTake(table: Table, bySeat: number[]): number[] {
+    const taken = table.clone();
+    taken.take();
+    if (taken.over) return this.estimateWinShares(taken);
+    const next = taken.clone();
+    for (const card of taken.unseen.subarray(0, taken.unseenCount)) {
+      next.copyFrom(taken).flip(card);
+      this.estimateWinShares(next).forEach((share, seat) => (bySeat[seat] += share / taken.unseenCount));
+    }
+    return bySeat;
+  }
+}

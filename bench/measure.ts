@@ -1,0 +1,31 @@
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** A piece of work to time. It returns how many units it did. */
+export type Work = () => number | Promise<number>;
+
+/**
+ * Units a second for each piece of work: the median of `rounds`, after one round to warm up. The pieces take
+ * turns, so that a noisy machine slows them alike and their ratios hold.
+ */
+export async function rates<Name extends string>(
+  works: Record<Name, Work>,
+  rounds = 5,
+): Promise<Record<Name, number>> {
+  const runs = Object.entries<Work>(works).map(([name, work]) => ({ name, work, samples: [] as number[] }));
+  for (let round = 0; round <= rounds; round++) {
+    for (const { work, samples } of runs) {
+      const start = performance.now();
+      const units = await work();
+      if (round > 0) samples.push((1000 * units) / (performance.now() - start));
+    }
+  }
+  return Object.fromEntries(runs.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
+}
+
+/** Three significant digits, as in 1.23M. */
+export function compact(value: number): string {
+  return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }).replace('K', 'k');
+}

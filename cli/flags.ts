@@ -1,0 +1,48 @@
+// Flags that several commands share. Nothing here loads zod, so that `--help` stays quick: a flag only turns
+// text into a value, and the library function that receives it checks the range.
+import { InvalidArgumentError, Option } from 'commander';
+import { parseCount } from '../env/count.js';
+import type { RulesChoice } from '../env/rules.js';
+
+/** A whole number, also as `12M` or `50k`. */
+export function wholeNumber(text: string): number {
+  const count = parseCount(text);
+  if (count === undefined) throw new InvalidArgumentError('Expected a whole number, such as 1000 or 12M.');
+  return count;
+}
+
+export function commaList(text: string): string[] {
+  return text.split(',').map((item) => item.trim());
+}
+
+export function playersFlag(): Option {
+  return new Option('--players <count>', 'players at the table, 3 to 7').argParser(wholeNumber).default(3);
+}
+
+export function seedFlag(): Option {
+  return new Option('--seed <number>', 'the same seed gives the same result')
+    .argParser(wholeNumber)
+    .default(1);
+}
+
+export function workersFlag(): Option {
+  return new Option('--workers <count>', 'worker threads (default: one for each core)').argParser(
+    wholeNumber,
+  );
+}
+
+export function rulesFlag(): Option {
+  return new Option('--rules <name|file>', 'standard, tactical, short, or a JSON or YAML file').default(
+    'standard',
+  );
+}
+
+export function jsonFlag(): Option {
+  return new Option('--json', 'print the result as JSON');
+}
+
+/** The value of `--rules`. */
+export async function readRulesFlag(text: string): Promise<RulesChoice> {
+  const { loadRules } = await import('../env/rules-file.js');
+  return loadRules(text);
+}

@@ -1,0 +1,2 @@
+export * from './env/index.js';
+export { loadAgent } from './agents/load.js';

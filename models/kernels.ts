@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../env/package-files.js';
+
+/** The exports of `assembly/kernels.ts`, which documents them. */
+export interface Kernels {
+  // oxfmt-ignore
+  multiply(
+    out: number, start: number, startStride: number,
+    left: number, leftStride: number, leftStep: number, right: number,
+    rows: number, inner: number, columns: number, floor: number, terms: number,
+  ): void;
+  gate(gradient: number, activations: number, count: number): void;
+  transpose(out: number, matrix: number, rows: number, columns: number): void;
+}
+
+export const FLOAT = Float32Array.BYTES_PER_ELEMENT;
+const PAGE = 65_536;
+/** Arrays start on cache lines, with a line to spare between them for the kernels' reads past a row's end. */
+const LINE = 64;
+
+let compiled: WebAssembly.Module | undefined;
+
+function footprint(length: number): number {
+  return (Math.ceil((length * FLOAT) / LINE) + 1) * LINE;
+}
+
+/** Starts the kernels on a memory of their own, which holds one array of each length and is freed with them. */
+export function startKernels(lengths: readonly number[]): { kernels: Kernels; arrays: Float32Array[] } {
+  compiled ??= new WebAssembly.Module(readFileSync(packageFile('dist', 'models', 'kernels.wasm')));
+  const bytes = lengths.reduce((sum, length) => sum + footprint(length), 0);
+  const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
+  const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });
+  let address = 0;
+  const arrays = lengths.map((length) => {
+    const array = new Float32Array(memory.buffer, address, length);
+    address += footprint(length);
+    return array;
+  });
+  return { kernels: exports as unknown as Kernels, arrays };
+}

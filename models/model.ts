@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { encoderSpecSchema } from '../env/encoders/index.js';
+import { InputError } from '../env/errors.js';
+import {
+  describeRules,
+  isSameRules,
+  playersSchema,
+  resolveRules,
+  type Rules,
+  rulesChoiceSchema,
+} from '../env/rules.js';
+
+export const MODEL_FORMAT = 1;
+export const MODEL_FILE = 'model.json';
+
+/** A model's `userDefinedMetadata`. */
+export const metadataSchema = z.object({
+  formatVersion: z.literal(MODEL_FORMAT),
+  encoder: encoderSpecSchema,
+  reward: z.string(),
+  /** Whether its estimates of win shares were trained. */
+  winShares: z.boolean(),
+  /** It plays each of `rules` at each of these table sizes. */
+  players: z.array(playersSchema).min(1),
+  rules: z.array(rulesChoiceSchema).min(1),
+  config: z.record(z.string(), z.unknown()),
+  seed: z.int(),
+  steps: z.int(),
+  checksum: z.string(),
+});
+export type Metadata = z.output<typeof metadataSchema>;
+
+/** A trained network as plain data. */
+export interface Model {
+  readonly metadata: Metadata;
+  /** The number of inputs, of each hidden layer's units, and of outputs. */
+  readonly sizes: readonly number[];
+  readonly weights: Float32Array;
+}
+
+export function bytesOf(weights: Float32Array): Uint8Array {
+  return new Uint8Array(weights.buffer, weights.byteOffset, weights.byteLength);
+}
+
+/** A copy, since `bytes` need not be aligned. */
+export function floatsOf(bytes: Uint8Array): Float32Array {
+  return new Float32Array(new Uint8Array(bytes).buffer);
+}
+
+export function checksumOf(bytes: Uint8Array): string {
+  return `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+}
+
+/** Returns a check that throws for a table that the model called `name` was not made for. */
+export function rulesCheck(name: string, metadata: Metadata): (rules: Rules) => void {
+  const known = metadata.players.flatMap((players) =>
+    metadata.rules.map((choice) => resolveRules(players, choice)),
+  );
+  return (rules) => {
+    if (known.some((table) => isSameRules(table, rules))) return;
+    const atSize = known.filter((table) => table.players === rules.players);
+    throw new InputError(
+      atSize.length === 0
+        ? `model "${name}" plays with ${metadata.players.join(' or ')} players, not ${rules.players}`
+        : `model "${name}" plays the rules ${atSize.map(describeRules).join(' or ')}, not ${describeRules(rules)}`,
+    );
+  };
+}

@@ -1,0 +1,63 @@
+import { FLOAT, type Kernels, startKernels } from './kernels.js';
+import { type Layer, layersOf, weightCount } from './layers.js';
+
+/**
+ * A dense ReLU network on the SIMD kernels, for up to `capacity` rows at a time. It gives what the tfjs model
+ * gives, without tfjs's cost for each call and without loading it. Fill `inputs`, call `forward`, read `outputs`.
+ */
+export class Network {
+  readonly weights: Float32Array;
+  readonly inputs: Float32Array;
+  readonly outputs: Float32Array;
+  protected readonly layers: readonly Layer[];
+  protected readonly kernels: Kernels;
+  /** The addresses of the inputs and of each layer's results. */
+  protected readonly activations: readonly number[];
+  protected readonly weightsAddress: number;
+  protected readonly terms: number;
+  /** The arrays that a subclass asked for. */
+  protected readonly extras: readonly Float32Array[];
+
+  constructor(
+    readonly sizes: readonly number[],
+    readonly capacity = 1,
+    extraLengths: readonly number[] = [],
+  ) {
+    const termsLength = 2 * (Math.max(capacity, ...sizes) + 1);
+    const activationLengths = sizes.map((size) => size * capacity);
+    const { kernels, arrays } = startKernels([
+      weightCount(sizes),
+      termsLength,
+      ...activationLengths,
+      ...extraLengths,
+    ]);
+    const [weights, terms, ...rest] = arrays;
+    this.layers = layersOf(sizes);
+    this.kernels = kernels;
+    this.weights = weights;
+    this.weightsAddress = weights.byteOffset;
+    this.terms = terms.byteOffset;
+    this.inputs = rest[0];
+    this.outputs = rest[sizes.length - 1];
+    this.activations = rest.slice(0, sizes.length).map((array) => array.byteOffset);
+    this.extras = rest.slice(sizes.length);
+  }
+
+  setWeights(weights: Float32Array): void {
+    this.weights.set(weights);
+  }
+
+  forward(rows: number): void {
+    const { layers, activations, weightsAddress } = this;
+    for (let index = 0; index < layers.length; index++) {
+      const { inputs, units, kernel, bias } = layers[index];
+      const floor = index < layers.length - 1 ? 0 : -Infinity;
+      // oxfmt-ignore
+      this.kernels.multiply(
+        activations[index + 1], weightsAddress + bias * FLOAT, 0,
+        activations[index], inputs * FLOAT, FLOAT, weightsAddress + kernel * FLOAT,
+        rows, inputs, units, floor, this.terms,
+      );
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { FLOAT } from './kernels.js';
+import { weightCount } from './layers.js';
+import { Network } from './network.js';
+
+/** A `Network` with a backward pass. After `forward`, fill `outputGradient` and call `backward`. */
+export class TrainableNetwork extends Network {
+  /** The sum of the gradients of every `backward` since it was last cleared. */
+  readonly gradient: Float32Array;
+  readonly outputGradient: Float32Array;
+  /** Each layer's kernel, transposed, at its place in the list of weights. */
+  private readonly transposed: number;
+  private readonly zeros: number;
+  private readonly one: number;
+  /** The address of the gradient of each layer's results. */
+  private readonly deltas: readonly number[];
+
+  constructor(sizes: readonly number[], capacity: number) {
+    const count = weightCount(sizes);
+    super(sizes, capacity, [
+      count,
+      count,
+      Math.max(...sizes),
+      1,
+      ...sizes.slice(1).map((size) => size * capacity),
+    ]);
+    const [gradient, transposed, zeros, one, ...deltas] = this.extras;
+    one[0] = 1;
+    this.gradient = gradient;
+    this.outputGradient = deltas[deltas.length - 1];
+    this.transposed = transposed.byteOffset;
+    this.zeros = zeros.byteOffset;
+    this.one = one.byteOffset;
+    this.deltas = deltas.map((array) => array.byteOffset);
+  }
+
+  override setWeights(weights: Float32Array): void {
+    super.setWeights(weights);
+    for (const { inputs, units, kernel } of this.layers.slice(1)) {
+      this.kernels.transpose(
+        this.transposed + kernel * FLOAT,
+        this.weightsAddress + kernel * FLOAT,
+        inputs,
+        units,
+      );
+    }
+  }
+
+  // oxfmt-ignore
+  backward(rows: number): void {
+    const { kernels, activations, deltas, terms } = this;
+    for (let index = this.layers.length - 1; index >= 0; index--) {
+      const { inputs, units, kernel, bias } = this.layers[index];
+      const delta = deltas[index];
+      const kernelGradient = this.gradient.byteOffset + kernel * FLOAT;
+      const biasGradient = this.gradient.byteOffset + bias * FLOAT;
+      // kernelGradient += activationsᵀ × delta
+      kernels.multiply(
+        kernelGradient, kernelGradient, units * FLOAT,
+        activations[index], FLOAT, inputs * FLOAT, delta,
+        inputs, rows, units, -Infinity, terms,
+      );
+      // biasGradient += ones × delta
+      kernels.multiply(biasGradient, biasGradient, 0, this.one, 0, 0, delta, 1, rows, units, -Infinity, terms);
+      if (index === 0) return;
+      // The delta of the layer below is delta × kernelᵀ, wherever its ReLU was open.
+      kernels.multiply(
+        deltas[index - 1], this.zeros, 0,
+        delta, units * FLOAT, FLOAT, this.transposed + kernel * FLOAT,
+        rows, units, inputs, -Infinity, terms,
+      );
+      kernels.gate(deltas[index - 1], activations[index], rows * inputs);
+    }
+  }
+}
