@@ -1,18 +1,31 @@
 import { existsSync } from 'node:fs';
 import { PolicyAgent, type Policy } from '../env/agent.js';
+import { parseCount } from '../env/count.js';
 import { didYouMean, InputError, quote } from '../env/errors.js';
 import { loadModel } from '../models/load-model.js';
 import { LEVELS, modelFolder } from '../models/shipped.js';
 import { advicePolicy } from './advice.js';
 import { randomPolicy, thresholdPolicy } from './baselines.js';
+import { MctsPolicy, MOST_PLAYOUTS } from './mcts.js';
 import { NetworkPolicy } from './network.js';
 
-const EXAMPLES = ['random', 'threshold:5', 'advice', ...LEVELS];
+const EXAMPLES = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
+
+/** The N of a name that ends in `:N`, given the text after the colon. */
+function playoutsOf(name: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const playouts = parseCount(text) ?? 0;
+  if (playouts < 1 || playouts > MOST_PLAYOUTS)
+    throw new InputError(`agent ${quote(name)} needs a number of playouts from 1 to ${MOST_PLAYOUTS}`);
+  return playouts;
+}
 
 /** The bot with this name, if it is one that needs no file. A bot's name with a bad number is an error. */
 export function baselinePolicy(name: string): Policy | undefined {
   if (name === 'random') return randomPolicy;
   if (name === 'advice') return advicePolicy;
+  const mcts = /^mcts(?::(.*))?$/s.exec(name);
+  if (mcts) return new MctsPolicy(playoutsOf(name, mcts[1]));
   const threshold = /^threshold(?::(.*))?$/s.exec(name);
   if (!threshold) return undefined;
   if (!/^-?\d{1,6}(\.\d+)?$/.test(threshold[1] ?? '')) {
