@@ -1,4 +1,4 @@
-import type { Agent } from '../env/agent.js';
+import type { Agent, AsyncAgent } from '../env/agent.js';
 import { loadPolicyAgent } from './local.js';
 
 /** An agent that plays on the caller's thread, by name. */
@@ -8,5 +8,10 @@ export function loadLocalAgent(name: string): Promise<Agent> {
 
 /** An agent, by name. */
 export function loadAgent(name: string): Promise<Agent> {
+  return loadLocalAgent(name);
+}
+
+/** An agent for the arena, by name. */
+export function loadIsolatedAgent(name: string, _timeout: number): Promise<Agent | AsyncAgent> {
   return loadLocalAgent(name);
 }

@@ -1,0 +1,102 @@
+import { type AsyncAgent, AgentError, type Policy, readAnswer } from '../env/agent.js';
+import { isInputError, messageOf, quote } from '../env/errors.js';
+import { type Match, MatchGame, seatsHeld } from './match.js';
+import { type GameRecord, recordOf } from './record-format.js';
+
+/** Consecutive deals of a match, each to be played from every seat: the unit of work. */
+export interface Stretch {
+  readonly match: Match;
+  readonly firstDeal: number;
+  readonly deals: number;
+  /** The entrants' names, when the games are to be recorded. */
+  readonly names?: readonly string[];
+}
+
+/** What the agent got from a stretch. */
+export interface Outcome {
+  /** By deal: its win share for each seat that it held. */
+  readonly shares: Float64Array;
+  /** The sum of its scores. They are whole numbers, so the order of adding cannot change it. */
+  scoreSum: number;
+  readonly records: GameRecord[];
+}
+
+function emptyOutcome({ deals }: Stretch): Outcome {
+  return { shares: new Float64Array(deals), scoreSum: 0, records: [] };
+}
+
+function addGame(outcome: Outcome, { match, firstDeal, names }: Stretch, played: MatchGame): void {
+  const { table } = played.game;
+  const index = played.deal - firstDeal;
+  for (let seat = 0; seat < table.players; seat++) {
+    if (!played.isAgentSeat(seat)) continue;
+    outcome.shares[index] += table.winShare(seat) / (table.players * seatsHeld(match));
+    outcome.scoreSum += table.score(seat);
+  }
+  if (!names) return;
+  const agents = played.entrants.map((entrant) => names[entrant]);
+  outcome.records.push(recordOf(played.game, played.deal, agents));
+}
+
+/** Plays one game after another. Every entrant in the match has a policy. */
+export function playStretch(stretch: Stretch, policies: readonly (Policy | undefined)[]): Outcome {
+  const { match, firstDeal, deals } = stretch;
+  const outcome = emptyOutcome(stretch);
+  const played = new MatchGame(match);
+  for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
+    for (let seat = 0; seat < match.rules.players; seat++) {
+      played.start(deal, seat).advance(policies);
+      addGame(outcome, stretch, played);
+    }
+  }
+  return outcome;
+}
+
+async function askAndMove(agent: AsyncAgent, games: readonly MatchGame[]): Promise<void> {
+  if (games.length === 0) return;
+  const positions = games.map(({ game }) => game.position());
+  let answers: unknown;
+  try {
+    answers = await agent.actBatch(positions);
+  } catch (cause) {
+    if (cause instanceof AgentError || isInputError(cause)) throw cause;
+    throw new AgentError(
+      agent.name,
+      `threw on a batch of ${games.length}: ${messageOf(cause)}`,
+      positions[0],
+      { cause },
+    );
+  }
+  if (!Array.isArray(answers) || answers.length !== games.length) {
+    const problem = `answered ${quote(answers)}, expected a list of ${games.length} actions`;
+    throw new AgentError(agent.name, problem, positions[0]);
+  }
+  games.forEach(({ game }, index) => game.move(readAnswer(agent.name, answers[index], positions[index])));
+}
+
+/** Plays all the games side by side, so that an asynchronous entrant gets its positions in batches. */
+export async function playStretchInBatches(
+  stretch: Stretch,
+  policies: readonly (Policy | undefined)[],
+  batched: ReadonlyMap<number, AsyncAgent>,
+): Promise<Outcome> {
+  const { match, firstDeal, deals } = stretch;
+  const { players } = match.rules;
+  const games = Array.from({ length: deals * players }, (_, index) =>
+    new MatchGame(match).start(firstDeal + Math.floor(index / players), index % players),
+  );
+  for (let live = games; live.length > 0;) {
+    for (const played of live) played.advance(policies);
+    const waiting = (live = live.filter(({ game }) => !game.over));
+    const movers = waiting.map(({ game, entrants }) => entrants[game.player]);
+    for (const [entrant, agent] of batched) {
+      await askAndMove(
+        agent,
+        waiting.filter((_, index) => movers[index] === entrant),
+      );
+    }
+  }
+  const outcome = emptyOutcome(stretch);
+  for (const played of games) addGame(outcome, stretch, played);
+  return outcome;
+}
