@@ -1,0 +1,13 @@
+import { DOCUMENT_LIMIT } from '../env/documents.js';
+
+/** What one request may ask for. `GET /v1/agents` states these to clients. */
+export const LIMITS = {
+  /** After decompression. */
+  bodyBytes: DOCUMENT_LIMIT,
+  positions: 1000,
+  /** Summed over the positions of a request. */
+  playouts: 200_000,
+} as const;
+
+/** The deepest request, a batch, nests five lists and objects. */
+export const MAX_DEPTH = 16;
