@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { parseCount } from '../env/count.js';
+import { ENCODER_NAMES } from '../env/encoders/index.js';
+import { InputError } from '../env/errors.js';
+import { seedSchema } from '../env/random.js';
+import { playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
+import { validate } from '../env/validate.js';
+
+/** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
+function count(least: number, most: number): z.ZodType<number, number | string> {
+  const read = (value: number | string): unknown => (typeof value === 'string' ? (parseCount(value) ?? value) : value);
+  return z.preprocess(read, z.int().min(least).max(most));
+}
+
+/** A list, of which a single item may stand alone. */
+function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item> | z.input<Item>[]> {
+  const wrap = (value: z.input<Item> | z.input<Item>[]): unknown => (Array.isArray(value) ? value : [value]);
+  return z.preprocess(wrap, z.array(item).min(1).max(100));
+}
+
+const share = z.number().min(0).max(1);
+const weight = z.number().min(0).max(1000);
+const agentName = z.string().min(1);
+
+const leagueSchema = z.strictObject({
+  selfPlay: weight.default(0.3),
+  scripted: weight.default(0.45),
+  snapshots: weight.default(0.25),
+  members: z
+    .array(z.union([agentName, z.strictObject({ agent: agentName, weight: weight.default(0.1) })]))
+    .max(64)
+    .transform((members) => members.map((member) => (typeof member === 'string' ? { agent: member, weight: 0.1 } : member)))
+    .default([]),
+  mixed: share.default(0.3),
+  noHistory: share.default(0.15),
+  sampling: share.default(0.5),
+  bias: z.number().min(0).max(20).default(2),
+});
+
+const ppoSchema = z.strictObject({
+  games: count(1, 65_536).default(1024),
+  horizon: count(1, 1024).default(32),
+  minibatches: count(1, 1024).default(16),
+  epochs: count(1, 100).default(1),
+  shards: count(1, 256).default(8),
+  learningRate: z.number().positive().default(3e-3),
+  finalLearningRate: z.number().min(0).default(1e-4),
+  entropy: z.number().min(0).default(0.04),
+  finalEntropy: z.number().min(0).default(0.008),
+  lambda: share.default(0.8),
+  clip: z.number().positive().default(0.2),
+  valueWeight: z.number().min(0).default(2),
+  maxGradientNorm: z.number().positive().default(1),
+});
+
+const evaluationSchema = z.strictObject({
+  against: z.array(agentName).max(16).default(['threshold:5', 'advice']),
+  deals: count(2, 100_000).default(100),
+  every: count(1, Number.MAX_SAFE_INTEGER).default(1_000_000),
+});
+
+/** Everything that decides what a run learns. docs/training.md explains each setting. */
+export const configSchema = z.strictObject({
+  players: oneOrMore(playersSchema).default([3]),
+  rules: oneOrMore(rulesChoiceSchema).default(['standard']),
+  steps: count(1, 1e12).default(12_000_000),
+  seed: seedSchema.default(1),
+  backend: z.enum(['wasm', 'tensorflow']).default('wasm'),
+  start: agentName.optional(),
+  encoder: z.enum(ENCODER_NAMES).default('habits'),
+  hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
+  reward: z.enum(['win', 'margin', 'score']).default('win'),
+  shaping: share.default(0.5),
+  league: leagueSchema.prefault({}),
+  ppo: ppoSchema.prefault({}),
+  evaluation: evaluationSchema.prefault({}),
+});
+
+/** The settings of a training run, all optional. */
+export type TrainSettings = z.input<typeof configSchema>;
+/** The settings of a training run, with every default filled in. */
+export type TrainConfig = z.output<typeof configSchema>;
+
+const MOST_SAMPLES = 2 ** 20;
+
+/** Checks settings and fills in the defaults. Errors start at `label`. */
+export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
+  const config = validate(configSchema, settings, label);
+  const { games, shards, horizon, minibatches } = config.ppo;
+  if (games % shards !== 0) throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);
+  if (horizon % minibatches !== 0) {
+    throw new InputError(`${label}.ppo.horizon is ${horizon}, expected a multiple of minibatches (${minibatches})`);
+  }
+  if (games * horizon > MOST_SAMPLES) {
+    throw new InputError(`${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MOST_SAMPLES}`);
+  }
+  const { selfPlay, scripted, snapshots, members } = config.league;
+  if (selfPlay + scripted + snapshots === 0 && members.every((member) => member.weight === 0)) {
+    throw new InputError(`${label}.league has only weights of 0, expected at least one kind of opponent`);
+  }
+  tablesOf(config);
+  return config;
+}
+
+/** The tables of a run. One that is listed twice is drawn twice as often. */
+export function tablesOf({ players, rules }: TrainConfig): Rules[] {
+  return players.flatMap((size) => rules.map((choice) => resolveRules(size, choice)));
+}
+
+function isGroup(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+const GROUPS = new Set(['league', 'ppo', 'evaluation']);
+
+/** Lays `changes` over `base`. The groups merge key by key; any other value, a list or rules too, is replaced whole. */
+export function mergeSettings(base: object, changes: object): Record<string, unknown> {
+  const merged = new Map<string, unknown>(Object.entries(base));
+  for (const [key, value] of Object.entries<unknown>({ ...changes })) {
+    const old = merged.get(key);
+    if (value !== undefined) merged.set(key, GROUPS.has(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { loadLocalAgent } from '../../agents/load.js';
+import { NetworkPolicy } from '../../agents/network.js';
+import { type Policy, policyOf } from '../../env/agent.js';
+import type { Model } from '../../models/model.js';
+import { tablesOf, type TrainConfig } from '../config.js';
+
+/** An opponent as data that a worker or a checkpoint can hold. A model comes whole, so its folder may change or go. */
+export interface Member {
+  readonly name: string;
+  readonly model: Model | null;
+}
+
+/** Loads each named agent once, and checks that it can play all of the run's tables. */
+export async function loadMembers(names: readonly string[], config: TrainConfig): Promise<Member[]> {
+  const members: Member[] = [];
+  for (const name of names) {
+    const policy = policyOf(await loadLocalAgent(name));
+    for (const rules of tablesOf(config)) policy.checkRules?.(rules);
+    if (policy instanceof NetworkPolicy) members.push({ name, model: policy.model });
+    else members.push({ name: /\.m?js$/.test(name) && existsSync(name) ? resolve(name) : name, model: null });
+  }
+  return members;
+}
+
+export async function policyOfMember({ name, model }: Member): Promise<Policy> {
+  return model ? new NetworkPolicy(name, model) : policyOf(await loadLocalAgent(name));
+}

@@ -1,0 +1,63 @@
+import * as tf from '@tensorflow/tfjs-core';
+import type { LayersModel } from '@tensorflow/tfjs-layers';
+import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/heads.js';
+import { type LossSettings, SHARE_WEIGHT } from './loss.js';
+import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+
+function columns(matrix: tf.Tensor, first: number, count = 1): tf.Tensor {
+  return tf.slice(matrix, [0, first], [-1, count]);
+}
+
+/** The loss of `loss.ts` in plain tfjs, and its `STATISTICS`, both summed over the samples. Call it inside `tidy`. */
+export function tensorLoss(model: LayersModel, samples: Samples, settings: LossSettings): { loss: tf.Scalar; sums: tf.Tensor } {
+  const { seats, clip } = settings;
+  const matrix = (data: Float32Array): tf.Tensor => tf.tensor2d(data, [samples.rows, data.length / samples.rows]);
+  const outputs = model.apply(matrix(samples.observations)) as tf.Tensor;
+  const facts = matrix(samples.facts);
+  const advantage = columns(facts, ADVANTAGE);
+  const present = tf.cast(tf.less(tf.range(0, seats), columns(facts, PLAYERS)), 'float32');
+
+  const logit = columns(outputs, TAKE_LOGIT);
+  const direction = tf.sub(tf.mul(columns(facts, TOOK), 2), 1);
+  const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(facts, OLD_CHANCE));
+  const bounded = tf.clipByValue(ratio, 1 - clip, 1 + clip);
+  const policyLoss = tf.neg(tf.sum(tf.minimum(tf.mul(ratio, advantage), tf.mul(bounded, advantage))));
+  const entropy = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, tf.sigmoid(logit))));
+
+  const error = tf.mul(tf.sub(columns(outputs, FIRST_VALUE, seats), columns(facts, TARGETS, seats)), present);
+  const valueLoss = tf.mul(tf.sum(tf.square(error)), 0.5);
+
+  const shareLogits = tf.add(columns(outputs, firstShareLogit(seats), seats), tf.mul(tf.sub(present, 1), 1e4));
+  const shareTargets = tf.mul(columns(facts, TARGETS + seats, seats), columns(facts, SELF_PLAY));
+  const shareLoss = tf.neg(tf.sum(tf.mul(tf.logSoftmax(shareLogits), shareTargets)));
+
+  const kl = tf.sum(tf.sub(tf.sub(ratio, 1), tf.log(tf.maximum(ratio, 1e-12))));
+  const clipped = tf.sum(tf.cast(tf.notEqual(bounded, ratio), 'float32'));
+  const terms = [policyLoss, tf.mul(entropy, -settings.entropy), tf.mul(valueLoss, settings.valueWeight), tf.mul(shareLoss, SHARE_WEIGHT)];
+  return { loss: tf.addN(terms) as tf.Scalar, sums: tf.stack([policyLoss, valueLoss, entropy, kl, clipped]) };
+}
+
+/** The gradient of the summed loss, flat like the weights, followed by the summed `STATISTICS`. */
+export function autodiffGradient(model: LayersModel, samples: Samples, settings: LossSettings): Float32Array {
+  return tf.tidy(() => {
+    const variables = model.getWeights() as tf.Variable[];
+    const statistics: tf.Tensor[] = [];
+    const { grads } = tf.variableGrads(() => {
+      const { loss, sums } = tensorLoss(model, samples, settings);
+      statistics.push(tf.keep(sums));
+      return loss;
+    }, variables);
+    const flat = tf.concat([...variables.map(({ name }) => tf.reshape(grads[name], [-1])), ...statistics]);
+    tf.dispose(statistics);
+    return flat.dataSync<'float32'>();
+  });
+}
+
+export function joinSamples(pieces: readonly Samples[]): Samples {
+  const join = (key: 'observations' | 'facts'): Float32Array => {
+    const joined = new Float32Array(pieces.reduce((length, piece) => length + piece[key].length, 0));
+    pieces.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
+    return joined;
+  };
+  return { rows: pieces.reduce((sum, { rows }) => sum + rows, 0), observations: join('observations'), facts: join('facts') };
+}

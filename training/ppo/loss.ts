@@ -1,0 +1,68 @@
+import { FIRST_VALUE, firstShareLogit, outputCount, sigmoid, softmax, TAKE_LOGIT } from '../../models/heads.js';
+import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+
+export interface LossSettings {
+  readonly seats: number;
+  readonly clip: number;
+  readonly entropy: number;
+  readonly valueWeight: number;
+}
+
+/** The weight of the cross-entropy of the win shares, beside a weight of 1 for the policy. */
+export const SHARE_WEIGHT = 0.5;
+
+/** What is summed over samples along with the gradient, in this order. */
+export const STATISTICS = ['policyLoss', 'valueLoss', 'entropy', 'kl', 'clipFraction'] as const;
+
+/**
+ * PPO's loss, differentiated by hand down to the network's outputs. `autodiff.ts` states the same loss in tfjs.
+ *
+ *   loss = −min(ratio × A, clip(ratio) × A) − entropy × H + valueWeight × ½ Σ (value − return)²
+ *          + SHARE_WEIGHT × cross-entropy of the win shares, in self-play
+ *
+ * It writes each sample's gradient to `gradient`, and adds the samples' `STATISTICS` to `sums`.
+ */
+export function lossGradient(
+  { rows, facts }: Samples,
+  outputs: Float32Array,
+  { seats, clip, entropy, valueWeight }: LossSettings,
+  gradient: Float32Array,
+  sums: Float32Array,
+): void {
+  let [policyLoss, valueLoss, entropies, kl, clipped] = [0, 0, 0, 0, 0];
+  gradient.fill(0);
+  for (let row = 0; row < rows; row++) {
+    const at = row * sampleWidth(seats);
+    const out = row * outputCount(seats);
+    const took = facts[at + TOOK];
+    const advantage = facts[at + ADVANTAGE];
+    const players = facts[at + PLAYERS];
+
+    const logit = outputs[out + TAKE_LOGIT];
+    const takeChance = sigmoid(logit);
+    const ratio = (took ? takeChance : 1 - takeChance) / facts[at + OLD_CHANCE];
+    const bounded = Math.min(Math.max(ratio, 1 - clip), 1 + clip);
+    const policySlope = ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;
+    gradient[out + TAKE_LOGIT] = policySlope + entropy * logit * takeChance * (1 - takeChance);
+
+    const likelier = Math.max(takeChance, 1 - takeChance);
+    policyLoss -= Math.min(ratio * advantage, bounded * advantage);
+    entropies += Math.abs(logit) * (1 - likelier) - Math.log(likelier);
+    kl += ratio - 1 - Math.log(Math.max(ratio, 1e-12));
+    clipped += +(bounded !== ratio);
+
+    for (let turn = 0; turn < players; turn++) {
+      const error = outputs[out + FIRST_VALUE + turn] - facts[at + TARGETS + turn];
+      gradient[out + FIRST_VALUE + turn] = valueWeight * error;
+      valueLoss += 0.5 * error * error;
+    }
+
+    if (!facts[at + SELF_PLAY]) continue;
+    const shares = out + firstShareLogit(seats);
+    softmax(outputs, shares, players, gradient, shares);
+    for (let turn = 0; turn < players; turn++) {
+      gradient[shares + turn] = SHARE_WEIGHT * (gradient[shares + turn] - facts[at + TARGETS + seats + turn]);
+    }
+  }
+  [policyLoss, valueLoss, entropies, kl, clipped].forEach((sum, index) => (sums[index] += sum));
+}

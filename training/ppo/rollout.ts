@@ -1,0 +1,215 @@
+import { type BatchListener, EpisodeBatch } from '../../env/batch.js';
+import type { Encoder } from '../../env/encoders/encoder.js';
+import { createEncoder, type EncoderSpec } from '../../env/encoders/index.js';
+import type { Episode, EpisodeState, Matchmaker } from '../../env/episode.js';
+import { Random, type RandomState } from '../../env/random.js';
+import { margin, OUTCOMES } from '../../env/rewards.js';
+import type { Table } from '../../env/table.js';
+import { FIRST_VALUE, firstShareLogit, outputCount, sigmoid, softmax, TAKE_LOGIT } from '../../models/heads.js';
+import type { Network } from '../../models/network.js';
+import type { TrainConfig } from '../config.js';
+import { lambdaReturns, type Trace } from './returns.js';
+import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+
+/** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
+const POINTS_PER_WIN = 64;
+
+export type Forward = Pick<Network, 'capacity' | 'inputs' | 'outputs' | 'forward'>;
+
+export interface RolloutState {
+  readonly random: RandomState;
+  readonly episodes: readonly EpisodeState[];
+}
+
+export interface RolloutTotals {
+  readonly steps: number;
+  readonly games: number;
+  /** The variances of the mover's returns and of what the critic missed of them. */
+  readonly returnVariance: number;
+  readonly errorVariance: number;
+}
+
+/** One shard's games, and the samples of their latest stretch. Only the learner's choices become samples. */
+export class Rollout implements BatchListener {
+  private readonly batch: EpisodeBatch;
+  private readonly encoder: Encoder;
+  private readonly random: Random;
+  private readonly seats: number;
+  private readonly trace: Trace;
+  private readonly observations: Float32Array;
+  private readonly facts: Float32Array;
+  private readonly movers: Uint8Array;
+  private readonly returns: Float32Array;
+  private readonly actions: Uint8Array;
+  private readonly shares: Float64Array;
+  /** The step whose observations are being written. */
+  private time = 0;
+  private shaping = 0;
+  private finished = 0;
+
+  constructor(
+    private readonly config: TrainConfig,
+    spec: EncoderSpec,
+    matchmaker: Matchmaker,
+    shard: number,
+    state?: RolloutState,
+  ) {
+    const { horizon, shards } = config.ppo;
+    const games = config.ppo.games / shards;
+    const rows = games * horizon;
+    const width = 2 * spec.seats;
+    this.seats = spec.seats;
+    this.encoder = createEncoder(spec);
+    this.observations = new Float32Array((rows + games) * this.encoder.features.length);
+    this.facts = new Float32Array(rows * sampleWidth(spec.seats));
+    this.movers = new Uint8Array(rows);
+    this.returns = new Float32Array(rows * width);
+    this.actions = new Uint8Array(games);
+    this.shares = new Float64Array(spec.seats);
+    const values = new Float32Array((rows + games) * width);
+    this.trace = { games, horizon, width, values, ended: new Uint8Array(rows), outcomes: new Float32Array(rows * width) };
+    this.random = new Random(config.seed, 'actions', shard);
+    this.batch = new EpisodeBatch(games, matchmaker, this);
+    if (state) {
+      this.random.restore(state.random);
+      this.batch.episodes.forEach((episode, index) => episode.restore(state.episodes[index]));
+    } else {
+      // Negative indices keep these deals apart from all that evaluation can draw.
+      this.batch.episodes.forEach((episode, index) => episode.seed(config.seed, -1 - shard * games - index));
+      this.batch.start();
+      this.takeSteps();
+    }
+  }
+
+  /** Plays `horizon` steps in every game, and works out their targets and advantages. */
+  collect(network: Forward, shaping: number): RolloutTotals {
+    this.shaping = shaping;
+    this.finished = 0;
+    this.time = 0;
+    this.observations.fill(0);
+    this.batch.observe();
+    this.decide(network);
+    while (this.time < this.trace.horizon) {
+      this.time++;
+      this.batch.step(this.actions);
+      this.decide(network);
+    }
+    lambdaReturns(this.trace, this.config.ppo.lambda, this.returns);
+    return { steps: this.takeSteps(), games: this.finished, ...this.writeTargets() };
+  }
+
+  /** The samples of one step of all the games, in pieces of at most `capacity`. */
+  samplesAt(time: number, capacity: number): Samples[] {
+    const { games } = this.trace;
+    const inputs = this.encoder.features.length;
+    const width = sampleWidth(this.seats);
+    const pieces: Samples[] = [];
+    for (let first = time * games, end = first + games; first < end; first += capacity) {
+      const last = Math.min(first + capacity, end);
+      const observations = this.observations.subarray(first * inputs, last * inputs);
+      pieces.push({ rows: last - first, observations, facts: this.facts.subarray(first * width, last * width) });
+    }
+    return pieces;
+  }
+
+  save(): RolloutState {
+    return { random: this.random.save(), episodes: this.batch.episodes.map((episode) => episode.save()) };
+  }
+
+  observe(index: number, { game: { table } }: Episode): void {
+    const row = this.time * this.trace.games + index;
+    this.encoder.write(table, table.player, this.observations, row * this.encoder.features.length);
+  }
+
+  stepped(index: number, { game: { table } }: Episode): void {
+    const { games, width, ended, outcomes } = this.trace;
+    const row = (this.time - 1) * games + index;
+    ended[row] = +table.over;
+    if (!table.over) return;
+    this.finished++;
+    for (let seat = 0; seat < table.players; seat++) {
+      outcomes[row * width + seat] = this.reward(table, seat);
+      outcomes[row * width + this.seats + seat] = table.winShare(seat);
+    }
+  }
+
+  private reward(table: Table, seat: number): number {
+    const { reward } = this.config;
+    if (reward !== 'win') return OUTCOMES[reward](table, seat) / POINTS_PER_WIN;
+    const byMargin = 1 / table.players + margin(table, seat) / POINTS_PER_WIN;
+    return (1 - this.shaping) * table.winShare(seat) + this.shaping * byMargin;
+  }
+
+  private takeSteps(): number {
+    let steps = 0;
+    for (const episode of this.batch.episodes) {
+      steps += episode.steps;
+      episode.steps = 0;
+    }
+    return steps;
+  }
+
+  /** Runs the network on the present observations, notes its estimates and draws the next actions. */
+  private decide(network: Forward): void {
+    let index = 0;
+    for (const { rows, observations } of this.samplesAt(this.time, network.capacity)) {
+      network.inputs.set(observations);
+      network.forward(rows);
+      for (let row = 0; row < rows; row++) this.note(index++, network.outputs, row * outputCount(this.seats));
+    }
+  }
+
+  private note(index: number, outputs: Float32Array, from: number): void {
+    const { seats, shares, facts } = this;
+    const { games, horizon, width, values } = this.trace;
+    const { game, matchup } = this.batch.episodes[index];
+    const { players, player } = game.table;
+    const row = this.time * games + index;
+    softmax(outputs, from + firstShareLogit(seats), players, shares, 0);
+    let selfPlay = 1;
+    for (let turn = 0; turn < players; turn++) {
+      const seat = game.table.seatAfter(player, turn);
+      values[row * width + seat] = outputs[from + FIRST_VALUE + turn];
+      values[row * width + seats + seat] = shares[turn];
+      if (matchup.seats[seat] !== null) selfPlay = 0;
+    }
+    if (this.time === horizon) return;
+
+    const takeChance = sigmoid(outputs[from + TAKE_LOGIT]);
+    const take = this.random.next() < takeChance;
+    const at = row * sampleWidth(seats);
+    this.actions[index] = facts[at + TOOK] = +take;
+    facts[at + OLD_CHANCE] = take ? takeChance : 1 - takeChance;
+    facts[at + PLAYERS] = players;
+    facts[at + SELF_PLAY] = selfPlay;
+    this.movers[row] = player;
+  }
+
+  /** Turns the returns to the mover's point of view, and standardises the advantages over the shard. */
+  private writeTargets(): Pick<RolloutTotals, 'returnVariance' | 'errorVariance'> {
+    const { seats, facts, returns, movers } = this;
+    const { width, values } = this.trace;
+    const stride = sampleWidth(seats);
+    const rows = movers.length;
+    let [errors, squaredErrors, gains, squaredGains] = [0, 0, 0, 0];
+    for (let row = 0, at = 0; row < rows; row++, at += stride) {
+      const players = facts[at + PLAYERS];
+      for (let turn = 0; turn < seats; turn++) {
+        const from = row * width + ((movers[row] + turn) % players);
+        facts[at + TARGETS + turn] = turn < players ? returns[from] : 0;
+        facts[at + TARGETS + seats + turn] = turn < players ? returns[from + seats] : 0;
+      }
+      const gain = facts[at + TARGETS];
+      const error = (facts[at + ADVANTAGE] = gain - values[row * width + movers[row]]);
+      errors += error;
+      squaredErrors += error * error;
+      gains += gain;
+      squaredGains += gain * gain;
+    }
+    const mean = errors / rows;
+    const errorVariance = Math.max(0, squaredErrors / rows - mean * mean);
+    const scale = 1 / (Math.sqrt(errorVariance) + 1e-8);
+    for (let at = ADVANTAGE; at < facts.length; at += stride) facts[at] = (facts[at] - mean) * scale;
+    return { errorVariance, returnVariance: squaredGains / rows - (gains / rows) * (gains / rows) };
+  }
+}

@@ -1,0 +1,145 @@
+import type { LayersModel } from '@tensorflow/tfjs-layers';
+import { Random } from '../env/random.js';
+import { assignWeights, layersModel } from '../models/layers-model.js';
+import type { Model } from '../models/model.js';
+import { isSnapshotDue } from './league/league.js';
+import { autodiffGradient, joinSamples } from './ppo/autodiff.js';
+import { type LossSettings, STATISTICS } from './ppo/loss.js';
+import { Optimizer } from './ppo/optimizer.js';
+import { scheduleAt } from './schedule.js';
+import { modelOf, sizesOf, type TrainerState } from './state.js';
+import { Crew } from './workers/crew.js';
+
+/** What one iteration learned. It depends on the config alone, and not on the machine. */
+export type Learning = Record<(typeof STATISTICS)[number] | 'explainedVariance' | 'learningRate' | 'games', number>;
+
+/** Seconds spent on each phase of an iteration. */
+export type Phases = Record<'rollout' | 'gradient' | 'optimizer', number>;
+
+function total<Key extends string>(rows: readonly Record<Key, number>[], key: Key): number {
+  return rows.reduce((sum, row) => sum + row[key], 0);
+}
+
+/** PPO, one iteration at a time. It touches no file. */
+export class Trainer {
+  steps: number;
+  iteration: number;
+  private readonly snapshots: Float32Array[];
+  private readonly optimizer: Optimizer;
+  /** The sum of the shards' results. */
+  private readonly result: Float32Array;
+  /** The tensorflow backend differentiates this model. The wasm one leaves that to the SIMD kernels. */
+  private readonly autodiff?: LayersModel;
+
+  /** The config's tfjs backend must be running. */
+  static async start(state: TrainerState, workers: number): Promise<Trainer> {
+    return new Trainer(state, await Crew.start(state, workers));
+  }
+
+  private constructor(
+    private readonly start: TrainerState,
+    private readonly crew: Crew,
+  ) {
+    this.steps = start.steps;
+    this.iteration = start.iteration;
+    this.snapshots = [...start.snapshots];
+    this.optimizer = new Optimizer(start.weights, start.optimizer);
+    this.result = new Float32Array(start.weights.length + STATISTICS.length);
+    if (start.config.backend === 'tensorflow') this.autodiff = layersModel(sizesOf(start), start.weights);
+  }
+
+  /** Plays a stretch of every game, then learns from it. */
+  async iterate(): Promise<{ learning: Learning; phases: Phases }> {
+    const { crew } = this;
+    const { config, encoder } = this.start;
+    const { games, horizon, minibatches, epochs, clip, valueWeight } = config.ppo;
+    const { learningRate, entropy, shaping } = scheduleAt(config, this.steps);
+    const settings: LossSettings = { seats: encoder.seats, clip, entropy, valueWeight };
+    const phases: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
+    let mark = performance.now();
+    const spent = (phase: keyof Phases): void => {
+      const now = performance.now();
+      phases[phase] += (now - mark) / 1000;
+      mark = now;
+    };
+
+    const played = await crew.all('collect', shaping);
+    spent('rollout');
+
+    // A minibatch is a few whole steps of all the games, so its samples are unrelated and lie together in memory.
+    const random = new Random(config.seed, 'minibatch', this.iteration);
+    const order = Array.from({ length: horizon }, (_, time) => time);
+    const length = horizon / minibatches;
+    const means = { policyLoss: 0, valueLoss: 0, entropy: 0, kl: 0, clipFraction: 0 };
+    for (let epoch = 0; epoch < epochs; epoch++) {
+      random.shuffle(order);
+      for (let first = 0; first < horizon; first += length) {
+        await this.differentiate(order.slice(first, first + length), settings);
+        spent('gradient');
+        STATISTICS.forEach((name, index) => {
+          means[name] += this.result[crew.weights.length + index] / (games * horizon * epochs);
+        });
+        crew.weights.set(this.optimizer.step(this.meanGradient(games * length), learningRate));
+        spent('optimizer');
+      }
+    }
+    if (!crew.weights.every(Number.isFinite) || !Object.values(means).every(Number.isFinite)) {
+      throw new Error(`the loss or a weight became NaN after ${this.steps} steps: try a lower ppo.learningRate`);
+    }
+
+    this.steps += total(played, 'steps');
+    this.iteration++;
+    if (isSnapshotDue(config, this.steps, this.snapshots.length)) {
+      const snapshot = crew.weights.slice();
+      this.snapshots.push(snapshot);
+      await crew.all('addSnapshot', snapshot);
+    }
+    const explainedVariance = 1 - total(played, 'errorVariance') / Math.max(total(played, 'returnVariance'), 1e-12);
+    return { learning: { ...means, explainedVariance, learningRate, games: total(played, 'games') }, phases };
+  }
+
+  model(): Model {
+    return modelOf(this.start, this.crew.weights.slice(), this.steps);
+  }
+
+  async state(): Promise<TrainerState> {
+    return {
+      ...this.start,
+      steps: this.steps,
+      iteration: this.iteration,
+      weights: this.crew.weights.slice(),
+      optimizer: this.optimizer.save(),
+      snapshots: [...this.snapshots],
+      rollouts: await this.crew.all('save'),
+    };
+  }
+
+  async stop(): Promise<void> {
+    this.optimizer.dispose();
+    this.autodiff?.dispose();
+    await this.crew.stop();
+  }
+
+  private async differentiate(times: readonly number[], settings: LossSettings): Promise<void> {
+    const { crew, result, autodiff } = this;
+    if (autodiff) {
+      assignWeights(autodiff, sizesOf(this.start), crew.weights);
+      result.set(autodiffGradient(autodiff, joinSamples(await crew.all('samples', times)), settings));
+      return;
+    }
+    await crew.all('differentiate', times, settings);
+    // Always in the order of the shards, since floating-point sums depend on their order.
+    result.fill(0);
+    for (const part of crew.results) for (let at = 0; at < result.length; at++) result[at] += part[at];
+  }
+
+  /** The mean gradient over `samples`, scaled down to the config's largest norm. */
+  private meanGradient(samples: number): Float32Array {
+    const gradient = this.result.subarray(0, this.crew.weights.length);
+    let squares = 0;
+    for (let at = 0; at < gradient.length; at++) squares += gradient[at] * gradient[at];
+    const scale = Math.min(1 / samples, this.start.config.ppo.maxGradientNorm / Math.sqrt(squares));
+    for (let at = 0; at < gradient.length; at++) gradient[at] *= scale;
+    return gradient;
+  }
+}

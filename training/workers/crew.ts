@@ -1,0 +1,77 @@
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../env/errors.js';
+import { packageFile } from '../../env/package-files.js';
+import { FLOAT } from '../../models/kernels.js';
+import { STATISTICS } from '../ppo/loss.js';
+import type { TrainerState } from '../state.js';
+import { type Assignment, carryOut, type Request, Shards } from './shards.js';
+
+function sharedFloats(length: number): Float32Array {
+  return new Float32Array(new SharedArrayBuffer(length * FLOAT));
+}
+
+/** A worker thread that keeps its shards between requests, which a pool of interchangeable workers could not. */
+class Thread {
+  private readonly worker: Worker;
+  private waiting?: { resolve: (reply: unknown[]) => void; reject: (error: Error) => void };
+  private failure?: Error;
+
+  constructor(assignment: Assignment) {
+    // The caller's own flags, such as --input-type, are not meant for this file.
+    this.worker = new Worker(packageFile('dist', 'training', 'workers', 'worker.js'), { workerData: assignment, execArgv: [] });
+    this.worker.on('message', (reply: unknown[]) => this.waiting?.resolve(reply));
+    this.worker.on('error', (error) => this.fail(messageOf(error)));
+    this.worker.on('exit', (code) => this.fail(`it exited with code ${code}`));
+  }
+
+  ask(request: Request): Promise<unknown[]> {
+    if (this.failure) return Promise.reject(this.failure);
+    this.worker.postMessage(request);
+    return new Promise((resolve, reject) => (this.waiting = { resolve, reject }));
+  }
+
+  async stop(): Promise<void> {
+    await this.worker.terminate();
+  }
+
+  private fail(cause: string): void {
+    this.failure ??= new Error(`a training worker crashed: ${cause}`);
+    this.waiting?.reject(this.failure);
+  }
+}
+
+/** All the shards of a run, spread over the calling thread and `workers` − 1 more. */
+export class Crew {
+  private constructor(
+    /** The weights that the next request will use. */
+    readonly weights: Float32Array,
+    /** By shard: the gradient of the last minibatch, followed by its statistics. */
+    readonly results: readonly Float32Array[],
+    private readonly own: Shards,
+    private readonly threads: readonly Thread[],
+  ) {}
+
+  static async start(state: TrainerState, workers: number): Promise<Crew> {
+    const { shards } = state.config.ppo;
+    const count = Math.min(workers, shards);
+    const weights = sharedFloats(state.weights.length);
+    weights.set(state.weights);
+    const results = Array.from({ length: shards }, () => sharedFloats(weights.length + STATISTICS.length));
+    const edge = (thread: number): number => Math.floor((thread * shards) / count);
+    const assign = (thread: number): Assignment => ({ state, first: edge(thread), end: edge(thread + 1), weights, results });
+    const own = await Shards.create(assign(0));
+    return new Crew(weights, results, own, Array.from({ length: count - 1 }, (_, index) => new Thread(assign(index + 1))));
+  }
+
+  /** Calls a method of `Shards` on every thread, and joins the replies in the order of the shards. */
+  async all<Method extends keyof Shards>(method: Method, ...args: Parameters<Shards[Method]>): Promise<ReturnType<Shards[Method]>> {
+    const request: Request = { method, args };
+    const others = this.threads.map((thread) => thread.ask(request));
+    const own = new Promise<unknown[]>((resolve) => resolve(carryOut(this.own, request)));
+    return (await Promise.all([own, ...others])).flat() as ReturnType<Shards[Method]>;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.threads.map((thread) => thread.stop()));
+  }
+}
