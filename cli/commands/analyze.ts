@@ -1,0 +1,42 @@
+import { type Command, Option } from 'commander';
+import type { Objective } from '../../agents/solver.js';
+import { jsonFlag, seedFlag } from '../flags.js';
+
+interface Flags {
+  agent: string;
+  exact?: boolean;
+  objective: Objective;
+  seed: number;
+  json?: boolean;
+}
+
+async function run(file: string, { agent: name, json, ...options }: Flags): Promise<void> {
+  const [{ analyze }, { loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
+    await Promise.all([
+      import('../../agents/analysis.js'),
+      import('../../agents/load.js'),
+      import('../../env/documents.js'),
+      import('../print.js'),
+      import('../print-analysis.js'),
+    ]);
+  const position = await readDocument(file);
+  const analysis = analyze(position, { agent: await loadLocalAgent(name), ...options });
+  for (const warning of analysis.warnings ?? []) console.error(`warning: ${warning}`);
+  if (json) printJson(analysis);
+  else printAnalysis(position, analysis);
+}
+
+export function register(program: Command): void {
+  program
+    .command('analyze')
+    .description("recommend a move, with each seat's win share after taking and after passing")
+    .argument('<file>', 'a position in JSON or YAML, or - for standard input')
+    .option('--agent <agent>', 'whose estimates to give when the position is not solved', 'champion')
+    .option('--exact', 'solve the position, or refuse if too many cards are left')
+    .addOption(
+      new Option('--objective <aim>', 'what the players aim for').choices(['win', 'score']).default('win'),
+    )
+    .addOption(seedFlag())
+    .addOption(jsonFlag())
+    .action(run);
+}
