@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { loadIsolatedAgent } from '../agents/load.js';
+import type { OutsideOptions } from '../agents/outside.js';
 import { type Agent, type AsyncAgent, isAgent, type Policy, policyOf } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
 
@@ -32,14 +33,14 @@ export class Entrants {
 
   constructor(
     private readonly rules: Rules,
-    private readonly timeout: number,
+    private readonly outside: OutsideOptions,
   ) {}
 
   /** Loads the agents, checks that they can play the rules, and gives their places. */
   async enter(choices: readonly AgentChoice[]): Promise<number[]> {
     for (const choice of choices) {
       if (this.choices.includes(choice)) continue;
-      const agent = typeof choice === 'string' ? await loadIsolatedAgent(choice, this.timeout) : choice;
+      const agent = typeof choice === 'string' ? await loadIsolatedAgent(choice, this.outside) : choice;
       const place = this.choices.push(choice) - 1;
       this.names[place] = agent.name;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);

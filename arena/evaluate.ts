@@ -62,7 +62,7 @@ export async function evaluateByDeal(
   const settings = validate(evaluateSchema, options, 'options');
   const { seed, outnumber, history, record } = settings;
   const rules = resolveRules(settings.players, settings.rules);
-  const entrants = new Entrants(rules, settings.timeout);
+  const entrants = new Entrants(rules, { timeout: settings.timeout, seed });
   let writer: RecordWriter | undefined;
   let scheduler: Scheduler | undefined;
   try {

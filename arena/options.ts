@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
-import { DEFAULT_TIMEOUT, timeoutSchema } from '../agents/timeout.js';
+import { timeoutSchema } from '../agents/outside.js';
 import { seedSchema } from '../env/random.js';
 import { playersSchema, type RulesName, type RulesOptions, rulesChoiceSchema } from '../env/rules.js';
 
@@ -35,7 +35,7 @@ export const arenaSchema = z.strictObject({
     .min(1)
     .max(MOST_WORKERS)
     .default(() => Math.min(availableParallelism(), MOST_WORKERS)),
-  timeout: timeoutSchema.default(DEFAULT_TIMEOUT),
+  timeout: timeoutSchema,
   onProgress: z
     .custom<NonNullable<ArenaOptions['onProgress']>>(
       (value) => typeof value === 'function',

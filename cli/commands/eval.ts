@@ -12,7 +12,8 @@ interface Flags extends ArenaFlags {
 
 async function run(agent: string, flags: Flags): Promise<void> {
   const { evaluate } = await import('../../arena/evaluate.js');
-  const { percent, percentRange, plain, printJson, printTable } = await import('../print.js');
+  const { printStandings } = await import('../print-standings.js');
+  const { percent, plain, printJson } = await import('../print.js');
   const { against, outnumber, history, record, overwrite, players } = flags;
   const evaluation = await withArenaOptions(flags, (options) =>
     evaluate({ ...options, agent, against, outnumber, history, record, overwrite }),
@@ -22,16 +23,7 @@ async function run(agent: string, flags: Flags): Promise<void> {
     ? `${players - 1} copies of ${plain(agent)} against one opponent, per seat`
     : `${plain(agent)} against ${players - 1} copies of each opponent`;
   console.log(`${seating}. An equal share is ${percent(1 / players)}.`);
-  printTable(
-    ['opponent', 'win share', '95% interval', 'mean score', 'games'],
-    evaluation.results.map(({ opponent, winShare, interval, meanScore, games }) => [
-      opponent,
-      percent(winShare),
-      percentRange(interval),
-      meanScore.toFixed(1),
-      games,
-    ]),
-  );
+  printStandings('opponent', evaluation.results);
 }
 
 export function register(program: Command): void {
