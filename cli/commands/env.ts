@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+
+export function register(program: Command): void {
+  program
+    .command('env')
+    .description('run an environment for another program, in MessagePack on stdin and stdout')
+    .addHelpText('after', '\nThe Python package starts this for you. docs/python.md describes the protocol.')
+    .action(async () => {
+      const [{ InputError }, { answerRequests }, { loadLocalAgent }] = await Promise.all([
+        import('../../env/errors.js'),
+        import('../../env/gym/protocol.js'),
+        import('../../agents/load.js'),
+      ]);
+      if (process.stdin.isTTY)
+        throw new InputError('"nothanks env" talks to a program, not a terminal: see docs/python.md');
+      // Whatever a user's bot prints would corrupt the replies, so it goes to stderr.
+      const send = process.stdout.write.bind(process.stdout);
+      process.stdout.write = process.stderr.write.bind(process.stderr);
+      for await (const reply of answerRequests(process.stdin, loadLocalAgent)) {
+        await new Promise((written) => send(reply, written));
+      }
+    });
+}

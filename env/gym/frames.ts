@@ -1,0 +1,43 @@
+import { InputError } from '../errors.js';
+import { pack } from '../msgpack.js';
+
+const HEADER = 4;
+const REQUEST_LIMIT = 64 * 1024 * 1024;
+
+/** A message on the wire: its length as four big-endian bytes, then that much MessagePack. */
+export function frameOf(message: unknown): Buffer {
+  const body = pack(message);
+  const header = Buffer.alloc(HEADER);
+  header.writeUInt32BE(body.length);
+  return Buffer.concat([header, body]);
+}
+
+/** The body of each frame, however the stream cuts it up. */
+export async function* readFrames(input: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  let chunks: Uint8Array[] = [];
+  let held = 0;
+  let needed = HEADER;
+  for await (const chunk of input) {
+    chunks.push(chunk);
+    held += chunk.length;
+    if (held < needed) continue;
+    let bytes = Buffer.concat(chunks);
+    for (needed = frameSize(bytes); bytes.length >= needed; needed = frameSize(bytes)) {
+      yield bytes.subarray(HEADER, needed);
+      bytes = bytes.subarray(needed);
+    }
+    chunks = [bytes];
+    held = bytes.length;
+  }
+  if (held > 0) throw new InputError(`the input ends ${held} bytes into a request`);
+}
+
+/** The size of the frame that `bytes` start, as far as they tell. */
+function frameSize(bytes: Buffer): number {
+  if (bytes.length < HEADER) return HEADER;
+  const length = bytes.readUInt32BE();
+  if (length <= REQUEST_LIMIT) return HEADER + length;
+  throw new InputError(
+    `a request claims ${length} bytes, over the limit of 64 MB: expected a 4-byte length, then MessagePack`,
+  );
+}

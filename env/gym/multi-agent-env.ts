@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { type Action, ACTIONS } from '../action.js';
+import { InputError, quote } from '../errors.js';
+import { Game, type GameState, gameStateSchema } from '../game.js';
+import { freshSeed, Random, type RandomState, randomStateSchema } from '../random.js';
+import { isSameRules, type Rules } from '../rules.js';
+import { validate } from '../validate.js';
+import {
+  createObserver,
+  type Observation,
+  type ObservationName,
+  type ObservationSpace,
+  type Observer,
+} from './observer.js';
+import {
+  type EnvOptions,
+  envOptionsSchema,
+  type ResetOptions,
+  resetOptionsSchema,
+  rulesOf,
+} from './options.js';
+import { outcomeOf, Payer } from './payer.js';
+import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
+import { renderTable } from './render.js';
+import { checkSameTable, type StateHeader, stateHeader, stateHeaderSchema } from './saved-state.js';
+import type { Info } from './single-env.js';
+import { Discrete } from './spaces.js';
+
+/** What one seat sees. */
+export interface SeatView<Value> {
+  observation: Value;
+  /** Whether the seat may now pass, and whether it may take. Both are 0 out of turn. */
+  actionMask: [pass: number, take: number];
+}
+
+/** The seat to move, and its view. */
+export interface Turn<Value> extends SeatView<Value> {
+  player: number;
+  info: Info;
+}
+
+/** What came of a move, and the next turn. */
+export interface TurnResult<Value> extends Turn<Value> {
+  /** By seat. */
+  rewards: number[];
+  terminated: boolean;
+  truncated: boolean;
+}
+
+/** A `MultiAgentEnv` as plain data. It gives away the deck. */
+export interface MultiAgentEnvState extends StateHeader {
+  game: GameState;
+  dealRandom: RandomState;
+}
+
+const stateSchema = stateHeaderSchema.extend({ game: gameStateSchema, dealRandom: randomStateSchema });
+
+/** The game turn by turn. The caller makes every move of every seat, forced takes included. */
+export class MultiAgentEnv<Name extends ObservationName = 'planes'> {
+  readonly players: number;
+  /** 0 passes and 1 takes. Give `sample` the action mask. */
+  readonly actionSpace = new Discrete(ACTIONS.length);
+  readonly observationSpace: ObservationSpace<Name>;
+  private readonly options: z.output<typeof envOptionsSchema>;
+  private readonly rules: Rules;
+  private readonly header: StateHeader;
+  private readonly observer: Observer<Name>;
+  private readonly payer: Payer;
+  private readonly dealRandom = new Random(freshSeed(), 'deal');
+  private game: Game;
+  private phase: Phase = 'new';
+
+  constructor(options: EnvOptions<Name> = {}) {
+    this.options = validate(envOptionsSchema, options, 'options');
+    const { players, observation, hiddenChips, reward, firstPlayer } = this.options;
+    this.players = players;
+    this.rules = rulesOf(this.options);
+    this.header = stateHeader(this.rules, firstPlayer);
+    this.observer = createObserver(observation, this.rules, hiddenChips);
+    this.observationSpace = this.observer.space;
+    this.payer = new Payer(reward);
+    this.game = new Game(this.rules);
+  }
+
+  /** Deals a game. */
+  reset(options: ResetOptions = {}): Turn<Observation<Name>> {
+    checkOpen(this.phase, 'reset');
+    const { seed } = validate(resetOptionsSchema, options, 'options');
+    if (seed !== undefined) this.dealRandom.reseed(seed, 'deal');
+    this.game.redeal(this.rules, this.dealRandom, this.options.firstPlayer);
+    this.phase = 'playing';
+    return this.turn();
+  }
+
+  /** Plays one move for the seat to move. An illegal move throws and changes nothing. */
+  step(action: number | Action): TurnResult<Observation<Name>> {
+    checkPlaying(this.phase);
+    const { table } = this.game;
+    this.payer.mark(table);
+    this.game.play(action);
+    this.phase = 'failed';
+    const rewards = Array.from({ length: this.players }, (_, seat) => this.payer.pay(table, seat));
+    this.phase = table.over ? 'ended' : 'playing';
+    return { ...this.turn(), rewards, terminated: table.over, truncated: false };
+  }
+
+  /** The view of any seat, in turn or not. */
+  observe(seat: number): SeatView<Observation<Name>> {
+    checkStarted(this.phase, 'observe');
+    if (!Number.isInteger(seat) || seat < 0 || seat >= this.players)
+      throw new InputError(`seat is ${quote(seat)}, expected a seat from 0 to ${this.players - 1}`);
+    const { table } = this.game;
+    const toMove = !table.over && seat === table.player;
+    return {
+      observation: this.observer.observe(table, seat),
+      actionMask: [+(toMove && !table.forced), +toMove],
+    };
+  }
+
+  /** The table as text. With hidden chips, it shows only the purse of the seat to move. */
+  render(): string {
+    checkStarted(this.phase, 'render');
+    return renderTable(this.game.table, this.options.hiddenChips ? this.game.player : undefined);
+  }
+
+  /** The game and the generator of the deals, as data that survives JSON. */
+  save(): MultiAgentEnvState {
+    checkStarted(this.phase, 'save');
+    return { ...this.header, game: this.game.save(), dealRandom: this.dealRandom.save() };
+  }
+
+  /** Goes on from a state saved at the same table. A bad state throws and changes nothing. */
+  restore(state: MultiAgentEnvState): Turn<Observation<Name>> {
+    checkOpen(this.phase, 'restore');
+    const saved = validate(stateSchema, state, 'state');
+    checkSameTable(saved, this.header);
+    const game = Game.restore(saved.game);
+    if (!isSameRules(game.table.rules, this.rules))
+      throw new InputError('state.game has other players or rules than state.table names');
+    this.game = game;
+    this.dealRandom.restore(saved.dealRandom);
+    this.phase = game.over ? 'ended' : 'playing';
+    return this.turn();
+  }
+
+  /** An independent environment with the same future. It has spaces of its own. */
+  clone(): MultiAgentEnv<Name> {
+    checkStarted(this.phase, 'clone');
+    const copy = new MultiAgentEnv(this.options as EnvOptions<Name>);
+    copy.game = this.game.clone();
+    copy.dealRandom.copyFrom(this.dealRandom);
+    copy.phase = this.phase;
+    return copy;
+  }
+
+  /** Ends the environment's life. Closing twice is harmless. */
+  close(): void {
+    this.phase = 'closed';
+  }
+
+  private turn(): Turn<Observation<Name>> {
+    const { table } = this.game;
+    return { player: table.player, ...this.observe(table.player), info: table.over ? outcomeOf(table) : {} };
+  }
+}

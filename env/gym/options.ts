@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
+import { ENCODER_NAMES, type EncoderName } from '../encoders/index.js';
+import type { Matchmaker } from '../episode.js';
+import { InputError, quote } from '../errors.js';
+import { checkFirstPlayer } from '../game.js';
+import { seedSchema } from '../random.js';
+import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
+import { OBSERVATION_NAMES, type ObservationName } from './observer.js';
+import { REWARD_NAMES, type RewardFunction, type RewardName } from './payer.js';
+
+export const MOST_ENVS = 65_536;
+
+/** The seat of the one learner. Observations are relative to the viewer, so any other would look the same. */
+export const LEARNER = 0;
+
+/** The options that every environment takes. */
+export interface EnvOptions<Name extends ObservationName = ObservationName> {
+  /** From 3 to 7. Default 3. */
+  players?: number;
+  /** A variant's name, or its fields. Default `standard`. */
+  rules?: RulesChoice;
+  /** The seat that starts every game. By default it is drawn with each deal. */
+  firstPlayer?: number;
+  /** Default `win`. */
+  reward?: RewardName | RewardFunction;
+  /** Default `planes`. */
+  observation?: Name;
+  /** Leaves the other seats' chips, and all that reveals them, out of observations. Default false. */
+  hiddenChips?: boolean;
+}
+
+/** The options of one learner, in seat 0, against opponents. */
+export interface NoThanksEnvOptions<Name extends ObservationName = ObservationName> extends EnvOptions<Name> {
+  /** They fill the seats from 1 on, repeating if there are too few. By default each tosses a coin. */
+  opponents?: readonly Agent[];
+  /** At 0, the default, opponents play their likeliest move. At 1 they follow their probabilities. */
+  temperature?: number;
+}
+
+/** The options of a batch of games. */
+export interface VectorEnvOptions extends NoThanksEnvOptions<EncoderName> {
+  /** How many games run at once, up to 65,536. */
+  numEnvs: number;
+  /** The caller moves for every seat, and there are no opponents. Default false. */
+  selfPlay?: boolean;
+  /** Every call returns the same arrays, overwritten, and allocates nothing. Default false. */
+  reuseBuffers?: boolean;
+}
+
+const rewardSchema = z.custom<RewardName | RewardFunction>(
+  (value) => typeof value === 'function' || REWARD_NAMES.some((name) => name === value),
+  `expected ${REWARD_NAMES.map(quote).join(', ')} or a function`,
+);
+
+export const envOptionsSchema = z.strictObject({
+  players: playersSchema.default(3),
+  rules: rulesChoiceSchema.optional(),
+  firstPlayer: z.int().min(0).optional(),
+  reward: rewardSchema.default('win'),
+  observation: z.enum(OBSERVATION_NAMES).default('planes'),
+  hiddenChips: z.boolean().default(false),
+}) satisfies z.ZodType<EnvOptions>;
+
+const agentSchema = z.custom<Agent>(
+  isAgent,
+  'expected an agent with a synchronous act(), such as `await loadAgent("advice")`',
+);
+
+export const singleOptionsSchema = envOptionsSchema.extend({
+  opponents: z.array(agentSchema).min(1).optional(),
+  temperature: z.number().min(0).default(0),
+}) satisfies z.ZodType<NoThanksEnvOptions>;
+
+export const vectorOptionsSchema = singleOptionsSchema.extend({
+  observation: z.enum(ENCODER_NAMES).default('planes'),
+  numEnvs: z.int().min(1).max(MOST_ENVS),
+  selfPlay: z.boolean().default(false),
+  reuseBuffers: z.boolean().default(false),
+}) satisfies z.ZodType<VectorEnvOptions>;
+
+export const resetOptionsSchema = z.strictObject({ seed: seedSchema.optional() });
+
+/** A seed, 0 too, restarts the stream of games. Without one the stream goes on. */
+export type ResetOptions = z.input<typeof resetOptionsSchema>;
+
+export function rulesOf({ players, rules, firstPlayer }: z.output<typeof envOptionsSchema>): Rules {
+  checkFirstPlayer(firstPlayer ?? 0, players);
+  return resolveRules(players, rules);
+}
+
+const COIN: Policy = { takeChance: () => 0.5 };
+
+/** Arranges every game alike: the learner and its opponents, or in self-play the caller everywhere. */
+export function matchmakerOf(
+  rules: Rules,
+  options: z.output<typeof singleOptionsSchema> & { selfPlay?: boolean },
+): Matchmaker {
+  const { opponents, selfPlay, firstPlayer, temperature } = options;
+  if (opponents && selfPlay) throw new InputError('options has both opponents and selfPlay, expected one');
+  if (opponents && opponents.length >= rules.players) {
+    throw new InputError(
+      `options.opponents has ${opponents.length} agents, expected at most ${rules.players - 1} for ${rules.players} players`,
+    );
+  }
+  const policies = opponents?.map(policyOf) ?? [COIN];
+  for (const policy of policies) policy.checkRules?.(rules);
+  const seats = Array.from({ length: rules.players }, (_, seat) =>
+    selfPlay || seat === LEARNER ? null : policies[(seat - 1) % policies.length],
+  );
+  const matchup = { rules, seats, firstPlayer, temperature, history: true };
+  return { round: 0, draw: () => matchup };
+}

@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { InputError } from '../errors.js';
+import { freshSeed, Random, seedSchema } from '../random.js';
+import { validate } from '../validate.js';
+
+/** A set of observations or actions, as in Gymnasium. It samples from a generator of its own. */
+export abstract class Space<Value> {
+  /** @internal */
+  protected readonly random = new Random(freshSeed(), 'space');
+
+  /** Accepts exactly the members of the space. */
+  abstract readonly schema: z.ZodType<Value>;
+
+  /** A random member. */
+  abstract sample(): Value;
+
+  contains(value: unknown): value is Value {
+    return this.schema.safeParse(value).success;
+  }
+
+  /** Makes the samples repeat. Seeding an environment does not seed its spaces. */
+  seed(seed: number): void {
+    this.random.reseed(validate(seedSchema, seed, 'seed'), 'space');
+  }
+}
+
+/** The whole numbers from 0 to `n` − 1. */
+export class Discrete extends Space<number> {
+  readonly schema: z.ZodType<number>;
+
+  constructor(readonly n: number) {
+    super();
+    this.schema = z.int().min(0).lt(n);
+  }
+
+  /** With a `mask`, one of the numbers whose entry is 1. */
+  sample(mask?: ArrayLike<number>): number {
+    if (!mask) return this.random.below(this.n);
+    if (mask.length !== this.n)
+      throw new InputError(`the mask has ${mask.length} entries, expected ${this.n}`);
+    const allowed = Array.from(mask, (_, value) => value).filter((value) => mask[value]);
+    if (allowed.length === 0) throw new InputError('the mask allows nothing, expected at least one 1');
+    return this.random.pick(allowed);
+  }
+}
+
+/** `n` zeros and ones: an action for each game of a batch. */
+export class MultiBinary extends Space<Uint8Array> {
+  readonly schema: z.ZodType<Uint8Array>;
+
+  constructor(readonly n: number) {
+    super();
+    this.schema = z.custom<Uint8Array>(
+      (value) => value instanceof Uint8Array && value.length === n && value.every((item) => item <= 1),
+      `expected a Uint8Array of ${n} zeros and ones`,
+    );
+  }
+
+  sample(): Uint8Array {
+    return new Uint8Array(this.n).map(() => this.random.below(2));
+  }
+}
+
+/** Flat arrays of one row, or of `rows` rows, whose columns each have a name and bounds. */
+export class Box extends Space<Float32Array> {
+  readonly shape: readonly number[];
+  readonly schema: z.ZodType<Float32Array>;
+  private readonly length: number;
+
+  constructor(
+    readonly names: readonly string[],
+    readonly low: Float32Array,
+    readonly high: Float32Array,
+    rows?: number,
+  ) {
+    super();
+    this.shape = rows === undefined ? [names.length] : [rows, names.length];
+    this.length = (rows ?? 1) * names.length;
+    this.schema = z.custom<Float32Array>().superRefine((value, context) => {
+      const message = this.problem(value);
+      if (message) context.addIssue({ code: 'custom', message, input: value });
+    });
+  }
+
+  /** Uniform within the bounds, so rarely the view of a real game. */
+  sample(): Float32Array {
+    const { low, high, random } = this;
+    return new Float32Array(this.length).map((_, at) =>
+      random.between(low[at % low.length], high[at % low.length]),
+    );
+  }
+
+  private problem(value: unknown): string | undefined {
+    const { names, low, high, length } = this;
+    if (!(value instanceof Float32Array) || value.length !== length)
+      return `expected a Float32Array of ${length} numbers`;
+    for (let at = 0; at < length; at++) {
+      const column = at % names.length;
+      if (value[at] >= low[column] && value[at] <= high[column]) continue;
+      return `expected ${low[column]} to ${high[column]} at index ${at} (${names[column]}), not ${value[at]}`;
+    }
+    return undefined;
+  }
+}

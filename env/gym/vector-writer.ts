@@ -1,0 +1,120 @@
+import type { BatchListener } from '../batch.js';
+import type { Encoder } from '../encoders/encoder.js';
+import type { Episode } from '../episode.js';
+import type { Table } from '../table.js';
+import { LEARNER, type VectorEnvOptions } from './options.js';
+import { Payer } from './payer.js';
+
+/** What every game of a batch waits on. */
+export interface VectorResetResult {
+  /** A row for each game. */
+  observations: Float32Array;
+  /** By game: the seat whose view that is, and for which the next action is played. */
+  seats: Uint8Array;
+}
+
+/** What came of a step in every game. The rows of the `final` arrays are 0 for a game that goes on. */
+export interface VectorStepResult extends VectorResetResult {
+  /** By game: the reward of the seat that acted. */
+  rewards: Float32Array;
+  /** A row for each game, by seat: the rewards of all the seats that the caller plays. Self-play needs these. */
+  seatRewards: Float32Array;
+  /** By game: 1 if the step ended it. Its row of `observations` then shows the next game. */
+  terminated: Uint8Array;
+  /** By game: always 0, since every game ends by itself. */
+  truncated: Uint8Array;
+  /** A row for each game: its end, as the seat that acted sees it. */
+  finalObservations: Float32Array;
+  /** A row for each game, by seat. */
+  finalScores: Int16Array;
+  /** A row for each game, by seat. */
+  finalWinShares: Float32Array;
+}
+
+type Settings = Required<
+  Pick<VectorEnvOptions, 'numEnvs' | 'players' | 'reward' | 'selfPlay' | 'reuseBuffers'>
+>;
+
+/** Writes what happens in a batch of games into flat arrays. */
+export class VectorWriter implements BatchListener {
+  result: VectorStepResult;
+  private readonly size: number;
+  private readonly payers: readonly Payer[];
+  private readonly dense: boolean;
+
+  constructor(
+    private readonly encoder: Encoder,
+    private readonly settings: Settings,
+  ) {
+    this.size = encoder.features.length;
+    this.payers = Array.from({ length: settings.numEnvs }, () => new Payer(settings.reward));
+    this.dense = this.payers[0].dense;
+    this.result = this.allocate();
+  }
+
+  /** Makes `result` all zeros, for the next call to fill. */
+  begin(): void {
+    if (this.settings.reuseBuffers) this.clear();
+    else this.result = this.allocate();
+  }
+
+  observe(index: number, { game: { table } }: Episode): void {
+    const seat = this.settings.selfPlay ? table.player : LEARNER;
+    this.result.seats[index] = seat;
+    this.encoder.write(table, seat, this.result.observations, index * this.size);
+    if (this.dense) this.payers[index].mark(table);
+  }
+
+  stepped(index: number, { game: { table } }: Episode, mover: number): void {
+    if (!this.dense && !table.over) return;
+    const { players, selfPlay } = this.settings;
+    const { rewards, seatRewards } = this.result;
+    // In a game that ended before the learner's first turn, `mover` is an opponent.
+    const actor = selfPlay ? mover : LEARNER;
+    for (let seat = 0; seat < players; seat++) {
+      if (selfPlay || seat === actor)
+        seatRewards[index * players + seat] = this.payers[index].pay(table, seat);
+    }
+    rewards[index] = seatRewards[index * players + actor];
+    if (table.over) this.finish(index, table, actor);
+  }
+
+  private finish(index: number, table: Table, actor: number): void {
+    const { terminated, finalObservations, finalScores, finalWinShares } = this.result;
+    terminated[index] = 1;
+    this.encoder.write(table, actor, finalObservations, index * this.size);
+    for (let seat = 0; seat < table.players; seat++) {
+      finalScores[index * table.players + seat] = table.score(seat);
+      finalWinShares[index * table.players + seat] = table.winShare(seat);
+    }
+  }
+
+  private allocate(): VectorStepResult {
+    const { numEnvs, players } = this.settings;
+    return {
+      observations: new Float32Array(numEnvs * this.size),
+      seats: new Uint8Array(numEnvs),
+      rewards: new Float32Array(numEnvs),
+      seatRewards: new Float32Array(numEnvs * players),
+      terminated: new Uint8Array(numEnvs),
+      truncated: new Uint8Array(numEnvs),
+      finalObservations: new Float32Array(numEnvs * this.size),
+      finalScores: new Int16Array(numEnvs * players),
+      finalWinShares: new Float32Array(numEnvs * players),
+    };
+  }
+
+  private clear(): void {
+    const { result, size } = this;
+    // Few games end in a step, so clearing only their rows halves the memory that a step touches.
+    for (let index = 0; index < result.terminated.length; index++) {
+      if (result.terminated[index]) result.finalObservations.fill(0, index * size, (index + 1) * size);
+    }
+    result.observations.fill(0);
+    result.rewards.fill(0);
+    result.seatRewards.fill(0);
+    result.terminated.fill(0);
+    result.finalScores.fill(0);
+    result.finalWinShares.fill(0);
+  }
+}
