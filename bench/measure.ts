@@ -1,3 +1,5 @@
+export { compact } from '../env/count.js';
+
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -23,9 +25,4 @@ export async function rates<Name extends string>(
     }
   }
   return Object.fromEntries(runs.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
-}
-
-/** Three significant digits, as in 1.23M. */
-export function compact(value: number): string {
-  return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }).replace('K', 'k');
 }

@@ -8,3 +8,8 @@ export function parseCount(text: string): number | undefined {
   const count = Number(`${digits.replaceAll('_', '')}e${exponent ?? EXPONENTS[suffix?.toLowerCase()] ?? 0}`);
   return Number.isSafeInteger(count) ? count : undefined;
 }
+
+/** Three significant digits, as in 1.23M. */
+export function compact(value: number): string {
+  return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }).replace('K', 'k');
+}

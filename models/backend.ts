@@ -10,7 +10,10 @@ async function startWasm(): Promise<void> {
   require('@tensorflow/tfjs-backend-wasm');
   // Its start-up adds process-wide handlers that rethrow, which would change how the caller's program fails.
   const emitter: NodeJS.EventEmitter = process;
-  const events = ['uncaughtException', 'unhandledRejection'].map((name) => ({ name, before: emitter.listeners(name) }));
+  const events = ['uncaughtException', 'unhandledRejection'].map((name) => ({
+    name,
+    before: emitter.listeners(name),
+  }));
   const started = await tf.setBackend('wasm');
   for (const { name, before } of events) {
     for (const listener of emitter.listeners(name)) {

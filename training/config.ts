@@ -8,12 +8,15 @@ import { validate } from '../env/validate.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
 function count(least: number, most: number): z.ZodType<number, number | string> {
-  const read = (value: number | string): unknown => (typeof value === 'string' ? (parseCount(value) ?? value) : value);
+  const read = (value: number | string): unknown =>
+    typeof value === 'string' ? (parseCount(value) ?? value) : value;
   return z.preprocess(read, z.int().min(least).max(most));
 }
 
 /** A list, of which a single item may stand alone. */
-function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item> | z.input<Item>[]> {
+function oneOrMore<Item extends z.ZodType>(
+  item: Item,
+): z.ZodType<z.output<Item>[], z.input<Item> | z.input<Item>[]> {
   const wrap = (value: z.input<Item> | z.input<Item>[]): unknown => (Array.isArray(value) ? value : [value]);
   return z.preprocess(wrap, z.array(item).min(1).max(100));
 }
@@ -29,7 +32,9 @@ const leagueSchema = z.strictObject({
   members: z
     .array(z.union([agentName, z.strictObject({ agent: agentName, weight: weight.default(0.1) })]))
     .max(64)
-    .transform((members) => members.map((member) => (typeof member === 'string' ? { agent: member, weight: 0.1 } : member)))
+    .transform((members) =>
+      members.map((member) => (typeof member === 'string' ? { agent: member, weight: 0.1 } : member)),
+    )
     .default([]),
   mixed: share.default(0.3),
   noHistory: share.default(0.15),
@@ -87,12 +92,17 @@ const MOST_SAMPLES = 2 ** 20;
 export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
   const config = validate(configSchema, settings, label);
   const { games, shards, horizon, minibatches } = config.ppo;
-  if (games % shards !== 0) throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);
+  if (games % shards !== 0)
+    throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);
   if (horizon % minibatches !== 0) {
-    throw new InputError(`${label}.ppo.horizon is ${horizon}, expected a multiple of minibatches (${minibatches})`);
+    throw new InputError(
+      `${label}.ppo.horizon is ${horizon}, expected a multiple of minibatches (${minibatches})`,
+    );
   }
   if (games * horizon > MOST_SAMPLES) {
-    throw new InputError(`${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MOST_SAMPLES}`);
+    throw new InputError(
+      `${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MOST_SAMPLES}`,
+    );
   }
   const { selfPlay, scripted, snapshots, members } = config.league;
   if (selfPlay + scripted + snapshots === 0 && members.every((member) => member.weight === 0)) {
@@ -118,7 +128,8 @@ export function mergeSettings(base: object, changes: object): Record<string, unk
   const merged = new Map<string, unknown>(Object.entries(base));
   for (const [key, value] of Object.entries<unknown>({ ...changes })) {
     const old = merged.get(key);
-    if (value !== undefined) merged.set(key, GROUPS.has(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
+    if (value !== undefined)
+      merged.set(key, GROUPS.has(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
   }
   return Object.fromEntries(merged);
 }

@@ -20,6 +20,8 @@ export interface TrainerState {
   readonly weights: Float32Array;
   readonly optimizer: OptimizerState;
   readonly members: readonly Member[];
+  /** The opponents of `config.evaluation`. */
+  readonly judges: readonly Member[];
   readonly snapshots: readonly Float32Array[];
   /** By shard. Empty until the first games are dealt. */
   readonly rollouts: readonly RolloutState[];
@@ -73,11 +75,15 @@ async function startingModel(start: string, config: TrainConfig, needed: Encoder
   const { name, seats, minCard, maxCard } = model.metadata.encoder;
   const hidden = model.sizes.slice(1, -1);
   const misfit = (problem: string): InputError => new InputError(`cannot start from ${start}: ${problem}`);
-  if (name !== config.encoder) throw misfit(`its encoder is "${name}", but the config's is "${config.encoder}"`);
+  if (name !== config.encoder)
+    throw misfit(`its encoder is "${name}", but the config's is "${config.encoder}"`);
   if (hidden.join() !== config.hidden.join()) {
-    throw misfit(`its hidden layers are [${hidden.join(', ')}], but the config's are [${config.hidden.join(', ')}]`);
+    throw misfit(
+      `its hidden layers are [${hidden.join(', ')}], but the config's are [${config.hidden.join(', ')}]`,
+    );
   }
-  if (seats < needed.seats) throw misfit(`it has room for ${seats} players, but the config has ${needed.seats}`);
+  if (seats < needed.seats)
+    throw misfit(`it has room for ${seats} players, but the config has ${needed.seats}`);
   if (name === 'planes' && (minCard > needed.minCard || maxCard < needed.maxCard)) {
     throw misfit(`it has planes for the cards ${minCard} to ${maxCard}, but the config plays others`);
   }
@@ -90,7 +96,22 @@ export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const start = config.start === undefined ? undefined : await startingModel(config.start, config, needed);
   const encoder = start?.metadata.encoder ?? needed;
   const weights = start?.weights ?? initialWeights(sizesOf({ config, encoder }), config.seed);
-  const members = await loadMembers(config.league.members.map(({ agent }) => agent), config);
+  const members = await loadMembers(
+    config.league.members.map(({ agent }) => agent),
+    tablesOf(config),
+  );
+  const judges = await loadMembers(config.evaluation.against, tablesOf(config).slice(0, 1));
   const optimizer = freshOptimizerState(weights.length);
-  return { config, encoder, steps: 0, iteration: 0, weights, optimizer, members, snapshots: [], rollouts: [] };
+  return {
+    config,
+    encoder,
+    steps: 0,
+    iteration: 0,
+    weights,
+    optimizer,
+    members,
+    judges,
+    snapshots: [],
+    rollouts: [],
+  };
 }

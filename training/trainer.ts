@@ -4,6 +4,7 @@ import { assignWeights, layersModel } from '../models/layers-model.js';
 import type { Model } from '../models/model.js';
 import { isSnapshotDue } from './league/league.js';
 import { autodiffGradient, joinSamples } from './ppo/autodiff.js';
+import { clipNorm, GradientSum } from './ppo/gradient-sum.js';
 import { type LossSettings, STATISTICS } from './ppo/loss.js';
 import { Optimizer } from './ppo/optimizer.js';
 import { scheduleAt } from './schedule.js';
@@ -11,7 +12,10 @@ import { modelOf, sizesOf, type TrainerState } from './state.js';
 import { Crew } from './workers/crew.js';
 
 /** What one iteration learned. It depends on the config alone, and not on the machine. */
-export type Learning = Record<(typeof STATISTICS)[number] | 'explainedVariance' | 'learningRate' | 'games', number>;
+export type Learning = Record<
+  (typeof STATISTICS)[number] | 'explainedVariance' | 'learningRate' | 'games',
+  number
+>;
 
 /** Seconds spent on each phase of an iteration. */
 export type Phases = Record<'rollout' | 'gradient' | 'optimizer', number>;
@@ -26,8 +30,7 @@ export class Trainer {
   iteration: number;
   private readonly snapshots: Float32Array[];
   private readonly optimizer: Optimizer;
-  /** The sum of the shards' results. */
-  private readonly result: Float32Array;
+  private readonly sum: GradientSum;
   /** The tensorflow backend differentiates this model. The wasm one leaves that to the SIMD kernels. */
   private readonly autodiff?: LayersModel;
 
@@ -44,7 +47,7 @@ export class Trainer {
     this.iteration = start.iteration;
     this.snapshots = [...start.snapshots];
     this.optimizer = new Optimizer(start.weights, start.optimizer);
-    this.result = new Float32Array(start.weights.length + STATISTICS.length);
+    this.sum = new GradientSum(start.config.ppo.shards, start.weights.length + STATISTICS.length);
     if (start.config.backend === 'tensorflow') this.autodiff = layersModel(sizesOf(start), start.weights);
   }
 
@@ -52,7 +55,7 @@ export class Trainer {
   async iterate(): Promise<{ learning: Learning; phases: Phases }> {
     const { crew } = this;
     const { config, encoder } = this.start;
-    const { games, horizon, minibatches, epochs, clip, valueWeight } = config.ppo;
+    const { games, horizon, minibatches, epochs, clip, valueWeight, maxGradientNorm } = config.ppo;
     const { learningRate, entropy, shaping } = scheduleAt(config, this.steps);
     const settings: LossSettings = { seats: encoder.seats, clip, entropy, valueWeight };
     const phases: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
@@ -74,17 +77,21 @@ export class Trainer {
     for (let epoch = 0; epoch < epochs; epoch++) {
       random.shuffle(order);
       for (let first = 0; first < horizon; first += length) {
-        await this.differentiate(order.slice(first, first + length), settings);
+        const parts = await this.differentiate(order.slice(first, first + length), settings);
         spent('gradient');
-        STATISTICS.forEach((name, index) => {
-          means[name] += this.result[crew.weights.length + index] / (games * horizon * epochs);
-        });
-        crew.weights.set(this.optimizer.step(this.meanGradient(games * length), learningRate));
+        const mean = this.sum.of(parts, 1 / (games * length));
+        const gradient = mean.subarray(0, crew.weights.length);
+        STATISTICS.forEach(
+          (name, index) => (means[name] += mean[gradient.length + index] / (minibatches * epochs)),
+        );
+        crew.weights.set(this.optimizer.step(clipNorm(gradient, maxGradientNorm), learningRate));
         spent('optimizer');
       }
     }
     if (!crew.weights.every(Number.isFinite) || !Object.values(means).every(Number.isFinite)) {
-      throw new Error(`the loss or a weight became NaN after ${this.steps} steps: try a lower ppo.learningRate`);
+      throw new Error(
+        `the loss or a weight became NaN after ${this.steps} steps: try a lower ppo.learningRate`,
+      );
     }
 
     this.steps += total(played, 'steps');
@@ -94,7 +101,8 @@ export class Trainer {
       this.snapshots.push(snapshot);
       await crew.all('addSnapshot', snapshot);
     }
-    const explainedVariance = 1 - total(played, 'errorVariance') / Math.max(total(played, 'returnVariance'), 1e-12);
+    const explainedVariance =
+      1 - total(played, 'errorVariance') / Math.max(total(played, 'returnVariance'), 1e-12);
     return { learning: { ...means, explainedVariance, learningRate, games: total(played, 'games') }, phases };
   }
 
@@ -120,26 +128,17 @@ export class Trainer {
     await this.crew.stop();
   }
 
-  private async differentiate(times: readonly number[], settings: LossSettings): Promise<void> {
-    const { crew, result, autodiff } = this;
-    if (autodiff) {
-      assignWeights(autodiff, sizesOf(this.start), crew.weights);
-      result.set(autodiffGradient(autodiff, joinSamples(await crew.all('samples', times)), settings));
-      return;
+  /** The gradient of the summed loss over the steps `times`, in parts, each followed by its statistics. */
+  private async differentiate(
+    times: readonly number[],
+    settings: LossSettings,
+  ): Promise<readonly Float32Array[]> {
+    const { crew, autodiff } = this;
+    if (!autodiff) {
+      await crew.all('differentiate', times, settings);
+      return crew.results;
     }
-    await crew.all('differentiate', times, settings);
-    // Always in the order of the shards, since floating-point sums depend on their order.
-    result.fill(0);
-    for (const part of crew.results) for (let at = 0; at < result.length; at++) result[at] += part[at];
-  }
-
-  /** The mean gradient over `samples`, scaled down to the config's largest norm. */
-  private meanGradient(samples: number): Float32Array {
-    const gradient = this.result.subarray(0, this.crew.weights.length);
-    let squares = 0;
-    for (let at = 0; at < gradient.length; at++) squares += gradient[at] * gradient[at];
-    const scale = Math.min(1 / samples, this.start.config.ppo.maxGradientNorm / Math.sqrt(squares));
-    for (let at = 0; at < gradient.length; at++) gradient[at] *= scale;
-    return gradient;
+    assignWeights(autodiff, sizesOf(this.start), crew.weights);
+    return [autodiffGradient(autodiff, joinSamples(await crew.all('samples', times)), settings)];
   }
 }

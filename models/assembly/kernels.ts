@@ -16,10 +16,9 @@ function listTerms(terms: usize, left: usize, step: usize, inner: i32, right: us
   return terms;
 }
 
-/** Sums 32 columns at a time, in eight registers. */
+/** Sums 16 columns at a time. With 32, the V8 of Node 20 runs out of registers and takes twice as long. */
 function sumWide(out: usize, start: usize, terms: usize, end: usize, column: usize, floor: v128): void {
   let s0 = v128.load(start, 0), s1 = v128.load(start, 16), s2 = v128.load(start, 32), s3 = v128.load(start, 48);
-  let s4 = v128.load(start, 64), s5 = v128.load(start, 80), s6 = v128.load(start, 96), s7 = v128.load(start, 112);
   for (; terms < end; terms += 8) {
     const row = load<usize>(terms) + column;
     const item = v128.load32_splat(terms, 4);
@@ -27,19 +26,11 @@ function sumWide(out: usize, start: usize, terms: usize, end: usize, column: usi
     s1 = f32x4.add(s1, f32x4.mul(item, v128.load(row, 16)));
     s2 = f32x4.add(s2, f32x4.mul(item, v128.load(row, 32)));
     s3 = f32x4.add(s3, f32x4.mul(item, v128.load(row, 48)));
-    s4 = f32x4.add(s4, f32x4.mul(item, v128.load(row, 64)));
-    s5 = f32x4.add(s5, f32x4.mul(item, v128.load(row, 80)));
-    s6 = f32x4.add(s6, f32x4.mul(item, v128.load(row, 96)));
-    s7 = f32x4.add(s7, f32x4.mul(item, v128.load(row, 112)));
   }
   v128.store(out, f32x4.pmax(s0, floor), 0);
   v128.store(out, f32x4.pmax(s1, floor), 16);
   v128.store(out, f32x4.pmax(s2, floor), 32);
   v128.store(out, f32x4.pmax(s3, floor), 48);
-  v128.store(out, f32x4.pmax(s4, floor), 64);
-  v128.store(out, f32x4.pmax(s5, floor), 80);
-  v128.store(out, f32x4.pmax(s6, floor), 96);
-  v128.store(out, f32x4.pmax(s7, floor), 112);
 }
 
 /** Sums up to 8 columns. It reads all eight, and changes only the `bytes` that belong to the row. */
@@ -72,7 +63,7 @@ export function multiply(
   for (let row = 0; row < rows; row++) {
     const end = listTerms(terms, left, leftStep, inner, right, width);
     let column: usize = 0;
-    for (; column + 128 <= width; column += 128) sumWide(out + column, start + column, terms, end, column, floors);
+    for (; column + 64 <= width; column += 64) sumWide(out + column, start + column, terms, end, column, floors);
     for (; column < width; column += 32) {
       sumNarrow(out + column, start + column, terms, end, column, floors, <i32>(width - column));
     }

@@ -13,7 +13,11 @@ export const SNAPSHOTS = 8;
 
 /** Whether the next snapshot is due, with `taken` of them in the league. */
 export function isSnapshotDue(config: TrainConfig, steps: number, taken: number): boolean {
-  return config.league.snapshots > 0 && taken < SNAPSHOTS && steps >= (config.steps * (taken + 1)) / (SNAPSHOTS + 1);
+  return (
+    config.league.snapshots > 0 &&
+    taken < SNAPSHOTS &&
+    steps >= (config.steps * (taken + 1)) / (SNAPSHOTS + 1)
+  );
 }
 
 /** Seats the learner with itself, scripted styles, its own frozen past and the run's members. */
@@ -31,7 +35,10 @@ export class League implements Matchmaker {
     this.tables = tablesOf(config);
     this.settings = config.league;
     const { selfPlay, scripted, snapshots } = config.league;
-    this.totalWeight = config.league.members.reduce((sum, { weight }) => sum + weight, selfPlay + scripted + snapshots);
+    this.totalWeight = config.league.members.reduce(
+      (sum, { weight }) => sum + weight,
+      selfPlay + scripted + snapshots,
+    );
   }
 
   /** Snapshots are only ever added, so their number says which ones a game could have drawn. */

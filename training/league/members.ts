@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadLocalAgent } from '../../agents/load.js';
+import { isModuleName } from '../../agents/module.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import { type Policy, policyOf } from '../../env/agent.js';
+import type { Rules } from '../../env/rules.js';
 import type { Model } from '../../models/model.js';
-import { tablesOf, type TrainConfig } from '../config.js';
 
 /** An opponent as data that a worker or a checkpoint can hold. A model comes whole, so its folder may change or go. */
 export interface Member {
@@ -12,14 +12,14 @@ export interface Member {
   readonly model: Model | null;
 }
 
-/** Loads each named agent once, and checks that it can play all of the run's tables. */
-export async function loadMembers(names: readonly string[], config: TrainConfig): Promise<Member[]> {
+/** Loads each named agent once, and checks that it can play all of `tables`. */
+export async function loadMembers(names: readonly string[], tables: readonly Rules[]): Promise<Member[]> {
   const members: Member[] = [];
   for (const name of names) {
     const policy = policyOf(await loadLocalAgent(name));
-    for (const rules of tablesOf(config)) policy.checkRules?.(rules);
+    for (const rules of tables) policy.checkRules?.(rules);
     if (policy instanceof NetworkPolicy) members.push({ name, model: policy.model });
-    else members.push({ name: /\.m?js$/.test(name) && existsSync(name) ? resolve(name) : name, model: null });
+    else members.push({ name: (await isModuleName(name)) ? resolve(name) : name, model: null });
   }
   return members;
 }

@@ -9,9 +9,14 @@ function columns(matrix: tf.Tensor, first: number, count = 1): tf.Tensor {
 }
 
 /** The loss of `loss.ts` in plain tfjs, and its `STATISTICS`, both summed over the samples. Call it inside `tidy`. */
-export function tensorLoss(model: LayersModel, samples: Samples, settings: LossSettings): { loss: tf.Scalar; sums: tf.Tensor } {
+export function tensorLoss(
+  model: LayersModel,
+  samples: Samples,
+  settings: LossSettings,
+): { loss: tf.Scalar; sums: tf.Tensor } {
   const { seats, clip } = settings;
-  const matrix = (data: Float32Array): tf.Tensor => tf.tensor2d(data, [samples.rows, data.length / samples.rows]);
+  const matrix = (data: Float32Array): tf.Tensor =>
+    tf.tensor2d(data, [samples.rows, data.length / samples.rows]);
   const outputs = model.apply(matrix(samples.observations)) as tf.Tensor;
   const facts = matrix(samples.facts);
   const advantage = columns(facts, ADVANTAGE);
@@ -27,13 +32,21 @@ export function tensorLoss(model: LayersModel, samples: Samples, settings: LossS
   const error = tf.mul(tf.sub(columns(outputs, FIRST_VALUE, seats), columns(facts, TARGETS, seats)), present);
   const valueLoss = tf.mul(tf.sum(tf.square(error)), 0.5);
 
-  const shareLogits = tf.add(columns(outputs, firstShareLogit(seats), seats), tf.mul(tf.sub(present, 1), 1e4));
+  const shareLogits = tf.add(
+    columns(outputs, firstShareLogit(seats), seats),
+    tf.mul(tf.sub(present, 1), 1e4),
+  );
   const shareTargets = tf.mul(columns(facts, TARGETS + seats, seats), columns(facts, SELF_PLAY));
   const shareLoss = tf.neg(tf.sum(tf.mul(tf.logSoftmax(shareLogits), shareTargets)));
 
   const kl = tf.sum(tf.sub(tf.sub(ratio, 1), tf.log(tf.maximum(ratio, 1e-12))));
   const clipped = tf.sum(tf.cast(tf.notEqual(bounded, ratio), 'float32'));
-  const terms = [policyLoss, tf.mul(entropy, -settings.entropy), tf.mul(valueLoss, settings.valueWeight), tf.mul(shareLoss, SHARE_WEIGHT)];
+  const terms = [
+    policyLoss,
+    tf.mul(entropy, -settings.entropy),
+    tf.mul(valueLoss, settings.valueWeight),
+    tf.mul(shareLoss, SHARE_WEIGHT),
+  ];
   return { loss: tf.addN(terms) as tf.Scalar, sums: tf.stack([policyLoss, valueLoss, entropy, kl, clipped]) };
 }
 
@@ -59,5 +72,9 @@ export function joinSamples(pieces: readonly Samples[]): Samples {
     pieces.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
     return joined;
   };
-  return { rows: pieces.reduce((sum, { rows }) => sum + rows, 0), observations: join('observations'), facts: join('facts') };
+  return {
+    rows: pieces.reduce((sum, { rows }) => sum + rows, 0),
+    observations: join('observations'),
+    facts: join('facts'),
+  };
 }

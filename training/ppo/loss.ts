@@ -1,5 +1,21 @@
-import { FIRST_VALUE, firstShareLogit, outputCount, sigmoid, softmax, TAKE_LOGIT } from '../../models/heads.js';
-import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+import {
+  FIRST_VALUE,
+  firstShareLogit,
+  outputCount,
+  sigmoid,
+  softmax,
+  TAKE_LOGIT,
+} from '../../models/heads.js';
+import {
+  ADVANTAGE,
+  OLD_CHANCE,
+  PLAYERS,
+  type Samples,
+  sampleWidth,
+  SELF_PLAY,
+  TARGETS,
+  TOOK,
+} from './samples.js';
 
 export interface LossSettings {
   readonly seats: number;
@@ -29,20 +45,25 @@ export function lossGradient(
   gradient: Float32Array,
   sums: Float32Array,
 ): void {
-  let [policyLoss, valueLoss, entropies, kl, clipped] = [0, 0, 0, 0, 0];
+  let policyLoss = 0;
+  let valueLoss = 0;
+  let entropies = 0;
+  let kl = 0;
+  let clipped = 0;
   gradient.fill(0);
   for (let row = 0; row < rows; row++) {
     const at = row * sampleWidth(seats);
     const out = row * outputCount(seats);
     const took = facts[at + TOOK];
     const advantage = facts[at + ADVANTAGE];
-    const players = facts[at + PLAYERS];
+    const players = facts[at + PLAYERS] | 0;
 
     const logit = outputs[out + TAKE_LOGIT];
     const takeChance = sigmoid(logit);
     const ratio = (took ? takeChance : 1 - takeChance) / facts[at + OLD_CHANCE];
     const bounded = Math.min(Math.max(ratio, 1 - clip), 1 + clip);
-    const policySlope = ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;
+    const policySlope =
+      ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;
     gradient[out + TAKE_LOGIT] = policySlope + entropy * logit * takeChance * (1 - takeChance);
 
     const likelier = Math.max(takeChance, 1 - takeChance);

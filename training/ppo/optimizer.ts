@@ -39,7 +39,8 @@ export class Optimizer {
   private readonly variable: tf.Variable;
 
   constructor(weights: Float32Array, state: OptimizerState) {
-    const variableOf = (values: Float32Array): tf.Variable => tf.tidy(() => tf.variable(tf.tensor1d(values.slice())));
+    const variableOf = (values: Float32Array): tf.Variable =>
+      tf.tidy(() => tf.variable(tf.tensor1d(values.slice())));
     this.variable = variableOf(weights);
     this.fields.accumulatedFirstMoment = [{ originalName: 'm', variable: variableOf(state.firstMoment) }];
     this.fields.accumulatedSecondMoment = [{ originalName: 'v', variable: variableOf(state.secondMoment) }];

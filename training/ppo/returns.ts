@@ -23,7 +23,9 @@ export function lambdaReturns(trace: Trace, lambda: number, returns: Float32Arra
   for (let row = horizon * games - 1; row >= 0; row--) {
     const later = row >= (horizon - 1) * games ? values : returns;
     for (let at = row * width; at < (row + 1) * width; at++) {
-      returns[at] = ended[row] ? outcomes[at] : (1 - lambda) * values[at + stride] + lambda * later[at + stride];
+      returns[at] = ended[row]
+        ? outcomes[at]
+        : (1 - lambda) * values[at + stride] + lambda * later[at + stride];
     }
   }
 }

@@ -5,11 +5,27 @@ import type { Episode, EpisodeState, Matchmaker } from '../../env/episode.js';
 import { Random, type RandomState } from '../../env/random.js';
 import { margin, OUTCOMES } from '../../env/rewards.js';
 import type { Table } from '../../env/table.js';
-import { FIRST_VALUE, firstShareLogit, outputCount, sigmoid, softmax, TAKE_LOGIT } from '../../models/heads.js';
+import {
+  FIRST_VALUE,
+  firstShareLogit,
+  outputCount,
+  sigmoid,
+  softmax,
+  TAKE_LOGIT,
+} from '../../models/heads.js';
 import type { Network } from '../../models/network.js';
 import type { TrainConfig } from '../config.js';
 import { lambdaReturns, type Trace } from './returns.js';
-import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+import {
+  ADVANTAGE,
+  OLD_CHANCE,
+  PLAYERS,
+  type Samples,
+  sampleWidth,
+  SELF_PLAY,
+  TARGETS,
+  TOOK,
+} from './samples.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 const POINTS_PER_WIN = 64;
@@ -67,7 +83,14 @@ export class Rollout implements BatchListener {
     this.actions = new Uint8Array(games);
     this.shares = new Float64Array(spec.seats);
     const values = new Float32Array((rows + games) * width);
-    this.trace = { games, horizon, width, values, ended: new Uint8Array(rows), outcomes: new Float32Array(rows * width) };
+    this.trace = {
+      games,
+      horizon,
+      width,
+      values,
+      ended: new Uint8Array(rows),
+      outcomes: new Float32Array(rows * width),
+    };
     this.random = new Random(config.seed, 'actions', shard);
     this.batch = new EpisodeBatch(games, matchmaker, this);
     if (state) {
@@ -85,12 +108,11 @@ export class Rollout implements BatchListener {
   collect(network: Forward, shaping: number): RolloutTotals {
     this.shaping = shaping;
     this.finished = 0;
-    this.time = 0;
-    this.observations.fill(0);
+    this.turnTo(0);
     this.batch.observe();
     this.decide(network);
     while (this.time < this.trace.horizon) {
-      this.time++;
+      this.turnTo(this.time + 1);
       this.batch.step(this.actions);
       this.decide(network);
     }
@@ -107,7 +129,11 @@ export class Rollout implements BatchListener {
     for (let first = time * games, end = first + games; first < end; first += capacity) {
       const last = Math.min(first + capacity, end);
       const observations = this.observations.subarray(first * inputs, last * inputs);
-      pieces.push({ rows: last - first, observations, facts: this.facts.subarray(first * width, last * width) });
+      pieces.push({
+        rows: last - first,
+        observations,
+        facts: this.facts.subarray(first * width, last * width),
+      });
     }
     return pieces;
   }
@@ -131,6 +157,13 @@ export class Rollout implements BatchListener {
       outcomes[row * width + seat] = this.reward(table, seat);
       outcomes[row * width + this.seats + seat] = table.winShare(seat);
     }
+  }
+
+  /** Clears a step's observations just before they are written, which also brings them into the cache. */
+  private turnTo(time: number): void {
+    const length = this.trace.games * this.encoder.features.length;
+    this.time = time;
+    this.observations.fill(0, time * length, (time + 1) * length);
   }
 
   private reward(table: Table, seat: number): number {
@@ -191,9 +224,12 @@ export class Rollout implements BatchListener {
     const { width, values } = this.trace;
     const stride = sampleWidth(seats);
     const rows = movers.length;
-    let [errors, squaredErrors, gains, squaredGains] = [0, 0, 0, 0];
+    let errors = 0;
+    let squaredErrors = 0;
+    let gains = 0;
+    let squaredGains = 0;
     for (let row = 0, at = 0; row < rows; row++, at += stride) {
-      const players = facts[at + PLAYERS];
+      const players = facts[at + PLAYERS] | 0;
       for (let turn = 0; turn < seats; turn++) {
         const from = row * width + ((movers[row] + turn) % players);
         facts[at + TARGETS + turn] = turn < players ? returns[from] : 0;

@@ -18,7 +18,10 @@ class Thread {
 
   constructor(assignment: Assignment) {
     // The caller's own flags, such as --input-type, are not meant for this file.
-    this.worker = new Worker(packageFile('dist', 'training', 'workers', 'worker.js'), { workerData: assignment, execArgv: [] });
+    this.worker = new Worker(packageFile('dist', 'training', 'workers', 'worker.js'), {
+      workerData: assignment,
+      execArgv: [],
+    });
     this.worker.on('message', (reply: unknown[]) => this.waiting?.resolve(reply));
     this.worker.on('error', (error) => this.fail(messageOf(error)));
     this.worker.on('exit', (code) => this.fail(`it exited with code ${code}`));
@@ -58,13 +61,27 @@ export class Crew {
     weights.set(state.weights);
     const results = Array.from({ length: shards }, () => sharedFloats(weights.length + STATISTICS.length));
     const edge = (thread: number): number => Math.floor((thread * shards) / count);
-    const assign = (thread: number): Assignment => ({ state, first: edge(thread), end: edge(thread + 1), weights, results });
+    const assign = (thread: number): Assignment => ({
+      state,
+      first: edge(thread),
+      end: edge(thread + 1),
+      weights,
+      results,
+    });
     const own = await Shards.create(assign(0));
-    return new Crew(weights, results, own, Array.from({ length: count - 1 }, (_, index) => new Thread(assign(index + 1))));
+    return new Crew(
+      weights,
+      results,
+      own,
+      Array.from({ length: count - 1 }, (_, index) => new Thread(assign(index + 1))),
+    );
   }
 
   /** Calls a method of `Shards` on every thread, and joins the replies in the order of the shards. */
-  async all<Method extends keyof Shards>(method: Method, ...args: Parameters<Shards[Method]>): Promise<ReturnType<Shards[Method]>> {
+  async all<Method extends keyof Shards>(
+    method: Method,
+    ...args: Parameters<Shards[Method]>
+  ): Promise<ReturnType<Shards[Method]>> {
     const request: Request = { method, args };
     const others = this.threads.map((thread) => thread.ask(request));
     const own = new Promise<unknown[]>((resolve) => resolve(carryOut(this.own, request)));

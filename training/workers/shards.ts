@@ -78,7 +78,11 @@ export class Shards {
   samples(times: readonly number[]): Samples[] {
     return this.rollouts
       .flatMap((rollout) => times.flatMap((time) => rollout.samplesAt(time, CAPACITY)))
-      .map(({ rows, observations, facts }) => ({ rows, observations: observations.slice(), facts: facts.slice() }));
+      .map(({ rows, observations, facts }) => ({
+        rows,
+        observations: observations.slice(),
+        facts: facts.slice(),
+      }));
   }
 
   save(): RolloutState[] {

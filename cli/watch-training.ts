@@ -1,0 +1,69 @@
+import { basename } from 'node:path';
+import { SingleBar } from 'cli-progress';
+import { compact } from '../env/count.js';
+import type { RunControls, TrainResult } from '../training/run/loop.js';
+import { percent, plain, shellWord } from './print.js';
+
+/** This program, as the user would type it again. */
+export function ownCommand(): string {
+  if (process.env.npm_execpath) return 'npx nothanks';
+  return basename(process.argv[1]) === 'nothanks' ? 'nothanks' : `node ${shellWord(process.argv[1])}`;
+}
+
+/** A second Ctrl-C stops at once, unless it comes so soon that it is the first one again, passed on by npm. */
+const ECHO_MS = 1000;
+
+/** Runs `work` with a signal that Ctrl-C and SIGTERM abort. */
+export async function untilInterrupted<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  let first = Infinity;
+  const interrupt = (): void => {
+    if (performance.now() - first > ECHO_MS) process.exit(1);
+    first = Math.min(first, performance.now());
+    controller.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  try {
+    return await work(controller.signal);
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+}
+
+/** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
+export async function watchTraining<Run extends TrainResult>(
+  run: (controls: RunControls) => Promise<Run>,
+): Promise<Run> {
+  const bar = new SingleBar({
+    format: '{bar} {percentage}% | {speed} steps/s | {eta_formatted} left | {strength}',
+    barsize: 16,
+    etaBuffer: 100,
+    noTTYOutput: true,
+    notTTYSchedule: 5000,
+    linewrap: true,
+    gracefulExit: false,
+  });
+  const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
+    console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
+    bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
+  };
+  let speed = 0;
+  const onProgress: RunControls['onProgress'] = ({ steps, stepsPerSecond, winShares }) => {
+    speed += (stepsPerSecond - speed) * (speed === 0 ? 1 : 0.1);
+    const shares = Object.entries(winShares ?? {}).map(
+      ([name, share]) => `${percent(share)} vs ${plain(name)}`,
+    );
+    bar.update(Math.min(steps, bar.getTotal()), {
+      speed: compact(speed),
+      ...(winShares && { strength: shares.join(', ') }),
+    });
+  };
+  const result = await untilInterrupted((signal) => run({ signal, onStart, onProgress })).finally(() =>
+    bar.stop(),
+  );
+  if (result.finished) return result;
+  const resume = `${ownCommand()} train --resume ${shellWord(result.folder)}`;
+  throw new Error(`stopped and saved at ${compact(result.steps)} steps. To continue:\n  ${resume}`);
+}

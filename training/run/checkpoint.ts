@@ -1,0 +1,121 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { replaceFile } from '../../env/atomic-file.js';
+import { unreadable } from '../../env/documents.js';
+import { encoderSpecSchema } from '../../env/encoders/index.js';
+import { episodeStateSchema } from '../../env/episode.js';
+import { InputError, messageOf } from '../../env/errors.js';
+import { pack, unpack } from '../../env/msgpack.js';
+import { randomStateSchema } from '../../env/random.js';
+import { validate } from '../../env/validate.js';
+import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
+import { configSchema } from '../config.js';
+import type { TrainerState } from '../state.js';
+
+export const CHECKPOINT_FILE = 'checkpoint.msgpack';
+const FORMAT = 'nothanks-checkpoint';
+const FORMAT_VERSION = 1;
+
+/** How far the logs had got, so that a resumed run can cut off what came after the save. */
+export interface LogMarks {
+  readonly seconds: number;
+  readonly metricsBytes: number;
+  readonly eventsBytes: number;
+}
+
+export interface Checkpoint {
+  readonly state: TrainerState;
+  readonly logs: LogMarks;
+}
+
+const tensorSchema = z.codec(
+  z.object({
+    dtype: z.literal('float32'),
+    shape: z.array(z.int()),
+    data: z.custom<Uint8Array>((data) => data instanceof Uint8Array),
+  }),
+  z.custom<Float32Array>(),
+  {
+    decode: ({ data }) => floatsOf(data),
+    encode: (floats) => ({
+      dtype: 'float32' as const,
+      shape: [floats.length],
+      data: Buffer.from(bytesOf(floats)),
+    }),
+  },
+);
+
+const memberSchema = z.object({
+  name: z.string(),
+  model: z
+    .object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema })
+    .nullable(),
+});
+
+const bodySchema = z.object({
+  logs: z.object({ seconds: z.number(), metricsBytes: z.int(), eventsBytes: z.int() }),
+  state: z.object({
+    config: z.unknown(),
+    encoder: encoderSpecSchema,
+    steps: z.int(),
+    iteration: z.int(),
+    weights: tensorSchema,
+    optimizer: z.object({
+      firstMoment: tensorSchema,
+      secondMoment: tensorSchema,
+      decays: z.tuple([z.number(), z.number()]).readonly(),
+    }),
+    members: z.array(memberSchema).readonly(),
+    judges: z.array(memberSchema).readonly(),
+    snapshots: z.array(tensorSchema).readonly(),
+    rollouts: z
+      .array(z.object({ random: randomStateSchema, episodes: z.array(episodeStateSchema).readonly() }))
+      .readonly(),
+  }),
+});
+
+const headSchema = z.looseObject({ format: z.literal(FORMAT), formatVersion: z.int().min(1) });
+
+/** The last value of the file is its checksum, over all the bytes before that value's text. */
+const CHECKSUM_LENGTH = checksumOf(new Uint8Array()).length;
+
+export async function writeCheckpoint(folder: string, checkpoint: Checkpoint): Promise<void> {
+  // Through JSON, so that a setting left undefined is absent rather than nil.
+  const config: unknown = JSON.parse(JSON.stringify(checkpoint.state.config));
+  const body = z.encode(bodySchema, { ...checkpoint, state: { ...checkpoint.state, config } });
+  const bytes = pack({
+    format: FORMAT,
+    formatVersion: FORMAT_VERSION,
+    ...body,
+    checksum: ' '.repeat(CHECKSUM_LENGTH),
+  });
+  bytes.write(checksumOf(bytes.subarray(0, -CHECKSUM_LENGTH)), bytes.length - CHECKSUM_LENGTH);
+  await replaceFile(join(folder, CHECKPOINT_FILE), bytes);
+}
+
+export async function readCheckpoint(folder: string): Promise<Checkpoint> {
+  const path = join(folder, CHECKPOINT_FILE);
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw unreadable(path, error);
+  });
+  let version: number;
+  try {
+    const file = validate(headSchema, unpack(bytes), 'checkpoint');
+    version = file.formatVersion;
+    if (version <= FORMAT_VERSION) {
+      if (file.checksum !== checksumOf(bytes.subarray(0, -CHECKSUM_LENGTH)))
+        throw new Error('it does not match its checksum');
+      const { logs, state } = validate(bodySchema, file, 'checkpoint');
+      return {
+        logs,
+        state: { ...state, config: validate(configSchema, state.config, 'checkpoint.state.config') },
+      };
+    }
+  } catch (error) {
+    throw new InputError(`${path} is damaged: ${messageOf(error).slice(0, 200)}`);
+  }
+  throw new InputError(
+    `${path} has format version ${version}, but this nothanks-rl reads only up to ${FORMAT_VERSION}: upgrade it`,
+  );
+}

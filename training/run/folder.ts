@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { replaceFile, TEMPORARY_SUFFIX } from '../../env/atomic-file.js';
+import { codeOf, InputError, messageOf } from '../../env/errors.js';
+import { saveModel } from '../../models/save-model.js';
+import { modelOf } from '../state.js';
+import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
+import { FolderLock, LOCK_FILE } from './lock.js';
+
+export const CONFIG_FILE = 'config.json';
+
+/** Makes a new folder under `runs/`, named for the time. */
+export async function newRunFolder(): Promise<string> {
+  const stamp = new Date().toISOString().slice(0, 19).replaceAll(':', '').replace('T', '-');
+  for (let attempt = 1; ; attempt++) {
+    const folder = join('runs', attempt === 1 ? stamp : `${stamp}-${attempt}`);
+    if (await makeFolder(folder)) return folder;
+  }
+}
+
+/** Whether the folder had to be made. */
+async function makeFolder(folder: string): Promise<boolean> {
+  try {
+    return (await mkdir(folder, { recursive: true })) !== undefined;
+  } catch (error) {
+    const isFile = codeOf(error) === 'EEXIST' || codeOf(error) === 'ENOTDIR';
+    throw new InputError(
+      `cannot make the folder ${folder}: ${isFile ? 'a file is in the way' : messageOf(error)}`,
+    );
+  }
+}
+
+export function holdsRun(folder: string): boolean {
+  return existsSync(join(folder, CHECKPOINT_FILE));
+}
+
+function isLeftover(file: string): boolean {
+  return /\.\d+$/.test(file.slice(0, -TEMPORARY_SUFFIX.length)) && file.endsWith(TEMPORARY_SUFFIX);
+}
+
+/** Locks a folder for a new run. One that holds anything is refused, so no run or file is ever overwritten. */
+export async function claimEmpty(folder: string): Promise<FolderLock> {
+  await makeFolder(folder);
+  const lock = new FolderLock(folder);
+  if ((await readdir(folder)).every((file) => file === LOCK_FILE || isLeftover(file))) return lock;
+  lock.release();
+  throw new InputError(
+    holdsRun(folder)
+      ? `${folder} already holds a run: continue it with --resume, or choose another folder`
+      : `${folder} is not empty: choose a new or empty folder`,
+  );
+}
+
+export function claimRun(folder: string): FolderLock {
+  if (!holdsRun(folder))
+    throw new InputError(`there is no run to resume in ${folder}: it has no ${CHECKPOINT_FILE}`);
+  return new FolderLock(folder);
+}
+
+/** The checkpoint goes first: the model and the config can be made again from it, and resuming does so. */
+export async function saveRun(folder: string, checkpoint: Checkpoint): Promise<void> {
+  const { state } = checkpoint;
+  for (const file of await readdir(folder))
+    if (isLeftover(file)) await rm(join(folder, file), { force: true });
+  await writeCheckpoint(folder, checkpoint);
+  await saveModel(folder, modelOf(state, state.weights, state.steps));
+  await replaceFile(join(folder, CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { unwritable } from '../../env/atomic-file.js';
+import { codeOf, InputError } from '../../env/errors.js';
+
+export const LOCK_FILE = 'lock';
+
+/** A lock that has not been renewed for this long is abandoned, whoever has its process id now. */
+const SILENCE_MS = 120_000;
+
+/** The texts of the locks that this process holds. */
+const held = new Set<string>();
+
+function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+  // On Linux, a killed process that nobody has waited for still answers.
+  return !/\) Z /.test(read(`/proc/${pid}/stat`));
+}
+
+function read(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** Who holds the lock at `path`, if anyone living does. */
+function liveHolder(path: string): string | undefined {
+  const text = read(path);
+  const [pid, host] = text.split('\n');
+  const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (!host || age > SILENCE_MS) return undefined;
+  if (host !== hostname())
+    return `process ${pid} on ${host} (if it has died, its lock lapses within two minutes)`;
+  // In a container, a restarted process gets the id of the one that died.
+  const alive = Number(pid) === process.pid ? held.has(text) : isRunning(Number(pid));
+  return alive ? `process ${pid}` : undefined;
+}
+
+/**
+ * Keeps a second process out of a folder. Lock libraries make the next process wait out a timeout after
+ * `kill -9`; this one sees at once that the holder is dead.
+ */
+export class FolderLock {
+  private readonly path: string;
+  private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n`;
+
+  constructor(private readonly folder: string) {
+    this.path = join(folder, LOCK_FILE);
+    while (!this.create()) {
+      const holder = liveHolder(this.path);
+      if (holder) throw new InputError(`${folder} is in use by ${holder}`);
+      rmSync(this.path, { force: true });
+    }
+    held.add(this.text);
+  }
+
+  /** Call before each write. Should two processes ever both take a lock over, this stops the one that lost it. */
+  renew(): void {
+    if (read(this.path) !== this.text)
+      throw new Error(`${this.folder} was removed, or another process took it over`);
+    utimesSync(this.path, new Date(), new Date());
+  }
+
+  release(): void {
+    held.delete(this.text);
+    if (read(this.path) === this.text) rmSync(this.path, { force: true });
+  }
+
+  private create(): boolean {
+    try {
+      writeFileSync(this.path, this.text, { flag: 'wx' });
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      throw unwritable(this.path, error);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { InputError } from '../../env/errors.js';
+import { useBackend } from '../../models/backend.js';
+import { mergeSettings, resolveConfig, type TrainConfig } from '../config.js';
+import { initialState } from '../state.js';
+import { readCheckpoint } from './checkpoint.js';
+import { claimEmpty, claimRun, newRunFolder } from './folder.js';
+import { runLoop, type TrainResult } from './loop.js';
+
+type Controls = Parameters<typeof runLoop>[3];
+
+/** Starts a run. Whatever can be wrong with the config fails before a folder is made. */
+export async function startRun(
+  config: TrainConfig,
+  out: string | undefined,
+  controls: Controls,
+): Promise<TrainResult> {
+  const state = await initialState(config);
+  await useBackend(config.backend);
+  const folder = out ?? (await newRunFolder());
+  const lock = await claimEmpty(folder);
+  try {
+    return await runLoop(
+      folder,
+      lock,
+      { state, logs: { seconds: 0, metricsBytes: 0, eventsBytes: 0 } },
+      controls,
+    );
+  } finally {
+    lock.release();
+  }
+}
+
+/** Continues the run in `folder`, with `changes` to its config. */
+export async function resumeRun(folder: string, changes: object, controls: Controls): Promise<TrainResult> {
+  const lock = claimRun(folder);
+  try {
+    const { state, logs } = await readCheckpoint(folder);
+    const config = resolveConfig(mergeSettings(state.config, changes));
+    if (config.steps !== state.config.steps && config.steps <= state.steps) {
+      throw new InputError(
+        `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
+      );
+    }
+    await useBackend(config.backend);
+    return await runLoop(folder, lock, { state: { ...state, config }, logs }, controls);
+  } finally {
+    lock.release();
+  }
+}

@@ -1,0 +1,38 @@
+import crc32c from 'crc-32/crc32c.js';
+import protobuf from 'protobufjs';
+
+/** The part of TensorFlow's event.proto that scalars need. */
+const Event = protobuf
+  .parse(
+    `syntax = "proto2";
+     message Value { optional string tag = 1; optional float simpleValue = 2; }
+     message Summary { repeated Value value = 1; }
+     message Event {
+       optional double wallTime = 1; optional int64 step = 2; optional string fileVersion = 3; optional Summary summary = 5;
+     }`,
+  )
+  .root.lookupType('Event');
+
+function maskedChecksum(bytes: Uint8Array): Buffer {
+  const crc = crc32c.buf(bytes);
+  const field = Buffer.alloc(4);
+  field.writeUInt32LE((((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0);
+  return field;
+}
+
+/** An event as a TFRecord: its length and its bytes, each followed by a checksum. */
+function record(fields: object): Buffer {
+  const event = Event.encode({ wallTime: Date.now() / 1000, ...fields }).finish();
+  const length = Buffer.alloc(8);
+  length.writeUInt32LE(event.length);
+  return Buffer.concat([length, maskedChecksum(length), event, maskedChecksum(event)]);
+}
+
+/** The record that opens an event file. */
+export function openingRecord(): Buffer {
+  return record({ fileVersion: 'brain.Event:2' });
+}
+
+export function scalarsRecord(step: number, scalars: readonly (readonly [string, number])[]): Buffer {
+  return record({ step, summary: { value: scalars.map(([tag, simpleValue]) => ({ tag, simpleValue })) } });
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { arenaSchema } from '../arena/options.js';
+import { InputError } from '../env/errors.js';
+import { validate } from '../env/validate.js';
+import { configSchema, type TrainSettings } from './config.js';
+import { gatherConfig, type SettingSources } from './presets.js';
+import type { RunControls, TrainResult } from './run/loop.js';
+
+/** The settings of a run, where it goes, and how it is carried out. */
+export interface TrainOptions extends TrainSettings, SettingSources, RunControls {
+  /** A new or empty folder for the run. Default: a new one under `runs/`. */
+  out?: string;
+  /** The folder of a run to continue. Of its settings, only `steps` and `backend` may then be given. */
+  resume?: string;
+}
+
+function callback<Callback>(): z.ZodOptional<z.ZodType<Callback>> {
+  return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
+}
+
+const path = z.string().min(1).optional();
+
+const optionsSchema = z.strictObject({
+  // The settings are checked once they have been laid over the preset and the file.
+  ...Object.fromEntries(Object.keys(configSchema.shape).map((key) => [key, z.unknown().optional()])),
+  out: path,
+  resume: path,
+  preset: z.string().optional(),
+  config: path,
+  workers: arenaSchema.shape.workers,
+  saveEvery: z.number().min(0).max(30).default(15),
+  signal: z.instanceof(AbortSignal).optional(),
+  onStart: callback<RunControls['onStart']>(),
+  onProgress: callback<RunControls['onProgress']>(),
+});
+
+/**
+ * Trains an agent with PPO against a league, and leaves a model, a checkpoint and metrics in the run's folder.
+ * On the wasm backend, one config and seed give the same weights for any number of workers and interruptions.
+ */
+export async function train(options: TrainOptions = {}): Promise<TrainResult> {
+  const { resume, workers, saveEvery, signal, onStart, onProgress, ...choices } = validate(
+    optionsSchema,
+    options,
+    'options',
+  );
+  const controls = { workers, saveEvery, signal, onStart, onProgress };
+  // TensorFlow.js is slow to load, so it waits until the options are known to be good.
+  if (resume === undefined) {
+    const { out, preset, config, ...settings } = choices;
+    const resolved = await gatherConfig({ preset, config }, settings);
+    return (await import('./run/start.js')).startRun(resolved, out, controls);
+  }
+  for (const [key, value] of Object.entries(choices)) {
+    if (value === undefined || key === 'steps' || key === 'backend') continue;
+    throw new InputError(
+      `a resumed run keeps its folder and settings, so ${key} cannot be given with resume`,
+    );
+  }
+  return (await import('./run/start.js')).resumeRun(resume, choices, controls);
+}
