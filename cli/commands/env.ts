@@ -19,5 +19,7 @@ export function register(program: Command): void {
       for await (const reply of answerRequests(process.stdin, loadLocalAgent)) {
         await new Promise((written) => send(reply, written));
       }
+      // A timer left by a bot must not keep the process alive once its client has gone.
+      process.exit(0);
     });
 }

@@ -1,0 +1,105 @@
+"""The child process, and the frames that pass to and from it."""
+
+import contextlib
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Sequence
+from typing import IO
+
+from ._errors import BridgeError
+
+_HEADER = 4
+# Far above any real reply. Printable text, read as a length, reaches it.
+_REPLY_LIMIT = 1 << 29
+_GRACE_SECONDS = 2
+
+
+class Process:
+    """A child that answers each frame with a frame.
+
+    Threads work the pipes, because only waiting on a thread has a timeout on every platform.
+    """
+
+    def __init__(self, command: Sequence[str], timeout: float | None) -> None:
+        pipe = subprocess.PIPE
+        try:
+            self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        except OSError as error:
+            raise BridgeError(f"cannot start {command[0]!r}: {error.strerror}") from error
+        self._timeout = timeout
+        self._owner = os.getpid()
+        self._stopped: str | None = None
+        self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[bytes | str] = queue.SimpleQueue()
+        self._last_words: deque[str] = deque(maxlen=20)
+        self._listener = threading.Thread(target=self._listen, args=(self._child.stderr,), daemon=True)
+        self._listener.start()
+        threading.Thread(
+            target=self._relay, args=(self._child.stdin, self._child.stdout), daemon=True
+        ).start()
+
+    def exchange(self, request: bytes) -> bytes:
+        if os.getpid() != self._owner:
+            raise BridgeError("an environment cannot cross a fork: make it in the process that uses it")
+        if self._stopped:
+            raise BridgeError(self._stopped)
+        try:
+            self._requests.put(request)
+            reply = self._replies.get(timeout=self._timeout)
+        except queue.Empty:
+            reason = f"nothanks env gave no answer in {self._timeout} s, and was stopped"
+            self.stop(reason)
+            raise BridgeError(reason) from None
+        except BaseException:
+            # The reply would be mistaken for the next request's.
+            self.stop("a call was interrupted, so nothanks env was stopped")
+            raise
+        if isinstance(reply, bytes):
+            return reply
+        raise BridgeError(self._explain(reply))
+
+    def stop(self, reason: str = "the environment is closed") -> None:
+        if self._stopped or os.getpid() != self._owner:
+            return
+        self._stopped = reason
+        self._requests.put(None)
+        # It keeps nothing that a gentler end would save.
+        self._child.kill()
+        self._child.wait()
+
+    def _explain(self, problem: str) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            problem += f" (exit code {self._child.wait(_GRACE_SECONDS)})"
+        self.stop(f"nothanks env {problem}")
+        self._listener.join(_GRACE_SECONDS)
+        return "\n".join([f"nothanks env {problem}", *self._last_words])
+
+    def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
+        problem = "ended unexpectedly"
+        with contextlib.suppress(OSError), stdin, stdout:
+            while (request := self._requests.get()) is not None:
+                stdin.write(len(request).to_bytes(_HEADER, "big") + request)
+                stdin.flush()
+                header = stdout.read(_HEADER)
+                length = int.from_bytes(header, "big")
+                if length >= _REPLY_LIMIT:
+                    problem = f"wrote {header!r}, which starts no reply"
+                    break
+                reply = stdout.read(length)
+                if len(header) < _HEADER or len(reply) < length:
+                    break
+                self._replies.put(reply)
+        self._replies.put(problem)
+
+    def _listen(self, stderr: IO[bytes]) -> None:
+        with stderr:
+            for line in stderr:
+                text = line.decode(errors="replace").rstrip()
+                self._last_words.append(text)
+                # The pipe must be drained even when there is nowhere to print.
+                with contextlib.suppress(OSError, ValueError):
+                    print(text, file=sys.stderr)

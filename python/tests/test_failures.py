@@ -1,0 +1,69 @@
+import sys
+
+import pytest
+
+from nothanks_rl import AgentError, BridgeError, NoThanksEnv, NoThanksVectorEnv
+
+
+def stand_in(code):
+    return [sys.executable, "-c", code]
+
+
+def against(tmp_path, body, **options):
+    bot = tmp_path / "my bot.mjs"
+    bot.write_text(f"export default () => {{ {body} }};")
+    return NoThanksEnv(opponents=bot, first_player=1, **options)
+
+
+def test_a_missing_node_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(BridgeError, match="Node is not on the PATH"):
+        NoThanksVectorEnv(2)
+
+
+def test_a_missing_command_is_named(monkeypatch, tmp_path):
+    with pytest.raises(BridgeError, match="cannot start"):
+        NoThanksEnv(command=[str(tmp_path / "absent")])
+    monkeypatch.setenv("NOTHANKS_CLI", str(tmp_path / "absent.js"))
+    with pytest.raises(BridgeError, match="NOTHANKS_CLI is"):
+        NoThanksEnv()
+
+
+def test_a_crash_gives_the_exit_code_and_the_last_words():
+    with pytest.raises(BridgeError, match=r"exit code 1\)\nout of cheese"):
+        NoThanksEnv(command=stand_in("raise SystemExit('out of cheese')"))
+
+
+def test_silence_ends_in_a_timeout():
+    with pytest.raises(BridgeError, match=r"no answer in 0\.2 s"):
+        NoThanksEnv(command=stand_in("import time; time.sleep(60)"), timeout=0.2)
+
+
+def test_text_is_no_reply():
+    with pytest.raises(BridgeError, match="wrote b'Welc'"):
+        NoThanksEnv(command=stand_in("print('Welcome')"))
+
+
+def test_a_death_in_mid_game_fails_every_later_call(tmp_path):
+    with against(tmp_path, "process.exit(7)") as env:
+        for _ in range(2):
+            with pytest.raises(BridgeError, match="exit code 7"):
+                env.reset()
+
+
+def test_a_bot_may_print(tmp_path):
+    with against(tmp_path, "console.log('thinking'); return 'take'") as env:
+        env.reset()
+        assert env.step(0)[1:3] == (0.5, True)
+
+
+def test_a_bot_that_throws_is_blamed(tmp_path):
+    with against(tmp_path, "throw new Error('no idea')") as env, pytest.raises(AgentError, match="no idea"):
+        env.reset()
+
+
+def test_a_closed_environment_says_so():
+    env = NoThanksEnv()
+    env.close()
+    with pytest.raises(BridgeError, match="closed"):
+        env.reset()
