@@ -28,7 +28,7 @@ export class MatchGame {
   /** By seat: the entrant that holds it. */
   readonly entrants: number[] = [];
   deal = 0;
-  private loneSeat = 0;
+  loneSeat = 0;
   private readonly random = new Random(0);
 
   constructor(private readonly match: Match) {

@@ -1,18 +1,8 @@
 import { type FileHandle, open, rename, rm, stat } from 'node:fs/promises';
-import { codeOf, InputError, messageOf } from '../env/errors.js';
+import { TEMPORARY_SUFFIX, unwritable } from '../env/atomic-file.js';
+import { codeOf, InputError } from '../env/errors.js';
 import { pack } from '../env/msgpack.js';
 import { type GameRecord, RECORD_FORMAT, RECORD_VERSION } from './record-format.js';
-
-const PROBLEMS: Record<string, string> = {
-  ENOENT: 'its folder does not exist',
-  ENOTDIR: 'its folder does not exist',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-};
-
-function cannotWrite(path: string, error: unknown): string {
-  return `cannot write ${path}: ${PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`;
-}
 
 /** Streams games to a file. A new file grows in place, and an old one is replaced only by a complete one. */
 export class RecordWriter {
@@ -33,9 +23,11 @@ export class RecordWriter {
       throw new InputError(
         `${path} already exists: choose another name, or ask to overwrite it (--overwrite)`,
       );
-    const draft = existing ? `${path}.${process.pid}.partial` : path;
+    const draft = existing ? `${path}.${process.pid}${TEMPORARY_SUFFIX}` : path;
     const file = await open(draft, 'wx').catch((error: unknown) => {
-      throw new InputError(cannotWrite(path, error));
+      throw new InputError(
+        unwritable(path, codeOf(error) === 'ENOENT' ? 'its folder does not exist' : error).message,
+      );
     });
     return new RecordWriter(file, path, draft);
   }
@@ -62,7 +54,7 @@ export class RecordWriter {
 
   private async append(values: readonly object[]): Promise<void> {
     await this.file.writeFile(Buffer.concat(values.map(pack))).catch((cause: unknown) => {
-      throw new Error(cannotWrite(this.path, cause), { cause });
+      throw unwritable(this.path, cause);
     });
   }
 }

@@ -25,14 +25,16 @@ function emptyOutcome({ deals }: Stretch): Outcome {
   return { shares: new Float64Array(deals), scoreSum: 0, records: [] };
 }
 
+/** A deal's games come in the order of their lone seats. */
 function addGame(outcome: Outcome, { match, firstDeal, names }: Stretch, played: MatchGame): void {
   const { table } = played.game;
   const index = played.deal - firstDeal;
   for (let seat = 0; seat < table.players; seat++) {
     if (!played.isAgentSeat(seat)) continue;
-    outcome.shares[index] += table.winShare(seat) / (table.players * seatsHeld(match));
+    outcome.shares[index] += table.winShare(seat);
     outcome.scoreSum += table.score(seat);
   }
+  if (played.loneSeat === table.players - 1) outcome.shares[index] /= table.players * seatsHeld(match);
   if (!names) return;
   const agents = played.entrants.map((entrant) => names[entrant]);
   outcome.records.push(recordOf(played.game, played.deal, agents));

@@ -1,0 +1,73 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { loadAgent } from '../../agents/load.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { packageFile } from '../../env/package-files.js';
+import { shownPosition, thresholdMove } from '../arena/bots.js';
+import { scratch } from '../cli.js';
+
+function botFile(source: string, name = 'my #1 bot.mjs') {
+  const path = join(scratch(), name);
+  writeFileSync(path, source);
+  return path;
+}
+
+const options = { against: ['random'], deals: 10 };
+
+test('a file plays the same games as the bot it imitates, in its own thread or the caller’s', async () => {
+  const source = `${thresholdMove.toString()}\nexport default (position) => thresholdMove(position, 5);`;
+  const expected = await evaluate({ ...options, agent: 'threshold:5' });
+  expect(await evaluate({ ...options, agent: botFile(source) })).toEqual(expected);
+  expect(await evaluate({ ...options, agent: await loadAgent(botFile(source, 'plain.mjs')) })).toEqual(
+    expected,
+  );
+});
+
+test('a bot may be CommonJS, wait, answer with numbers and toss seeded coins', async () => {
+  const agent = botFile('module.exports = async (_, random) => (random.next() < 0.2 ? 1 : 0);', 'bot.cjs');
+  expect(await evaluate({ ...options, agent })).toEqual(await evaluate({ ...options, agent }));
+});
+
+test('the example beats threshold:5', async () => {
+  const agent = await loadAgent(packageFile('examples', 'bot.mjs'));
+  expect(
+    (await evaluate({ agent, against: ['threshold:5'], deals: 30 })).results[0].interval[0],
+  ).toBeGreaterThan(1 / 3);
+});
+
+test.each([
+  ['for (;;);', 'timed out after 0.3 s', 0.3],
+  ['await new Promise(() => {});', 'timed out after 0.3 s', 0.3],
+  ['throw new Error("oops");', 'threw: oops', 10],
+  ['process.exit(0);', 'exited with code 0', 10],
+  ['return "Take";', 'answered "Take", expected "pass" or "take"', 10],
+  ['return () => "take";', 'answered an object', 10],
+])('a bot that does `%s` ends the match with its name and the position', async (fault, problem, timeout) => {
+  const agent = botFile(
+    `export default async ({ tokens }) => { if (tokens === 4) { ${fault} } return 'pass'; };`,
+  );
+  const error = await evaluate({ agent, against: ['threshold:0'], deals: 3, timeout }).catch(
+    (thrown) => thrown,
+  );
+  expect(error.name).toBe('AgentError');
+  expect(error.message).toContain(`agent ${JSON.stringify(agent)} ${problem}`);
+  expect(shownPosition(error).tokens).toBe(4);
+});
+
+test.each([
+  ['export const act = () => "take";', 'its default export is nothing, expected a function'],
+  ['export default (', 'Unexpected end of input'],
+])('the file `%s` is refused', async (source, problem) => {
+  const agent = botFile(source);
+  await expect(evaluate({ agent })).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(`cannot load the bot ${agent}: ${problem}`),
+  });
+});
+
+test('a missing file is named', async () => {
+  await expect(loadAgent('nobody.js')).rejects.toThrow(
+    'cannot load the bot nobody.js: there is no such file',
+  );
+});

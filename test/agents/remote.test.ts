@@ -1,0 +1,136 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { inspect } from 'node:util';
+import { afterEach, expect, test, vi } from 'vitest';
+import { loadAgent, loadLocalAgent } from '../../agents/load.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { Game } from '../../env/game.js';
+import type { Position } from '../../env/position.js';
+import { shownPosition, thresholdMove } from '../arena/bots.js';
+
+type Body = { position: Position; positions?: Position[]; agent?: string; seed: number };
+/** A reply, or nothing to leave the request hanging. */
+type Handler = (body: Body, request: IncomingMessage) => [number, unknown] | undefined;
+
+const servers: Server[] = [];
+afterEach(() => {
+  vi.unstubAllEnvs();
+  for (const server of servers.splice(0)) server.close().closeAllConnections();
+});
+
+async function serve(handle: Handler) {
+  const server = createServer((request, response) => {
+    void json(request).then((body) => {
+      const [status, reply] = handle(body as Body, request) ?? [];
+      if (status) response.writeHead(status).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
+    });
+  });
+  servers.push(server);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}` as const;
+}
+
+const decide = (position: Position) => ({ action: thresholdMove(position, 5) });
+const honest: Handler = ({ position, positions }) => [
+  200,
+  positions ? { decisions: positions.map(decide) } : decide(position),
+];
+const options = { against: ['random'], deals: 4 };
+const failure = async (handle: Handler, more = {}) =>
+  evaluate({ agent: await serve(handle), against: ['threshold:0'], deals: 4, ...more }).catch(
+    (error) => error,
+  );
+
+test.each<[string, Handler]>([
+  ['only the batch route', (body, request) => (body.positions ? honest(body, request) : [404, ''])],
+  ['no batch route', (body, request) => (body.positions ? [404, 'Not Found'] : honest(body, request))],
+  ['one handler for every path', (body, request) => (body.position ? honest(body, request) : [500, ''])],
+  ['a limit on batches', (body, request) => (body.positions!.length > 3 ? [422, ''] : honest(body, request))],
+])('a server with %s plays the same games as the bot it imitates', async (_, handle) => {
+  expect(await evaluate({ ...options, agent: await serve(handle) })).toEqual(
+    await evaluate({ ...options, agent: 'threshold:5' }),
+  );
+});
+
+test('a loaded URL plays as the agent or as the opponent, but not on the spot', async () => {
+  const url = await serve(honest);
+  const agent = await loadAgent(url);
+  const { results } = await evaluate({ agent, against: [agent, url], deals: 3 });
+  expect(results).toMatchObject([0, 1].map(() => ({ opponent: url, winShare: expect.closeTo(1 / 3, 12) })));
+  await agent.close();
+  const unknown = await loadAgent(String(url));
+  expect(() => unknown.act(Game.deal().position())).toThrow('only in an evaluation or a tournament');
+  await expect(loadLocalAgent(url)).rejects.toThrow('only in an evaluation or a tournament');
+});
+
+test.each(['/bots', '/bots/', '/bots/v1/act'])(
+  'requests to %s carry the path, the name and the token',
+  async (path) => {
+    vi.stubEnv('NOTHANKS_AGENT_TOKEN', 's3cret\n');
+    const seen = new Set<string>();
+    const url = await serve((body, request) => {
+      seen.add(`${request.url} ${body.agent} ${request.headers.authorization}`);
+      return honest(body, request);
+    });
+    await evaluate({ ...options, deals: 1, agent: `${url}${path}#my bot+search:8` });
+    expect([...seen]).toEqual(['/bots/v1/act/batch my bot+search:8 Bearer s3cret']);
+  },
+);
+
+test('each position has a seed of its own, however the batches fall', async () => {
+  const seeds: number[] = [];
+  const agent = await serve((body, request) => {
+    seeds.push(...body.positions!.map((_, index) => body.seed + index));
+    return honest(body, request);
+  });
+  await evaluate({ ...options, agent, seed: 70 });
+  expect(seeds).toEqual(seeds.map((_, index) => 70 + index));
+});
+
+test.each<[string, Handler]>([
+  ['answered HTTP 404: unknown agent', () => [404, { detail: 'unknown agent' }]],
+  ['answered HTTP 302', () => [302, '']],
+  ['(set NOTHANKS_AGENT_TOKEN', () => [401, '']],
+  ['answered with no JSON: <html>', () => [200, '<html>']],
+  ['answered with no "action" field', () => [200, { move: 'take' }]],
+  ['answered "fold", expected "pass" or "take"', () => [200, { action: 'fold' }]],
+  ['answered 1 decisions, expected 2', () => [200, { decisions: [{ action: 'take' }] }]],
+  ['gave no reply: socket hang up', (_, request) => void request.socket.destroy()],
+])('a server ends the match with: %s', async (problem, handle) => {
+  const error = await failure(handle);
+  expect(error.message).toMatch(/^agent "http:\/\/127.0.0.1:\d+" /);
+  expect(error.message).toContain(problem);
+  expect(shownPosition(error).hands).toHaveLength(3);
+});
+
+test('a server that hangs is timed out', async () => {
+  expect((await failure(() => undefined, { timeout: 0.1 })).message).toContain('timed out after 0.1 s');
+});
+
+test('a batch that fails is narrowed down to the position at fault', async () => {
+  const error = await failure((body, request) =>
+    body.positions!.some(({ tokens }) => tokens === 5) ? [500, 'oops'] : honest(body, request),
+  );
+  expect(error.message).toContain('answered HTTP 500: oops\n');
+  expect(shownPosition(error).tokens).toBe(5);
+});
+
+test('a secret is never shown, even if the server echoes it', async () => {
+  vi.stubEnv('NOTHANKS_AGENT_TOKEN', 's3cret');
+  const shown = [
+    await failure((_, { headers }) => [401, { detail: `bad ${headers.authorization}` }]),
+    await failure((_, { headers }) => [403, headers]),
+    await failure((_, { headers }) => [200, { action: headers.authorization }]),
+  ];
+  for (const error of shown) expect(error.message).toContain('Bearer [token]');
+  const url = await serve(honest);
+  shown.push(await loadAgent(url));
+  shown.push(await loadAgent(url.replace('//', '//me:s3cret@')).catch((error) => error));
+  expect(shown.at(-1).message).toContain('cannot hold a user or a password');
+  vi.stubEnv('NOTHANKS_AGENT_TOKEN', 'Bearer s3cret');
+  shown.push(await loadAgent(url).catch((error) => error));
+  expect(shown.at(-1).message).toContain('expected the bare token');
+  expect(inspect(shown, { depth: 6, showHidden: true })).not.toContain('s3cret');
+});

@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import { loadAgent } from '../../agents/load.js';
+import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
+import { PolicyAgent } from '../../env/agent.js';
+import type { Position } from '../../env/position.js';
+import { passer, shownPosition, taker, thresholdMove } from './bots.js';
+
+const oneCard = (card: number) => ({ minCard: card, maxCard: card, removed: 0, chips: 2 });
+
+test('a game worked by hand: the seats rotate, and a tie shares the win', async () => {
+  // Only the 9 is played. The taker scores 9 − 2 less 0, 1 or 2 tokens. With it in seat 0, the passers tie on −2,
+  // in seat 1 they score −1 and −2, and in seat 2 they tie on −1.
+  const options = { rules: oneCard(9), deals: 4 };
+  const [lone] = (await evaluate({ ...options, agent: taker, against: [passer] })).results;
+  expect(lone).toMatchObject({ opponent: 'passer', games: 12, winShare: 0, meanScore: 6 });
+  const [pair] = (await evaluate({ ...options, agent: passer, against: [taker], outnumber: true })).results;
+  expect(pair).toMatchObject({ games: 12, winShare: expect.closeTo(0.5, 12), meanScore: -1.5 });
+  expect(pair.interval[0]).toBeLessThan(0.25);
+  expect(pair.interval[1]).toBe(0.5);
+});
+
+test.each([3, 4, 5, 6, 7])(
+  'an agent gets exactly an equal share among %i copies of itself',
+  async (players) => {
+    const [{ result, dealShares }] = await evaluateByDeal({
+      agent: 'advice',
+      against: ['advice'],
+      players,
+      deals: 20,
+    });
+    expect([...dealShares]).toEqual(Array(20).fill(expect.closeTo(1 / players, 12)));
+    expect(result.games).toBe(20 * players);
+  },
+);
+
+test('win shares agree with those of an independent engine', async () => {
+  // Its figures are from 20,000 deals, and good to 0.4 points.
+  const { results } = await evaluate({
+    agent: 'threshold:5',
+    against: ['threshold:0', 'threshold:10'],
+    deals: 2000,
+    workers: 1,
+  });
+  [0.892, 0.211].forEach((share, index) => {
+    expect(Math.abs(results[index].winShare - share)).toBeLessThan(0.02);
+  });
+});
+
+test('the interval is taken over deals, not over games', async () => {
+  const [{ result, dealShares }] = await evaluateByDeal({
+    agent: 'threshold:10',
+    against: ['threshold:5'],
+    deals: 31,
+  });
+  const mean = dealShares.reduce((sum, share) => sum + share) / 31;
+  const variance = dealShares.reduce((sum, share) => sum + (share - mean) ** 2, 0) / 30;
+  expect(result.winShare).toBeCloseTo(mean, 12);
+  expect(result.interval[1] - mean).toBeCloseTo(2.0423 * Math.sqrt(variance / 31), 4);
+});
+
+test('a name, a loaded agent, an object and a batched object play the same games', async () => {
+  const act = (position: Position) => thresholdMove(position, 7);
+  const agents = [
+    await loadAgent('threshold:7'),
+    { name: 'plain', act },
+    {
+      name: 'batched',
+      actBatch: async (all: readonly Position[]) => all.map(act),
+      close: () => Promise.reject(new Error('not yours')),
+    },
+  ];
+  const options = { against: ['random', 'advice'], deals: 20, players: 4, rules: 'tactical' as const };
+  const expected = await evaluate({ ...options, agent: 'threshold:7' });
+  for (const agent of agents) expect(await evaluate({ ...options, agent })).toEqual(expected);
+});
+
+test('a deal depends on the seed, and not on the other deals or opponents', async () => {
+  const shares = async (options: object) =>
+    (await evaluateByDeal({ agent: 'random', against: ['random'], deals: 30, ...options })).at(-1)!
+      .dealShares;
+  expect((await shares({ deals: 50, against: ['advice', 'random'] })).slice(0, 30)).toEqual(await shares({}));
+  expect(await shares({ seed: 2 })).not.toEqual(await shares({}));
+});
+
+test('the history is kept from the agent alone, and no position holds more than a player can see', async () => {
+  const spy = (name: string) => {
+    const keys = new Set<string>();
+    const act = (position: Position) => (keys.add(Object.keys(position).join()), thresholdMove(position, 5));
+    return { name, keys, act };
+  };
+  const [agent, opponent] = [spy('agent'), spy('opponent')];
+  await evaluate({ agent, against: [opponent], deals: 2, history: false });
+  expect([...agent.keys]).toEqual(['card,tokens,player,hands,chips']);
+  expect([...opponent.keys]).toEqual(['card,tokens,player,hands,chips,history']);
+});
+
+test('an object that throws or answers wrongly ends the match with its name and the position', async () => {
+  const failing = (methods: object) =>
+    evaluate({ agent: 'advice', against: [{ name: 'mine', ...methods } as never], deals: 2 }).catch(
+      (error) => error,
+    );
+  const error = await failing({ act: (position: Position) => (position.tokens === 2 ? 'fold' : 'pass') });
+  expect(error.message).toContain('agent "mine" answered "fold"');
+  expect(shownPosition(error).tokens).toBe(2);
+  expect((await failing({ actBatch: async () => [] })).message).toContain('"mine" answered a list of 0');
+  expect((await failing({ actBatch: () => Promise.reject(new Error('oops')) })).message).toMatch(
+    /"mine" threw.*oops/,
+  );
+});
+
+test("every agent's rules are checked before any game is played", async () => {
+  let moves = 0;
+  const agent = new PolicyAgent('counter', { takeChance: () => ++moves % 2 });
+  const checkRules = () => {
+    throw new Error('not this table');
+  };
+  const picky = new PolicyAgent('picky', { takeChance: () => 1, checkRules });
+  await expect(evaluate({ agent, against: ['random', picky] })).rejects.toThrow('not this table');
+  expect(moves).toBe(0);
+});
+
+test.each([
+  [{ deals: 0 }, 'options.deals is 0, expected at least 1'],
+  [{ deals: 1e9 }, 'expected at most 10000000'],
+  [{ players: 8 }, 'options.players is 8'],
+  [{ workers: 0 }, 'options.workers is 0'],
+  [{ timeout: 0 }, 'options.timeout is 0'],
+  [{ against: [] }, 'options.against is a list of 0'],
+  [{ against: ['advise'] }, 'Did you mean "advice"?'],
+  [{ agent: {} }, "options.agent is an object, expected an agent's name"],
+  [{ deal: 5 }, 'Did you mean "deals"?'],
+])('%j is refused', async (options, message) => {
+  await expect(evaluate({ agent: 'random', ...options } as never)).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(message),
+  });
+});

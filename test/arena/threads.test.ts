@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { Entrants } from '../../arena/entrants.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { playStretch } from '../../arena/stretch.js';
+import { Threads } from '../../arena/threads.js';
+import { createEncoder, encoderSpecFor } from '../../env/encoders/index.js';
+import { Random } from '../../env/random.js';
+import { resolveRules } from '../../env/rules.js';
+import { useBackend } from '../../models/backend.js';
+import { outputCount } from '../../models/heads.js';
+import { weightCount } from '../../models/layers.js';
+import { bytesOf, checksumOf } from '../../models/model.js';
+import { saveModel } from '../../models/save-model.js';
+import { scratch } from '../cli.js';
+import { readFileSync } from 'node:fs';
+
+const rules = resolveRules(3);
+const match = { rules, seed: 1, agent: 0, opponents: [1], outnumber: false, history: true };
+const stretch = { match, firstDeal: 5, deals: 30 };
+
+afterEach(() => void vi.restoreAllMocks());
+
+async function saveRandomModel(folder: string, seed: number) {
+  const encoder = encoderSpecFor('planes', [rules]);
+  const sizes = [createEncoder(encoder).features.length, 8, outputCount(3)];
+  const random = new Random(seed);
+  const weights = Float32Array.from({ length: weightCount(sizes) }, () => random.between(-1, 1));
+  const checksum = checksumOf(bytesOf(weights));
+  const made = { reward: 'win', winShares: true, config: {}, seed, steps: 0, checksum };
+  await useBackend('wasm');
+  await saveModel(folder, {
+    sizes,
+    weights,
+    metadata: { formatVersion: 1, encoder, players: [3], rules: ['standard'], ...made },
+  });
+}
+
+async function enter(...names: string[]) {
+  const entrants = new Entrants(rules, { timeout: 10, seed: 1 });
+  await entrants.enter(names);
+  return entrants;
+}
+
+async function playOnThread(entrants: Entrants) {
+  const threads = await Threads.start(1, entrants);
+  await threads.started;
+  return threads.play(stretch).finally(() => threads.close());
+}
+
+test('a thread plays the weights that the caller loaded, even if the folder has been replaced since', async () => {
+  const folder = scratch();
+  await saveRandomModel(folder, 1);
+  const before = await enter(folder, 'random');
+  await saveRandomModel(folder, 2);
+  const after = await enter(folder, 'random');
+  expect(playStretch(stretch, after.policies)).not.toEqual(playStretch(stretch, before.policies));
+  expect(await playOnThread(before)).toEqual(playStretch(stretch, before.policies));
+  await expect(evaluate({ agent: folder, players: 4 })).rejects.toThrow('plays with 3 players, not 4');
+});
+
+test('a thread that finds other weights under a name declines to play', async () => {
+  const entrants = await enter('advice', 'random');
+  entrants.policies[0] = { takeChance: () => 1, checksum: 'sha256:gone' };
+  expect(await playOnThread(entrants)).toBeUndefined();
+});
+
+test('results and records are the same for any number of workers', async () => {
+  const folder = scratch();
+  const run = async (workers: number) => {
+    const record = join(folder, `${workers}.msgpack`);
+    const { results } = await evaluate({
+      agent: 'advice',
+      against: ['random', 'threshold:5'],
+      deals: 150,
+      workers,
+      record,
+    });
+    return { results, bytes: readFileSync(record, 'hex') };
+  };
+  // A clock that leaps makes a small job look long, and the threads are awaited so that they get their part.
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 100));
+  const start = Threads.start.bind(Threads);
+  const starts = vi.spyOn(Threads, 'start').mockImplementation(async (...args) => {
+    const threads = await start(...args);
+    await threads.started;
+    return threads;
+  });
+  const plays = vi.spyOn(Threads.prototype, 'play');
+  const alone = await run(1);
+  expect(starts).not.toHaveBeenCalled();
+  expect(await run(3)).toEqual(alone);
+  expect(plays).toHaveBeenCalled();
+});
+
+test('a job that goes quickly starts no thread', async () => {
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => now++);
+  const starts = vi.spyOn(Threads, 'start');
+  await evaluate({ agent: 'advice', deals: 50, workers: 8 });
+  expect(starts).not.toHaveBeenCalled();
+});

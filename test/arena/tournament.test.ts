@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { tournament } from '../../arena/tournament.js';
+import type { Position } from '../../env/position.js';
+import { passer, taker, thresholdMove } from './bots.js';
+
+test('ratings at mixed tables match a game worked by hand', async () => {
+  // With only the 9 to play, whoever takes it loses, and those who spent no chip share the win. Over its three
+  // seats, a taker gets 1/3 beside two takers, (0 + 1/4 + 3/4) / 3 beside one of each, and 0 beside two
+  // passers: 1/4 in all. The two ratings average 1/3, which leaves 5/12 for the passer.
+  const rules = { minCard: 9, maxCard: 9, removed: 0, chips: 2 };
+  const { ratings, differences } = await tournament({ agents: [taker, passer], rules, deals: 4000 });
+  expect(ratings).toMatchObject([
+    { agent: 'passer', games: 12_000, winShare: expect.closeTo(5 / 12, 1.7) },
+    { agent: 'taker', games: 12_000, winShare: expect.closeTo(1 / 4, 1.7) },
+  ]);
+  expect(differences).toMatchObject([
+    { agent: 'passer', other: 'taker', difference: expect.closeTo(1 / 6, 1.7) },
+  ]);
+});
+
+test('two agents that play alike meet the same deals and opponents, and so differ by nothing', async () => {
+  const twin = { name: 'twin', act: (position: Position) => thresholdMove(position, 5) };
+  const { differences } = await tournament({ agents: ['threshold:5', 'advice', twin], deals: 40 });
+  expect(differences).toHaveLength(3);
+  expect(differences).toContainEqual({
+    agent: 'threshold:5',
+    other: 'twin',
+    difference: 0,
+    interval: [0, 0],
+  });
+});
+
+test('the matrix is what evaluate gives, and the order of entry changes no rating', async () => {
+  const agents = ['random', 'threshold:10', 'advice'];
+  const options = { deals: 30, players: 4, seed: 7 };
+  const { matrix, ratings } = await tournament({ ...options, agents });
+  expect(matrix).toHaveLength(6);
+  for (const { agent, ...result } of matrix) {
+    expect((await evaluate({ ...options, agent, against: [result.opponent] })).results).toEqual([result]);
+  }
+  expect((await tournament({ ...options, agents: agents.toReversed() })).ratings).toEqual(ratings);
+});
+
+test('a tournament needs two agents with different names', async () => {
+  await expect(tournament({ agents: ['advice'] })).rejects.toThrow('expected at least 2');
+  await expect(tournament({ agents: ['advice', 'random', 'advice'] })).rejects.toThrow(
+    '"advice" is entered twice',
+  );
+});

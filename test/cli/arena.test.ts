@@ -1,0 +1,68 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { packageFile } from '../../env/package-files.js';
+import { runCli, scratch } from '../cli.js';
+
+const FIXTURE = packageFile('test', 'fixtures', 'records-v1.msgpack');
+
+test('eval passes its flags on, and prints the fixed fields as JSON', async () => {
+  const flags = '--against advice,random --players 4 --rules short --deals 9 --seed 3 --outnumber --json';
+  const { stdout, code } = await runCli(['eval', 'threshold:5', ...flags.split(' ')]);
+  const options = { players: 4, rules: 'short' as const, deals: 9, seed: 3, outnumber: true };
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toEqual(
+    await evaluate({ ...options, agent: 'threshold:5', against: ['advice', 'random'] }),
+  );
+  expect(Object.keys(JSON.parse(stdout).results[0])).toEqual([
+    'opponent',
+    'games',
+    'winShare',
+    'interval',
+    'meanScore',
+  ]);
+});
+
+test('what a bot prints goes to stderr, and its failure exits with 1 and no stack', async () => {
+  const cwd = scratch();
+  writeFileSync(
+    join(cwd, 'bot.mjs'),
+    'export default (p) => { console.log("history?", "history" in p); throw Error("oops"); };',
+  );
+  const { stdout, stderr, code } = await runCli(['eval', 'bot.mjs', '--no-history'], { cwd });
+  expect([code, stdout]).toEqual([1, '']);
+  expect(stderr).toMatch(/^history\? false\nerror: agent "bot.mjs" threw: oops\nposition: {.*}\n$/);
+});
+
+test('eval prints a table and a record, which a second run does not overwrite', async () => {
+  const cwd = scratch();
+  const args = ['eval', 'advice', '--deals', '2', '--record', 'games.msgpack'];
+  expect((await runCli(args, { cwd })).stdout).toMatch(/advice +│ +33.3% │ +33.3 to 33.3 │.*│ +6 │/);
+  expect(await runCli(args, { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--overwrite'),
+  });
+});
+
+test('replay prints a whole game from a file that is cut short, and says where the file ends', async () => {
+  const path = join(scratch(), 'cut.msgpack');
+  writeFileSync(path, readFileSync(FIXTURE).subarray(0, 600));
+  const { stdout, stderr, code } = await runCli(['replay', path, '--game', '2']);
+  expect(code).toBe(0);
+  expect(stdout).toContain('Game 2 of 2, deal 0, rules tactical');
+  // Five passes from seat 0 leave five tokens on the 14 for seat 2, which has paid one of them.
+  expect(stdout).toMatch(/^ +6 +14 +5 +2 +9 +take$/m);
+  expect(stdout).toMatch(/0: threshold:10 .* 31 │ +wins/);
+  expect(stderr).toContain('ends after 2 whole games, at byte 539');
+  expect(await runCli(['replay', FIXTURE, '--game', '4'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('holds 3'),
+  });
+});
+
+test('tournament says who is better, and prints the matrix', async () => {
+  const { stdout } = await runCli(['tournament', 'random', 'advice', '--deals', '50']);
+  expect(stdout).toMatch(/advice over random .* yes/);
+  expect(stdout).toMatch(/│ random │ +\d\.\d% ±[\d.]+ │ +- │/);
+});

@@ -1,0 +1,21 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { packageFile } from '../../env/package-files.js';
+import { findProgram, lacks } from '../needs.js';
+
+const python = findProgram('python3', 'python', 'python.exe');
+
+test.skipIf(lacks('Python', python))('the two example bots play the same games', async () => {
+  const server = spawn(python!, [packageFile('examples', 'http_bot.py'), '0'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void server.kill());
+  const [line] = await once(createInterface(server.stdout), 'line');
+  const options = { against: ['advice', 'random'], deals: 30 };
+  expect(await evaluate({ ...options, agent: line.replace('listening on ', '') })).toEqual(
+    await evaluate({ ...options, agent: packageFile('examples', 'bot.mjs') }),
+  );
+});
