@@ -1,70 +1,105 @@
-import { existsSync } from 'node:fs';
-import express, { type Express, type NextFunction, type Request, type Response } from 'express';
-import { z } from 'zod';
-import { loadLocalAgent } from '../agents/load.js';
-import { baselinePolicy } from '../agents/local.js';
-import { type Policy, policyOf } from '../env/agent.js';
-import { quote } from '../env/errors.js';
-import { packageFile } from '../env/package-files.js';
-import { freshSeed, Random } from '../env/random.js';
-import { readPosition } from '../env/read-position.js';
-import { validate } from '../env/validate.js';
-import { LEVELS, modelFolder } from '../models/shipped.js';
-import { readBody } from './body.js';
-import { decisionOf } from './decisions.js';
-import { LIMITS } from './limits.js';
-import { blaming, Problem, problemOf } from './problem.js';
-import { reply, replyProblem } from './reply.js';
-import { actRequestSchema, batchRequestSchema, type Decision } from './schemas.js';
+import express, { type Express, type Request, type RequestHandler } from 'express';
+import { didYouMean, quote } from '../env/errors.js';
+import { allowOrigins, tokenCheck } from './access.js';
+import { Answers } from './answers.js';
+import { Metrics } from './metrics.js';
+import { deferToHost } from './mounting.js';
+import { type Handler, observed } from './observe.js';
+import { type AppOptions, readOptions, type Settings } from './options.js';
+import { SearchPool } from './pool.js';
+import { Problem } from './problem.js';
+import { watchModels } from './reload.js';
+import { Roster } from './roster.js';
+import { type Route, routesOf } from './routes.js';
+import { staticPage } from './static-page.js';
 
-const actSchema = actRequestSchema.extend({ position: z.unknown() });
-const batchSchema = batchRequestSchema.extend({ positions: z.array(z.unknown()).max(LIMITS.positions) });
+/** The opponent server: an express app, to mount in another or to listen with. */
+export interface App extends Express {
+  /** Stops watching the models' folders, and ends the threads once their work is done. A process can end without it. */
+  close(): Promise<void>;
+}
 
-/** The opponent server as an express app. */
-export async function createApp(models: readonly (readonly [string, string])[]): Promise<Express> {
-  const builtIn = [
-    ...LEVELS.filter((level) => existsSync(modelFolder(level))),
-    'random',
-    'threshold:5',
-    'advice',
-  ];
-  const policies = new Map<string, Policy>();
-  for (const [name, source] of [...models, ...builtIn.map((known) => [known, known])]) {
-    if (!policies.has(name)) policies.set(name, policyOf(await loadLocalAgent(source)));
+function guarded({ method, path, open, handle }: Route, checkToken?: (request: Request) => void): Handler {
+  const allowed = method === 'GET' ? ['GET', 'HEAD'] : [method];
+  return (request, response) => {
+    if (!allowed.includes(request.method)) {
+      response.setHeader('Allow', allowed.join(', '));
+      throw new Problem('method_not_allowed', `${path} takes ${method}, not ${request.method}`);
+    }
+    if (!open) checkToken?.(request);
+    return handle(request, response);
+  };
+}
+
+/** For a request that no route took, or that express itself failed with `error`. */
+function unanswered(routes: readonly Route[], error: unknown): Handler {
+  const paths = routes.map(({ path }) => path);
+  return ({ method, originalUrl }) => {
+    if (error) throw error;
+    const [path] = originalUrl.split('?');
+    const hint = didYouMean(path, paths) || ` Expected one of: ${paths.join(', ')}.`;
+    throw new Problem('unknown_route', `there is no route for ${method} ${quote(path)}.${hint}`);
+  };
+}
+
+/** Lets `await app` wait for `loading`. The `then` is gone by the time that it gives the app, or it would never end. */
+function awaitable(app: App, loading: Promise<unknown>): App & PromiseLike<App> {
+  const loaded = loading.then(() => {
+    Reflect.deleteProperty(app, 'then');
+    return app;
+  });
+  // Whoever does not wait learns of a failure from the log and from the replies.
+  loaded.catch(() => {});
+  // oxlint-disable-next-line unicorn/no-thenable
+  return Object.assign(app, { then: loaded.then.bind(loaded) });
+}
+
+/** The app, on agents that may still be loading. */
+export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
+  const { cors, token, workers, queue, logger } = settings;
+  const metrics = new Metrics();
+  const pool = new SearchPool(workers, queue, metrics.searches);
+  const closing = new AbortController();
+  const ready = loading.then(
+    (roster) => {
+      watchModels(roster, logger, metrics, closing.signal);
+      return new Answers(roster, pool, metrics);
+    },
+    (cause: unknown) => {
+      throw new Problem('unavailable', "the agents did not load: see the server's log", { cause });
+    },
+  );
+  ready.catch(({ cause }: Problem) => logger.error({ err: cause }, 'the agents did not load'));
+
+  const app = express().disable('x-powered-by');
+  const routes = routesOf(ready, metrics, token !== undefined);
+  const checkToken = token === undefined ? undefined : tokenCheck(token);
+  const before: RequestHandler[] = cors.length > 0 ? [allowOrigins(cors)] : [];
+  for (const route of routes) {
+    app.all(route.path, before, observed(route.path, guarded(route, checkToken), logger, metrics));
   }
-  const fallback = models[0]?.[0] ?? 'champion';
+  const sharesRoot = deferToHost(app, (error) =>
+    observed('other', unanswered(routes, error), logger, metrics),
+  );
+  const page = staticPage();
+  app.use((request, response, next) => {
+    if (settings.page ?? !sharesRoot(request)) page(request, response, next);
+    else next();
+  });
 
-  function play(
-    positions: unknown[],
-    { agent = fallback, temperature, seed = freshSeed() }: Omit<z.output<typeof batchSchema>, 'positions'>,
-  ): Decision[] {
-    const policy = policies.get(agent) ?? blaming('unknown_agent', () => baselinePolicy(agent));
-    if (!policy) throw new Problem('unknown_agent', `unknown agent ${quote(agent)}`);
-    return positions.map((position, index) => {
-      const read = blaming('invalid_position', () => readPosition(position));
-      blaming('unsupported_table', () => policy.checkRules?.(read.table.rules));
-      return decisionOf(policy, read, temperature, new Random(seed + index, 'agent'));
-    });
-  }
+  const close = (): Promise<void> => {
+    closing.abort();
+    return pool.close();
+  };
+  return Object.assign(app, { close });
+}
 
-  const app = express();
-  app.post('/v1/act', async (request, response) => {
-    const body = await readBody(request, response);
-    const asked = blaming('invalid_request', () => validate(actSchema, body, 'body'));
-    reply(request, response, play([asked.position], asked)[0]);
-  });
-  app.post('/v1/act/batch', async (request, response) => {
-    const body = await readBody(request, response);
-    const asked = blaming('invalid_request', () => validate(batchSchema, body, 'body'));
-    reply(request, response, { decisions: play(asked.positions, asked) });
-  });
-  app.get('/v1/agents', (request, response) => {
-    reply(request, response, { default: fallback, agents: [...policies.keys()].map((name) => ({ name })) });
-  });
-  app.get('/healthz', (request, response) => reply(request, response, { status: 'ok' }));
-  app.use(express.static(packageFile('dist', 'serve', 'page')));
-  app.use((error: unknown, _request: Request, response: Response, _next: NextFunction) => {
-    replyProblem(response, problemOf(error));
-  });
-  return app;
+/**
+ * Creates the opponent server. It can be mounted or listened with at once, and requests wait while its agents load.
+ * With `await`, it comes once they have loaded, and one that cannot load is thrown.
+ */
+export function createApp(options: AppOptions = {}): App & PromiseLike<App> {
+  const settings = readOptions(options);
+  const loading = Roster.load(settings.models);
+  return awaitable(assembleApp(settings, loading), loading);
 }

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { AgentError } from '../env/agent.js';
+import { z } from 'zod';
 import { isInputError } from '../env/errors.js';
 
 /** Every `code` that an error reply can carry, with its status. Clients rely on these: only add. */
@@ -26,12 +26,13 @@ export const PROBLEM_STATUS = {
 export type ProblemCode = keyof typeof PROBLEM_STATUS;
 
 /** An error reply, as RFC 9457 lays it out. */
-export interface ProblemDetails {
-  title: string;
-  status: number;
-  code: ProblemCode;
-  detail: string;
-}
+export const problemSchema = z.object({
+  type: z.string().describe('Always about:blank: `code` tells the kinds apart.'),
+  title: z.string().describe("The status's name."),
+  status: z.int(),
+  code: z.string().describe('The kind of problem. A code never changes, but new ones may appear.'),
+  detail: z.string().describe('The cause, for a person to read.'),
+});
 
 /** A failure that the client is told about. Its message is the reply's `detail`. */
 export class Problem extends Error {
@@ -45,25 +46,32 @@ export class Problem extends Error {
     super(detail, options);
   }
 
-  get details(): ProblemDetails {
+  get details(): z.output<typeof problemSchema> {
     const status = PROBLEM_STATUS[this.code];
-    return { title: STATUS_CODES[status] ?? 'Error', status, code: this.code, detail: this.message };
+    return {
+      type: 'about:blank',
+      title: STATUS_CODES[status] ?? 'Error',
+      status,
+      code: this.code,
+      detail: this.message,
+    };
   }
 }
 
 /** Runs `work`, and gives `code` to any mistake that it finds in the input. */
-export function blaming<Result>(code: ProblemCode, work: () => Result): Result {
+export function blaming<Result>(code: ProblemCode, work: () => Result, prefix = ''): Result {
   try {
     return work();
   } catch (error) {
-    throw isInputError(error) ? new Problem(code, error.message) : error;
+    throw isInputError(error) ? new Problem(code, prefix + error.message) : error;
   }
 }
 
 /** What to tell the client about `error`. The server's own faults go to the log alone, as the `cause`. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  return error instanceof AgentError
+  // By name, because an error from a worker thread has lost its class.
+  return error instanceof Error && error.name === 'AgentError'
     ? new Problem('agent_failed', "the agent gave no legal move: see the server's log", { cause: error })
     : new Problem('internal_error', 'the server failed: see its log', { cause: error });
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { OBJECTIVES } from '../agents/solver.js';
 import { ACTIONS } from '../env/action.js';
 import { positionSchema } from '../env/position.js';
 import { seedSchema } from '../env/random.js';
@@ -25,6 +26,19 @@ export const actRequestSchema = z.strictObject({ position: positionSchema, ...pl
 export const batchRequestSchema = z.strictObject({
   positions: z.array(positionSchema).max(LIMITS.positions),
   ...playFields,
+});
+
+export const analyzeRequestSchema = z.strictObject({
+  position: positionSchema,
+  agent,
+  exact: z
+    .boolean()
+    .default(false)
+    .describe('Solve the position or refuse it. Otherwise it is solved only when that is quick.'),
+  objective: z
+    .enum(OBJECTIVES)
+    .default('win')
+    .describe('What each player is after: the win, or the lowest score.'),
 });
 
 const chance = z.number().min(0).max(1);

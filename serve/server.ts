@@ -1,0 +1,128 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { z } from 'zod';
+import { codeOf, InputError, quote } from '../env/errors.js';
+import type { Position } from '../env/position.js';
+import { validate } from '../env/validate.js';
+import { assembleApp } from './app.js';
+import { Connections } from './connections.js';
+import { examplePosition } from './example.js';
+import { SEARCH_SECONDS } from './limits.js';
+import { type AppOptions, readOptions } from './options.js';
+import { Roster } from './roster.js';
+
+/** Longer than the minute for which load balancers reuse a connection, so that they are the ones to close it. */
+const KEEP_ALIVE_MS = 65_000;
+
+const listenSchema = z.object({
+  host: z.string().min(1, 'expected an address, such as 127.0.0.1'),
+  port: z.int().min(0).max(65_535),
+  requestTimeout: z.int().min(1).max(3600),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']),
+});
+
+export type ServerOptions = z.input<typeof listenSchema> &
+  Pick<AppOptions, 'models' | 'cors' | 'workers' | 'queue'>;
+
+export interface RunningServer {
+  /** Where a client on this machine reaches it. */
+  url: string;
+  defaultAgent: string;
+  /** One that the default agent plays. */
+  examplePosition: Position;
+  /** Whether requests need the token. */
+  secured: boolean;
+  /** Takes no more requests, finishes those in flight, and frees everything. */
+  stop(): Promise<void>;
+}
+
+async function listen(server: Server, host: string, port: number): Promise<AddressInfo> {
+  try {
+    await once(server.listen(port, host), 'listening');
+    return server.address() as AddressInfo;
+  } catch (error) {
+    switch (codeOf(error)) {
+      case 'EADDRINUSE':
+        throw new InputError(
+          `port ${port} is already in use on ${host}: choose another, or 0 for any free one`,
+        );
+      case 'EACCES':
+        throw new InputError(`permission to listen on port ${port} is denied: choose another, from 1024 up`);
+      case 'EADDRNOTAVAIL':
+      case 'ENOTFOUND':
+      case 'EAI_AGAIN':
+      case 'EINVAL':
+        throw new InputError(`host ${quote(host)} is not an address of this machine`);
+      default:
+        throw error;
+    }
+  }
+}
+
+function urlOf({ address, port }: AddressInfo): string {
+  const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** Runs the app as a server of its own, with logs on standard error and time limits on its clients. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { host, port, requestTimeout, logLevel } = validate(listenSchema, options, 'options');
+  const { models, cors, workers, queue } = options;
+  // Lines are written in blocks, off the main thread.
+  const stream = destination({
+    dest: 2,
+    sync: false,
+    minLength: 4096,
+    maxLength: 2 ** 22,
+    periodicFlush: 100,
+  });
+  const logger = pino(
+    { level: logLevel, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    stream,
+  );
+  const settings = readOptions({ models, cors, workers, queue, logger });
+  const secured = settings.token !== undefined;
+  const roster = await Roster.load(settings.models);
+  const app = assembleApp(settings, Promise.resolve(roster));
+
+  const server = createServer(
+    {
+      headersTimeout: 1000 * requestTimeout,
+      requestTimeout: 1000 * requestTimeout,
+      connectionsCheckingInterval: 500,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      // Node's own refusal has no body, and nothing here depends on the host.
+      requireHostHeader: false,
+    },
+    app,
+  );
+  const longestRequest = requestTimeout + SEARCH_SECONDS + 1;
+  // This one catches a client that does not read its reply.
+  server.setTimeout(1000 * longestRequest);
+  const connections = new Connections(server, ({ details: { status, code, detail } }) =>
+    logger.info({ status, code, detail }, 'connection refused'),
+  );
+  const address = await listen(server, host, port).catch(async (error: unknown) => {
+    await app.close();
+    throw error;
+  });
+
+  logger.info({ address: address.address, port: address.port }, 'listening');
+  if (!/^(127\.|::1$)/.test(address.address) && !secured) {
+    logger.warn('other machines can reach this server, and NOTHANKS_TOKEN is not set');
+  }
+  return {
+    url: urlOf(address),
+    defaultAgent: roster.defaultName,
+    examplePosition: examplePosition(roster.list().find(({ name }) => name === roster.defaultName)),
+    secured,
+    async stop() {
+      logger.info('stopping');
+      await connections.drain(longestRequest);
+      await app.close();
+      logger.info('stopped');
+    },
+  };
+}

@@ -1,0 +1,22 @@
+import express, { type RequestHandler } from 'express';
+import { packageFile } from '../env/package-files.js';
+
+/** The page draws its charts with inline styles, and loads nothing from elsewhere. */
+const POLICY =
+  "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'";
+
+/** Serves the built page, and passes on every request that is for none of its files. */
+export function staticPage(): RequestHandler {
+  const serveFile = express.static(packageFile('dist', 'serve', 'page'), {
+    setHeaders(response) {
+      response.setHeader('Content-Security-Policy', POLICY);
+      response.setHeader('X-Content-Type-Options', 'nosniff');
+    },
+    acceptRanges: false,
+  });
+  return (request, response, next) => {
+    // These guard writes, of which there are none, and a failed one would be an error of express's own making.
+    if (request.headers['if-match'] ?? request.headers['if-unmodified-since']) next();
+    else serveFile(request, response, next);
+  };
+}

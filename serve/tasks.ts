@@ -1,0 +1,21 @@
+import { type Analysis, type AnalysisOptions, analyze } from '../agents/analysis.js';
+import { type Agent, policyOf } from '../env/agent.js';
+import { Random } from '../env/random.js';
+import { readPosition } from '../env/read-position.js';
+import { decisionOf } from './decisions.js';
+import type { Decision } from './schemas.js';
+
+/** Work too slow for the main thread, as plain data. Its positions have been checked. */
+export type Task =
+  | { kind: 'search'; positions: readonly unknown[]; temperature: number; seed: number }
+  | { kind: 'analyze'; position: unknown; options: Omit<AnalysisOptions, 'agent'> };
+
+export type ResultOf<Given extends Task> = Given extends { kind: 'search' } ? Decision[] : Analysis;
+
+export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
+  if (task.kind === 'analyze') return analyze(task.position, { ...task.options, agent });
+  const policy = policyOf(agent);
+  return task.positions.map((position, index) =>
+    decisionOf(policy, readPosition(position), task.temperature, new Random(task.seed + index, 'agent')),
+  );
+}

@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { runCli, scratch, startCli } from '../cli.js';
+import { clientOf, listen, PATIENT, POSITION as position } from '../serve/fixtures.js';
+
+async function started(args: string[], env?: object) {
+  const run = startCli(['serve', '--port', '0', ...args], { env });
+  onTestFinished(() => void run.child.kill('SIGKILL'));
+  await vi.waitFor(() => expect(run.output.stdout, run.output.stderr).toContain('curl'), PATIENT);
+  return { ...run, ...clientOf(/http:\S+/.exec(run.output.stdout)![0]) };
+}
+
+/** Sends `text` on a connection of its own. `reply` is all that comes back before the server closes it. */
+async function sendRaw(url: string, text: string) {
+  const socket = connect(Number(new URL(url).port), '127.0.0.1').setEncoding('utf8');
+  const received = { text: '' };
+  socket.on('data', (chunk) => (received.text += chunk)).on('error', () => {});
+  await once(socket, 'connect');
+  socket.write(text);
+  return {
+    socket,
+    received,
+    reply: new Promise<string>((resolve) => socket.on('close', () => resolve(received.text))),
+  };
+}
+
+const body = JSON.stringify({ position, agent: 'threshold:23' });
+const head = `POST /v1/act HTTP/1.1\r\nHost: x\r\nContent-Length: ${body.length}\r\n`;
+
+describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
+  it('listens on loopback, prints a request that works, and answers broken or slow clients', async () => {
+    const { url, output, post, send } = await started([
+      '--model',
+      '7=advice',
+      '--model',
+      '3=random',
+      '--request-timeout',
+      '2',
+    ]);
+    expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+    const [, path, example] = /curl http:\/\/[^/]+(\S+) -d '(.*)'/.exec(output.stdout)!;
+    expect((await post(path, example)).body.action).toMatch(/^(pass|take)$/);
+    expect((await send('/v1/agents')).body.default).toBe('7');
+
+    const cases = [
+      [head, 408, 'timeout'],
+      [`${head}\r\n{`, 408, 'timeout'],
+      ['hello\r\n\r\n', 400, 'unreadable_request'],
+      [`${head}Cookie: ${'x'.repeat(20_000)}\r\n\r\n`, 431, 'headers_too_large'],
+    ] as const;
+    await Promise.all(
+      cases.map(async ([text, status, code]) => {
+        const [headers, problem] = (await (await sendRaw(url, text)).reply).split('\r\n\r\n');
+        expect(headers).toMatch(new RegExp(`^HTTP/1.1 ${status} .*application/problem\\+json`, 's'));
+        expect(JSON.parse(problem)).toMatchObject({ status, code });
+      }),
+    );
+  });
+
+  it('finishes the request in flight when it is told to stop, and logs JSON throughout', async () => {
+    const { url, child, output, done, send } = await started(['--request-timeout', '3600'], {
+      NOTHANKS_TOKEN: 's3cret',
+    });
+    const unused = await sendRaw(url, '');
+    const slow = await sendRaw(url, `${head}Authorization: Bearer s3cret\r\nExpect: 100-continue\r\n\r\n`);
+    await vi.waitFor(() => expect(slow.received.text).toContain('100 Continue'), PATIENT);
+    child.kill('SIGTERM');
+    await vi.waitFor(() => expect(output.stderr).toContain('stopping'), PATIENT);
+    await expect(send('/healthz')).rejects.toThrow('fetch failed');
+
+    slow.socket.write(body);
+    expect(await slow.reply).toMatch(/200 OK.*Connection: close.*"action":"take"/s);
+    expect(await unused.reply).toBe('');
+    const { code, stdout, stderr } = await done;
+    expect(code).toBe(0);
+    expect(
+      stderr
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line).msg),
+    ).toEqual(['listening', 'stopping', 'request', 'stopped']);
+    expect(stdout).toContain('Bearer $NOTHANKS_TOKEN');
+    expect(stdout + stderr).not.toContain('s3cret');
+  });
+
+  it('names a port in use', async () => {
+    const { port } = new URL((await listen(() => {})).url);
+    const { code, stdout, stderr } = await runCli(['serve', '--port', port]);
+    expect([code, stdout]).toEqual([2, '']);
+    expect(stderr).toMatch(new RegExp(`^error: port ${port} is already in use.*\n$`));
+  });
+
+  it.each([
+    [['--model', 'runs/first'], 'Expected NAME=AGENT'],
+    [['--model', 'a=random', '--model', 'a=advice'], 'given twice'],
+    [['--model', `me=${scratch()}`], 'model.json: there is no such file'],
+  ])('refuses %j', async (args, message) => {
+    const { code, stderr } = await runCli(['serve', '--port', '0', ...args]);
+    expect(code).toBe(2);
+    expect(stderr).toContain(message);
+  });
+});

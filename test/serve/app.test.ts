@@ -1,0 +1,118 @@
+import express from 'express';
+import { pino } from 'pino';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { pack } from '../../env/msgpack.js';
+import { createApp } from '../../serve/app.js';
+import { expectProblem, listen, POSITION as position, serve } from './fixtures.js';
+
+const models = { me: 'threshold:23' };
+afterEach(() => void vi.unstubAllEnvs());
+
+describe('createApp', () => {
+  it.each<[string, express.RequestHandler[]]>([
+    ['no parser', []],
+    ['a JSON parser', [express.json()]],
+    ['a parser of all text', [express.text({ type: 'application/json' })]],
+    ['a parser of all bytes', [express.raw({ type: '*/*' })]],
+  ])('mounts at once under a prefix, behind %s', async (_, parsers) => {
+    const { post, send } = await listen(express().use('/games/:game', ...parsers, createApp({ models })));
+    expect((await post('/games/7/v1/act', { position })).body.action).toBe('take');
+    const headers = { 'content-type': 'application/msgpack', accept: 'application/json' };
+    expect((await post('/games/7/v1/act', pack({ position }), headers)).body.action).toBe('take');
+    expectProblem(await post('/games/7/v1/act', {}), 422, 'invalid_request', 'position is missing');
+    expect((await send('/games/7/openapi.json')).body.servers).toEqual([{ url: '/games/7' }]);
+  });
+
+  it("explains JSON that the host's form parser has mangled", async () => {
+    const { post } = await listen(express().use(express.urlencoded(), createApp({ models })));
+    const reply = await post(
+      '/v1/act',
+      { position },
+      { 'content-type': 'application/x-www-form-urlencoded' },
+    );
+    expectProblem(reply, 400, 'unreadable_body', 'Content-Type: application/json');
+  });
+
+  it.each(['app', 'router'])(
+    "leaves the host's routes, bodies and 404s alone at the root of its %s",
+    async (kind) => {
+      const app = createApp({ models, token: 'secret', cors: ['*'] });
+      const host = express().use(kind === 'app' ? app : express.Router().use(app));
+      host.get('/', (_, response) => void response.send('home'));
+      host.post('/v1/scores', express.json(), (request, response) => void response.json(request.body));
+      host.use((_, response) => void response.status(404).send('ours'));
+      const { post, send } = await listen(host);
+      expect((await send('/')).body).toBe('home');
+      expect((await send('/nowhere')).body).toBe('ours');
+      const scores = await post('/v1/scores', { best: 3 }, { origin: 'https://a.example' });
+      expect(scores.body).toEqual({ best: 3 });
+      expect(scores.headers.has('access-control-allow-origin')).toBe(false);
+      expect((await send('/healthz')).body).toEqual({ status: 'ok' });
+    },
+  );
+
+  it('takes routes that are added to it', async () => {
+    const app = await createApp({ models });
+    app.get('/mine', (_, response) => void response.send('mine'));
+    expect((await (await listen(app)).send('/mine')).body).toBe('mine');
+  });
+
+  it('throws an agent that cannot load to whoever waits, and is unhealthy for whoever does not', async () => {
+    const options = { models: { me: 'advise' }, logger: pino({ level: 'silent' }) };
+    await expect(Promise.resolve(createApp(options))).rejects.toThrow('Did you mean "advice"?');
+    expectProblem(
+      await (await listen(createApp(options))).send('/healthz'),
+      503,
+      'unavailable',
+      'did not load',
+    );
+  });
+
+  it.each<[object, string]>([
+    [{ model: {} }, 'Did you mean "models"?'],
+    [{ models: ['runs/a'] }, 'expected agents by name'],
+    [{ models: { me: Promise.resolve() } }, 'agent "me" is an object'],
+    [{ cors: ['https://a.example/'] }, 'with no path'],
+    [{ token: '' }, 'options.token is empty'],
+    [{ workers: 0 }, 'options.workers is 0'],
+  ])('refuses the options %j', (options, message) => {
+    expect(() => createApp(options)).toThrow(message);
+  });
+});
+
+describe('access', () => {
+  it('asks for the token of NOTHANKS_TOKEN, except for health and the description', async () => {
+    vi.stubEnv('NOTHANKS_TOKEN', 's3cret');
+    const { post, send, log } = await serve({ models });
+    for (const path of ['/v1/act', '/v1/act/batch', '/v1/analyze', '/V1/ACT/']) {
+      expectProblem(await post(path, { position }), 401, 'unauthorized', 'Authorization: Bearer');
+    }
+    for (const path of ['/v1/agents', '/metrics'])
+      expect((await send(path)).headers.get('www-authenticate')).toBe('Bearer');
+    for (const path of ['/healthz', '/openapi.json']) expect((await send(path)).status).toBe(200);
+    expectProblem(
+      await post('/v1/act', { position }, { authorization: 'Bearer s3cre' }),
+      401,
+      'unauthorized',
+      'wrong',
+    );
+    expect((await post('/v1/act', { position }, { authorization: 'bearer s3cret' })).status).toBe(200);
+    expect(JSON.stringify(log)).not.toContain('s3cre');
+  });
+
+  it('lets no other origin in until it is named', async () => {
+    const closed = await serve({ models });
+    const open = await serve({ models, cors: ['https://a.example'], token: 'secret' });
+    const allowed = (reply: { headers: Headers }) => reply.headers.get('access-control-allow-origin');
+    expect(allowed(await closed.post('/v1/act', { position }, { origin: 'https://a.example' }))).toBeNull();
+    expect(allowed(await open.post('/v1/act', { position }, { origin: 'https://b.example' }))).toBeNull();
+    expect(allowed(await open.post('/v1/act', '{', { origin: 'https://a.example' }))).toBe(
+      'https://a.example',
+    );
+
+    const headers = { origin: 'https://a.example', 'access-control-request-headers': 'authorization' };
+    const preflight = await open.send('/v1/act', { method: 'OPTIONS', headers });
+    expect([preflight.status, allowed(preflight)]).toEqual([204, 'https://a.example']);
+    expect(preflight.headers.get('access-control-allow-headers')).toBe('authorization');
+  });
+});

@@ -1,0 +1,84 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, vi } from 'vitest';
+import { loadLocalAgent } from '../../agents/load.js';
+import { Random } from '../../env/random.js';
+import { scratch } from '../cli.js';
+import { expectProblem, PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
+
+const folder = scratch();
+writeModel(folder, 0.9);
+const { post } = await serve({ models: { me: folder, object: await loadLocalAgent(folder) } });
+
+describe('POST /v1/analyze', () => {
+  it('solves an endgame to its known values', async () => {
+    const [line] = readFileSync(new URL('../fixtures/endgames.jsonl', import.meta.url), 'utf8').split('\n');
+    const known = JSON.parse(line);
+    const { body } = await post('/v1/analyze', { position: known.position, exact: true, objective: 'score' });
+    expect(body).toMatchObject({ exact: true, action: known.score.action });
+    expect(body.take.scores).toEqual(
+      known.score.take.scores.map((score: number) => expect.closeTo(score, 5)),
+    );
+  });
+
+  it.each(['me', 'object'])('gives the estimates of %s earlier in the game', async (agent) => {
+    const shares = (...values: number[]) => ({ winShares: values.map((value) => expect.closeTo(value, 6)) });
+    expect((await post('/v1/analyze', { position, agent })).body).toEqual({
+      action: 'take',
+      exact: false,
+      take: shares(0.5, 0.3, 0.2),
+      pass: shares(0.2, 0.5, 0.3),
+    });
+  });
+
+  it('refuses exact play that is beyond the budget', async () => {
+    expectProblem(await post('/v1/analyze', { position, exact: true }), 422, 'over_budget', 'too early');
+  });
+});
+
+describe('searching agents', () => {
+  it('move in a thread as they do in the library, under seed + i', async () => {
+    const close = { card: 20, tokens: 6, player: 0, hands: [[], [], []], chips: [9, 9, 9] };
+    const positions = Array.from({ length: 20 }, () => close);
+    const agent = await loadLocalAgent('mcts:4');
+    const expected = positions.map((_, index) => agent.act(close, new Random(3 + index, 'agent')));
+    const { body } = await post('/v1/act/batch', { positions, agent: 'mcts:4', seed: 3 });
+    expect(body.decisions.map(({ action }: any) => action)).toEqual(expected);
+    expect(new Set(expected).size).toBe(2);
+  });
+
+  it('have their playouts summed over a batch', async () => {
+    const reply = await post('/v1/act/batch', { positions: Array(301).fill(position), agent: 'mcts:1000' });
+    expectProblem(reply, 422, 'over_budget', '301000 playouts');
+  });
+});
+
+describe('a full pool', () => {
+  it('turns searches away, keeps answering moves, and recovers when the clients leave', async () => {
+    const bot = join(scratch(), 'stuck.mjs');
+    writeFileSync(bot, 'export default () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);');
+    const busy = await serve({ models: { me: 'advice', stuck: bot }, workers: 1, queue: 1 });
+    const pending = (count: number) =>
+      vi.waitFor(
+        async () => expect((await busy.send('/metrics')).body).toContain(`searches_pending ${count}\n`),
+        PATIENT,
+      );
+    const leave = new AbortController();
+    const stuck = Promise.allSettled(
+      [1, 2].map(() => busy.post('/v1/analyze', { position, agent: 'stuck' }, {}, leave.signal)),
+    );
+    await pending(2);
+
+    const refused = await busy.post('/v1/act', { position, agent: 'mcts:2' });
+    expectProblem(refused, 503, 'overloaded', 'queue of searches is full');
+    expect(refused.headers.get('retry-after')).toBe('1');
+    expect((await busy.post('/v1/act', { position })).status).toBe(200);
+    expect((await busy.post('/v1/act', { position: {}, agent: 'mcts:2' })).status).toBe(422);
+
+    leave.abort();
+    await stuck;
+    await pending(0);
+    expect((await busy.post('/v1/act', { position, agent: 'mcts:2' })).status).toBe(200);
+    expect(busy.log.filter(({ status }) => status === 499)).toHaveLength(2);
+  });
+});
