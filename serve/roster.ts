@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { loadLocalAgent } from '../agents/load.js';
 import { baselinePolicy } from '../agents/local.js';
@@ -12,13 +11,7 @@ import { blaming, Problem } from './problem.js';
 import { buildAgent, type Recipe } from './recipe.js';
 import type { AgentSummary } from './schemas.js';
 
-const BUILT_IN = [
-  ...LEVELS.filter((level) => existsSync(modelFolder(level))),
-  'random',
-  'threshold:5',
-  'advice',
-  'mcts',
-];
+const BUILT_IN = [...LEVELS, 'random', 'threshold:5', 'advice', 'mcts'];
 
 /** An agent as it is being served. A reload makes a new entry, so a request sees one model from start to end. */
 export interface Entry {

@@ -16,9 +16,7 @@ describe('POST /v1/analyze', () => {
     const known = JSON.parse(line);
     const { body } = await post('/v1/analyze', { position: known.position, exact: true, objective: 'score' });
     expect(body).toMatchObject({ exact: true, action: known.score.action });
-    expect(body.take.scores).toEqual(
-      known.score.take.scores.map((score: number) => expect.closeTo(score, 5)),
-    );
+    expect(body.take.scores).toEqual(known.score.take.map((score: number) => expect.closeTo(score, 5)));
   });
 
   it.each(['me', 'object'])('gives the estimates of %s earlier in the game', async (agent) => {
