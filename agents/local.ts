@@ -8,6 +8,7 @@ import { advicePolicy } from './advice.js';
 import { randomPolicy, thresholdPolicy } from './baselines.js';
 import { MctsPolicy, MOST_PLAYOUTS } from './mcts.js';
 import { NetworkPolicy } from './network.js';
+import { SearchPolicy } from './search.js';
 
 const EXAMPLES = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
 
@@ -45,7 +46,27 @@ async function networkPolicy(name: string): Promise<NetworkPolicy> {
   return new NetworkPolicy(name, await loadModel(folder));
 }
 
-/** A built-in bot, a shipped opponent or a model's folder, by name. */
+async function searchPolicy(name: string): Promise<SearchPolicy | undefined> {
+  const parts = /^(.*)\+search(?::([^/\\]*))?$/s.exec(name);
+  if (!parts) return undefined;
+  const [, model, count] = parts;
+  const playouts = playoutsOf(name, count);
+  if (model === '' || baselinePolicy(model))
+    throw new InputError(`agent ${quote(name)} needs a model before "+search", as in "champion+search"`);
+  const network = await networkPolicy(model);
+  const { reward, winShares } = network.model.metadata;
+  if (!winShares) {
+    throw new InputError(
+      `agent ${quote(name)} needs a model that estimates win shares, and this one, trained on ${quote(reward)}, does not`,
+    );
+  }
+  return new SearchPolicy(network, playouts);
+}
+
+/** A built-in bot, or a shipped opponent or a model's folder with or without `+search`, by name. */
 export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
-  return new PolicyAgent(name, baselinePolicy(name) ?? (await networkPolicy(name)));
+  return new PolicyAgent(
+    name,
+    (await searchPolicy(name)) ?? baselinePolicy(name) ?? (await networkPolicy(name)),
+  );
 }

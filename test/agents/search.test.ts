@@ -1,0 +1,141 @@
+import { describe, expect, it } from 'vitest';
+import { loadPolicyAgent } from '../../agents/local.js';
+import { fitLogistic, predict } from '../../agents/logistic-regression.js';
+import { Lookahead } from '../../agents/lookahead.js';
+import { NetworkPolicy } from '../../agents/network.js';
+import { COPY, type Reading, readOpponents, revisitChoices } from '../../agents/readings.js';
+import { decide, type Policy } from '../../env/agent.js';
+import { Game } from '../../env/game.js';
+import { positionOf } from '../../env/position.js';
+import { Random } from '../../env/random.js';
+import { readPosition } from '../../env/read-position.js';
+import { NO_CARD, type Table } from '../../env/table.js';
+import { loadModel } from '../../models/load-model.js';
+import { modelFolder } from '../../models/shipped.js';
+import { withCardsLeft } from './tables.js';
+
+const network = new NetworkPolicy('champion', await loadModel(modelFolder('champion')));
+
+describe('MODEL+search', () => {
+  it('never does worse than its model with two cards left against copies of it, and sometimes better', async () => {
+    const { policy: bare } = await loadPolicyAgent('easy');
+    const { policy: searching } = await loadPolicyAgent('easy+search');
+    const random = new Random(1);
+    const expectedShare = (policy: Policy, table: Table, seat: number): number => {
+      while (table.card !== NO_CARD) {
+        if (decide(table.player === seat ? policy : bare, table, random)) table.take();
+        else table.pass();
+      }
+      if (table.over) return table.winShare(seat);
+      return table.unseen.subarray(0, table.unseenCount).reduce((sum, card) => {
+        const next = table.clone();
+        next.flip(card);
+        return sum + expectedShare(policy, next, seat) / table.unseenCount;
+      }, 0);
+    };
+    const gains = Array.from({ length: 80 }, (_, seed) => {
+      const game = Game.deal({ seed });
+      const { table } = game;
+      while (table.cardsLeft > 1) game.move(decide(bare, table, random));
+      return expectedShare(searching, table.clone(), seed % 3) - expectedShare(bare, table.clone(), seed % 3);
+    });
+    expect(Math.min(...gains)).toBeGreaterThan(-1e-9);
+    expect(Math.max(...gains)).toBeGreaterThan(0.05);
+  });
+
+  it("has its model's checksum, estimates and rules, and the playouts in its name", async () => {
+    const { policy } = await loadPolicyAgent('champion+search:2k');
+    const { table } = withCardsLeft(10);
+    expect(policy).toMatchObject({ playouts: 2000, checksum: network.checksum });
+    expect(policy.winShares!(table)).toEqual(network.winShares!(table));
+    expect(() => policy.checkRules!(Game.deal({ rules: { chips: 50 } }).table.rules)).toThrow(
+      /plays the rules/,
+    );
+  });
+
+  it('leaves the table as it was, and repeats under a seed', async () => {
+    const { policy } = await loadPolicyAgent('champion+search:50');
+    const game = Game.deal({ players: 4, seed: 3 });
+    while (!game.over) {
+      const before = game.table.clone();
+      const take = decide(policy, game.table, new Random(1));
+      expect(game.table).toEqual(before);
+      expect(decide(policy, game.table, new Random(1))).toBe(take);
+      game.move(take);
+    }
+  });
+
+  it.each([
+    ['advice+search', 'needs a model before "+search"'],
+    ['+search', 'needs a model before "+search"'],
+    ['champion+search:0', 'needs a number of playouts from 1 to 100000'],
+    ['champion+search:1M', 'needs a number of playouts from 1 to 100000'],
+    ['champoin+search', 'Did you mean "champion"?'],
+  ])('refuses %s', async (name, cause) => {
+    await expect(loadPolicyAgent(name)).rejects.toThrow(cause);
+  });
+});
+
+describe('the lookahead', () => {
+  it("weighs the last card's outcomes by the opponents' chances", () => {
+    const { table } = readPosition({
+      card: 10,
+      tokens: 4,
+      player: 0,
+      hands: [[5], [11], [23]],
+      chips: [1, 1, 0],
+      rules: { minCard: 5, maxCard: 23, removed: 15, chips: 2 },
+    });
+    const seldom: Reading = () => 0.25;
+    const lookahead = new Lookahead(table, network, [COPY, seldom, COPY], new Random(1));
+    // Taking ties seat 1 at 10. Passing wins with 5 unless seat 1 takes and ends on 4.
+    expect(lookahead.gainOfTaking(100)).toBeCloseTo(0.5 - 0.75, 9);
+  });
+});
+
+describe('readings of opponents', () => {
+  it('revisit every real choice of the game, in order', () => {
+    const game = Game.deal({ players: 5, seed: 2 });
+    const random = new Random(2);
+    const choices = [];
+    while (game.table.cardsLeft > 0 || (game.table.tokens < 2 && !game.table.forced)) {
+      const take = game.table.forced || (game.table.cardsLeft > 0 && random.chance(0.1));
+      if (!game.table.forced) choices.push([game.position(), take]);
+      game.move(take);
+    }
+    const revisited: unknown[] = [];
+    revisitChoices(game.table, (past, took) => revisited.push([positionOf(past), took]));
+    expect(revisited).toEqual(choices);
+  });
+
+  it('tell a copy of the network from a threshold bot, whose next moves they foresee', async () => {
+    const { policy: bot } = await loadPolicyAgent('threshold:10');
+    const random = new Random(1);
+    const foreseen = [];
+    for (let seed = 0; seed < 20; seed++) {
+      const game = Game.deal({ seed });
+      const { table } = game;
+      const move = () => decide(table.player === 2 ? bot : network, table, random);
+      while (!game.over && (table.cardsLeft > 8 || table.player !== 0)) game.move(move());
+      if (game.over) continue;
+      const readings = readOpponents(table, network);
+      expect(readings[1]).toBe(COPY);
+      for (; !game.over; game.move(move())) {
+        if (table.player !== 2 || table.forced) continue;
+        foreseen.push(readings[2](table, network.evaluate(table)[0]) > 0.5 === move());
+      }
+    }
+    expect(foreseen.filter(Boolean).length / foreseen.length).toBeGreaterThan(0.9);
+  });
+
+  it('rest on a regression that recovers the frequencies of two groups', () => {
+    const examples = [
+      ...[true, false, false, false].map((outcome) => ({ features: [1, 0], outcome })),
+      ...[true, true, true, true, false].map((outcome) => ({ features: [1, 1], outcome })),
+    ];
+    const weights = fitLogistic(examples, [0, 0], 1e-9);
+    expect(predict(weights, [1, 0])).toBeCloseTo(0.25, 6);
+    expect(predict(weights, [1, 1])).toBeCloseTo(0.8, 6);
+    expect(fitLogistic([], [3, -1], 0.1)).toEqual([expect.closeTo(3, 9), expect.closeTo(-1, 9)]);
+  });
+});
