@@ -14,7 +14,7 @@ test.each(OBSERVATION_NAMES)(
       ['pppptptp', 'ptpppptp'].map((moves) => {
         const env = new MultiAgentEnv({ observation, hiddenChips, firstPlayer: 0 });
         env.reset({ seed: 1 });
-        return [...moves].map((move) => env.step(+(move === 't'))).at(-1);
+        return Array.from(moves, (move) => env.step(+(move === 't'))).at(-1);
       });
     const [open, hidden] = [views(false), views(true)];
     expect(open[0]).not.toEqual(open[1]);
