@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { InputError } from './errors.js';
 import { type Position, positionSchema } from './position.js';
 import { resolveRules } from './rules.js';
@@ -10,9 +11,13 @@ export interface ReadPosition {
   warnings: string[];
 }
 
+/** Compiled, the schema passes a good position about ten times as fast. That waits until one is read. */
+let schema: typeof positionSchema | undefined;
+
 /** Checks that `input` is a position that a game could reach, and sets a table to it. Errors start at `label`. */
 export function readPosition(input: unknown, label = 'position'): ReadPosition {
-  const position = validate(positionSchema, input, label);
+  schema ??= z.config().jitless ? positionSchema : z.compile(positionSchema);
+  const position = validate(schema, input, label);
   try {
     return setTable(position);
   } catch (error) {
@@ -99,12 +104,11 @@ function replay(table: Table, position: Position, history: NonNullable<Position[
     throw new InputError(`history lists ${history.length} cards, expected the ${takenCount} in the hands`);
   }
   history.forEach(({ card, player }, turn) => {
+    if (player < players && table.owner[card] === player) return;
     checkSeat(player, players, `history[${turn}].player`);
-    if (table.owner[card] !== player) {
-      throw new InputError(
-        `history[${turn}] gives card ${card} to seat ${player}, but hands[${player}] does not hold it`,
-      );
-    }
+    throw new InputError(
+      `history[${turn}] gives card ${card} to seat ${player}, but hands[${player}] does not hold it`,
+    );
   });
 
   const opening = history[0] ?? position;

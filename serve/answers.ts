@@ -38,6 +38,9 @@ function readPlayable({ policy }: Entry, position: unknown, label: string): Read
 
 /** Turns the bodies of the POST routes into their replies. */
 export class Answers {
+  /** For requests that give no seed. Asking the system for each would cost more than the move. */
+  private readonly seeds = new Random(freshSeed());
+
   constructor(
     readonly roster: Roster,
     private readonly pool: SearchPool,
@@ -74,7 +77,7 @@ export class Answers {
 
   private async play(
     positions: readonly unknown[],
-    { agent, temperature, seed = freshSeed() }: Play,
+    { agent, temperature, seed = this.seeds.below(2 ** 31) }: Play,
     labelOf: (index: number) => string,
     response: ServerResponse,
   ): Promise<Decision[]> {

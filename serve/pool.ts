@@ -28,6 +28,8 @@ export class SearchPool {
       maxThreads: this.workers,
       idleTimeout: IDLE_MS,
       recordTiming: false,
+      // By default each thread would keep some 50 MB for short-lived objects.
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
       // Some of the host's flags, such as --input-type, stop a thread from starting.
       execArgv: [],
       // Plain moves come first when cores are short. Elsewhere this would lower the whole process.

@@ -98,6 +98,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     },
     app,
   );
+  // HTTP lets a server ignore an `Expect` that it does not know, and Node's refusal has no body.
+  server.on('checkExpectation', (request, response) => server.emit('request', request, response));
   const longestRequest = requestTimeout + SEARCH_SECONDS + 1;
   // This one catches a client that does not read its reply.
   server.setTimeout(1000 * longestRequest);

@@ -51,6 +51,16 @@ describe('createApp', () => {
     },
   );
 
+  it('serves the page alone and under a prefix, unless told not to', async () => {
+    const alone = await (await serve({ models })).send('/');
+    expect(alone.body).toContain('<title>No Thanks!');
+    expect(alone.headers.get('content-security-policy')).toContain("script-src 'self'");
+    const { send } = await listen(express().use('/table', createApp({ models })));
+    expect((await send('/table')).body).toBe(alone.body);
+    expect((await send(`/table/${/src="\.\/(.*?)"/.exec(alone.body)![1]}`)).status).toBe(200);
+    expect((await (await serve({ models, page: false })).send('/')).status).toBe(404);
+  });
+
   it('takes routes that are added to it', async () => {
     const app = await createApp({ models });
     app.get('/mine', (_, response) => void response.send('mine'));
