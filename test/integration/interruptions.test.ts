@@ -1,0 +1,83 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { Random } from '../../env/random.js';
+import { loadModel } from '../../models/load-model.js';
+import { readCheckpoint } from '../../training/run/checkpoint.js';
+import { runCli, scratch, startCli } from '../cli.js';
+import { learningOf, TINY } from '../training/tiny.js';
+
+describe('nothanks train, interrupted', () => {
+  const config = join(scratch(), 'config.json');
+  const unbroken = scratch();
+  beforeAll(async () => {
+    writeFileSync(config, JSON.stringify({ ...TINY, steps: 600_000 }));
+    expect((await runCli(['train', '--config', config, '--out', unbroken])).code).toBe(0);
+  });
+
+  /** Starts or resumes the run in `out`, and waits until it trains. */
+  async function begin(out: string, ...flags: string[]) {
+    const where = existsSync(join(out, 'checkpoint.msgpack'))
+      ? ['--resume', out]
+      : ['--config', config, '--out', out];
+    const run = startCli(['train', ...where, ...flags]);
+    await vi.waitFor(() => expect(run.output.stderr).toContain('Training in'), {
+      timeout: 120_000,
+      interval: 5,
+    });
+    return run;
+  }
+
+  async function expectSameEnd(out: string) {
+    expect((await runCli(['train', '--resume', out])).code).toBe(0);
+    expect((await loadModel(out)).metadata).toEqual((await loadModel(unbroken)).metadata);
+    expect(learningOf(out)).toEqual(learningOf(unbroken));
+    const eventBytes = (folder: string) => readFileSync(join(folder, 'events.out.tfevents.nothanks')).length;
+    expect(eventBytes(out)).toBe(eventBytes(unbroken));
+  }
+
+  it('saves on SIGINT and SIGTERM, and says how to resume', async () => {
+    const out = scratch();
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+      const { child, done } = await begin(out, '--workers', '1');
+      await setTimeout(100);
+      child.kill(signal);
+      const { code, stderr } = await done;
+      expect(code).toBe(1);
+      expect(stderr).toContain(`train --resume '${out}'`);
+      expect((await readCheckpoint(out)).state.steps).toBe(learningOf(out).at(-1).steps);
+    }
+    await expectSameEnd(out);
+  });
+
+  it('leaves loadable files after each of many kills, while saving all the time', async () => {
+    const out = scratch();
+    const random = new Random(1);
+    for (let kill = 0; kill < 12; kill++) {
+      const { child, done } = await begin(out, '--save-every', '0', '--workers', String(1 + (kill % 2)));
+      await setTimeout(random.between(0, 400));
+      child.kill('SIGKILL');
+      await done;
+      expect(existsSync(join(out, 'lock'))).toBe(true);
+      expect((await loadModel(out)).metadata.steps).toBeLessThanOrEqual(
+        (await readCheckpoint(out)).state.steps,
+      );
+    }
+    expect((await readCheckpoint(out)).state.steps).toBeGreaterThan(0);
+    await expectSameEnd(out);
+  });
+
+  it('refuses a second process, and can be evaluated meanwhile', async () => {
+    const out = scratch();
+    const { child, done } = await begin(out, '--steps', '1B', '--save-every', '0', '--workers', '1');
+    const second = await runCli(['train', '--resume', out]);
+    const loads = await Promise.allSettled(
+      Array.from({ length: 200 }, (_, wait) => setTimeout(5 * wait).then(() => loadModel(out))),
+    );
+    child.kill();
+    await done;
+    expect(second).toMatchObject({ code: 2, stderr: `error: ${out} is in use by process ${child.pid}\n` });
+    expect(loads.filter(({ status }) => status === 'rejected')).toEqual([]);
+  });
+});

@@ -1,0 +1,45 @@
+import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { loadModel } from '../../models/load-model.js';
+import { runCli, scratch } from '../cli.js';
+import { lacks } from '../needs.js';
+import { learningOf } from '../training/tiny.js';
+
+function installed() {
+  try {
+    return createRequire(import.meta.url).resolve('@tensorflow/tfjs-node');
+  } catch {
+    return undefined;
+  }
+}
+
+describe.skipIf(lacks('tfjs-node', installed()))('the tensorflow backend', () => {
+  // A libtensorflow from conda-forge needs its own C++ library; see .ci/build-tfjs-node.
+  const env = { LD_PRELOAD: process.env.NOTHANKS_TEST_PRELOAD ?? process.env.LD_PRELOAD };
+
+  it('learns as wasm does, and its run goes on under wasm', async () => {
+    const [config, native, wasm] = [join(scratch(), 'config.yaml'), scratch(), scratch()];
+    writeFileSync(config, 'steps: 600k\nppo: { games: 256 }');
+    const run = await runCli(
+      ['train', '--config', config, '--backend', 'tensorflow', '--workers', '2', '--out', native],
+      { env },
+    );
+    expect(run.code, run.stderr).toBe(0);
+    const { results } = await evaluate({ agent: native, against: ['threshold:5'], deals: 200 });
+    expect(results[0].interval[0]).toBeGreaterThan(0.45);
+
+    await runCli(['train', '--config', config, '--out', wasm]);
+    expect(learningOf(native)[0].valueLoss).toBeCloseTo(learningOf(wasm)[0].valueLoss, 4);
+    expect((await loadModel(native)).weights).not.toEqual((await loadModel(wasm)).weights);
+
+    expect((await runCli(['train', '--resume', native, '--steps', '650k', '--backend', 'wasm'])).code).toBe(
+      0,
+    );
+    expect(
+      (await runCli(['train', '--resume', wasm, '--steps', '650k', '--backend', 'tensorflow'], { env })).code,
+    ).toBe(0);
+  });
+});

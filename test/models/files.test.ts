@@ -1,0 +1,90 @@
+import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as tf from '@tensorflow/tfjs-core';
+import { loadLayersModel } from '@tensorflow/tfjs-layers';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { loadAgent } from '../../agents/load.js';
+import { Game } from '../../env/game.js';
+import { useBackend } from '../../models/backend.js';
+import { loadModel } from '../../models/load-model.js';
+import type { Model } from '../../models/model.js';
+import { Network } from '../../models/network.js';
+import { saveModel } from '../../models/save-model.js';
+import { resolveConfig } from '../../training/config.js';
+import { initialState, modelOf } from '../../training/state.js';
+import { scratch } from '../cli.js';
+
+describe('a saved model', () => {
+  const saved = scratch();
+  const jsonIn = (folder: string) => JSON.parse(readFileSync(join(folder, 'model.json'), 'utf8'));
+  const weightsIn = (folder: string) => join(folder, jsonIn(folder).weightsManifest[0].paths[0]);
+  let model: Model;
+
+  beforeAll(async () => {
+    await useBackend('wasm');
+    const state = await initialState(resolveConfig({ players: [3, 4], hidden: [20, 9] }));
+    model = modelOf(state, state.weights, 123);
+    // Twice, since tfjs names weights differently once it has seen them.
+    await saveModel(scratch(), model);
+    await saveModel(saved, model);
+  });
+
+  it('loads as it was saved', async () => {
+    expect(await loadModel(saved)).toEqual(model);
+  });
+
+  it('opens in stock tfjs with the same outputs and its metadata', async () => {
+    const fetchFunc = async (url: string) => new Response(readFileSync(join(saved, url.split('/').at(-1)!)));
+    const stock = await loadLayersModel(
+      tf.io.http('http://localhost/model.json', { fetchFunc: fetchFunc as typeof fetch }),
+    );
+    const network = new Network(model.sizes);
+    network.setWeights(model.weights);
+    network.inputs.set(network.inputs.map((_, at) => Math.sin(at)));
+    network.forward(1);
+    const outputs = (stock.predict(tf.tensor2d([[...network.inputs]])) as tf.Tensor).dataSync();
+    expect(outputs).toHaveLength(9);
+    outputs.forEach((output, at) => expect(network.outputs[at]).toBeCloseTo(output, 5));
+    expect(stock.getUserDefinedMetadata()).toMatchObject({
+      formatVersion: 1,
+      steps: 123,
+      encoder: { name: 'habits', version: 1 },
+    });
+  });
+
+  it('refuses a table that it was not made for', async () => {
+    const agent = await loadAgent(saved);
+    expect(() => agent.act(Game.deal({ players: 5 }).position())).toThrow('plays with 3 or 4 players, not 5');
+    expect(() => agent.act(Game.deal({ rules: 'short' }).position())).toThrow(
+      'plays the rules standard, not short',
+    );
+  });
+
+  const edit = (change: (json: ReturnType<typeof jsonIn>) => void) => (folder: string) => {
+    const json = jsonIn(folder);
+    change(json);
+    writeFileSync(join(folder, 'model.json'), JSON.stringify(json));
+  };
+
+  it.each<[string, (folder: string) => void]>([
+    ['model.json: there is no such file', (folder) => rmSync(join(folder, 'model.json'))],
+    ['model.json is not valid JSON', (folder) => truncateSync(join(folder, 'model.json'), 100)],
+    ['.bin is missing', (folder) => rmSync(weightsIn(folder))],
+    ['its weights have 100 bytes', (folder) => truncateSync(weightsIn(folder), 100)],
+    ['do not match their checksum', (folder) => writeFileSync(weightsIn(folder), 'x', { flag: 'r+' })],
+    ['userDefinedMetadata is missing', edit((json) => delete json.userDefinedMetadata)],
+    ['has format version 2', edit((json) => (json.userDefinedMetadata = { formatVersion: 2 }))],
+    ['encoder "habits" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
+    ['its weights have the shapes', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
+    ['not ReLU layers', edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh'))],
+    ['a file in the same folder', edit((json) => (json.weightsManifest[0].paths = ['../secret']))],
+  ])('is refused with "%s"', async (message, damage) => {
+    const folder = scratch();
+    cpSync(saved, folder, { recursive: true });
+    damage(folder);
+    await expect(loadModel(folder)).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining(message),
+    });
+  });
+});

@@ -1,0 +1,42 @@
+import * as tf from '@tensorflow/tfjs-core';
+import fc from 'fast-check';
+import { beforeAll, expect, it } from 'vitest';
+import { Random } from '../../env/random.js';
+import { useBackend } from '../../models/backend.js';
+import { layersModel } from '../../models/layers-model.js';
+import { Network } from '../../models/network.js';
+import { SEEDED } from '../env/deals.js';
+
+const handlers = () =>
+  ['uncaughtException', 'unhandledRejection'].map((event) => process.listenerCount(event));
+const handlersBefore = handlers();
+beforeAll(() => useBackend('wasm'));
+
+it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits alone and in a batch', () => {
+  const anySizes = fc.array(fc.integer({ min: 1, max: 150 }), { minLength: 2, maxLength: 5 });
+  fc.assert(
+    fc.property(anySizes, fc.integer({ min: 1, max: 9 }), fc.nat(), (sizes, rows, seed) => {
+      const random = new Random(seed);
+      const network = new Network(sizes, rows);
+      network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));
+      network.inputs.set(network.inputs.map(() => (random.chance(0.3) ? 0 : random.between(-1, 1))));
+      network.forward(rows);
+      const batch = network.outputs.slice();
+
+      const model = layersModel(sizes, network.weights);
+      const expected = (
+        model.predict(tf.tensor2d(network.inputs.slice(), [rows, sizes[0]])) as tf.Tensor
+      ).dataSync();
+      expect(Math.max(...batch.map((value, at) => Math.abs(value - expected[at])))).toBeLessThan(1e-5);
+
+      network.inputs.copyWithin(0, (rows - 1) * sizes[0]);
+      network.forward(1);
+      expect(network.outputs.slice(0, sizes.at(-1))).toEqual(batch.slice(-sizes.at(-1)!));
+    }),
+    SEEDED,
+  );
+});
+
+it('leaves the process’s error handlers as they were', () => {
+  expect(handlers()).toEqual(handlersBefore);
+});

@@ -1,0 +1,82 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { packageFile } from '../../env/package-files.js';
+import { resolveConfig } from '../../training/config.js';
+import { gatherConfig } from '../../training/presets.js';
+import { scratch } from '../cli.js';
+
+function fileOf(content: string | Buffer) {
+  const config = join(scratch(), 'config');
+  writeFileSync(config, content);
+  return { config };
+}
+
+const YAML = '# comment\r\nsteps: 1.5M\r\nplayers: 4\r\nppo:\r\n  learningRate: 3e-4\r\n';
+const JSON_TEXT = '{\r\n\t"steps": "1500k",\r\n\t"players": [4],\r\n\t"ppo": { "learningRate": 3e-4 }\r\n}';
+
+describe('a config', () => {
+  it.each([
+    ['YAML', YAML],
+    ['JSON', JSON_TEXT],
+    ['a BOM', `\ufeff${JSON_TEXT}`],
+    ['UTF-16 LE', Buffer.from(`\ufeff${YAML}`, 'utf16le')],
+    ['UTF-16 BE', Buffer.from(`\ufeff${JSON_TEXT}`, 'utf16le').swap16()],
+    ['UTF-16 with no BOM', Buffer.from(YAML, 'utf16le')],
+  ])('is read from %s', async (_, content) => {
+    expect(await gatherConfig(fileOf(content), {})).toMatchObject({
+      steps: 1_500_000,
+      players: [4],
+      ppo: { learningRate: 0.0003 },
+    });
+  });
+
+  it('lays the file over the preset and the flags over both', async () => {
+    const config = await gatherConfig(
+      { preset: 'strong', ...fileOf(YAML) },
+      { players: [5], seed: undefined, ppo: { clip: 0.1 } },
+    );
+    expect(config).toMatchObject({ steps: 1_500_000, players: [5], hidden: [128, 128] });
+    expect(config.ppo).toMatchObject({ games: 2048, learningRate: 0.0003, clip: 0.1 });
+  });
+
+  it('resolves to itself', () => {
+    const config = resolveConfig({ rules: { chips: 5 }, league: { members: ['advice'] } });
+    expect(resolveConfig(JSON.parse(JSON.stringify(config)))).toEqual(config);
+  });
+
+  it.each([
+    ['ppo: { learnigRate: 1 }', 'config.ppo has an unknown key "learnigRate". Did you mean "learningRate"?'],
+    [
+      'league: { members: [{ agnt: x }] }',
+      'config.league.members[0] has an unknown key "agnt". Did you mean "agent"?',
+    ],
+    ['steps: lots', 'config.steps is "lots", expected a number'],
+    ['steps: 0', 'config.steps is 0, expected at least 1'],
+    ['players: 8', 'config.players[0] is 8, expected at most 7'],
+    ['ppo: { games: 100 }', 'config.ppo.games is 100, expected a multiple of shards (8)'],
+    ['ppo: { horizon: 20 }', 'config.ppo.horizon is 20, expected a multiple of minibatches'],
+    ['ppo: { games: 65536, horizon: 1024 }', 'expected at most 1048576'],
+    ['league: { selfPlay: 0, scripted: 0, snapshots: 0 }', 'expected at least one kind of opponent'],
+    ['seed: 1\nseed: 2', 'Map keys must be unique at line 2'],
+    ['{ "seed": 1', 'is not valid JSON or YAML'],
+    ['- 1', 'holds a list of 1, expected settings'],
+    ['', 'is empty'],
+    ['#'.repeat(3e6), 'larger than the limit of 2 MB'],
+  ])('refuses bad file %#', async (content, message) => {
+    await expect(gatherConfig(fileOf(content), {})).rejects.toThrow(message);
+  });
+
+  it('suggests a preset', async () => {
+    await expect(gatherConfig({ preset: 'quik' }, {})).rejects.toThrow('Did you mean "quick"?');
+  });
+
+  it.each(readdirSync(packageFile('models', 'recipes')))(
+    'in the recipe %s covers every shipped table',
+    async (file) => {
+      const { players, rules } = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
+      expect(players).toContain(3);
+      expect(rules).toContain('standard');
+    },
+  );
+});

@@ -1,0 +1,43 @@
+import { readdirSync } from 'node:fs';
+import { expect, it, vi } from 'vitest';
+import { loadModel } from '../../models/load-model.js';
+import { train } from '../../training/train.js';
+import { scratch } from '../cli.js';
+import { learningOf, TINY } from './tiny.js';
+
+/** Once `full` is set, a write to a file whose path holds it gets half-way and fails. */
+const disk = vi.hoisted(() => ({ full: '' }));
+
+vi.mock('node:fs/promises', async (original) => {
+  const fs = await original<typeof import('node:fs/promises')>();
+  const open = async (path: string, flags: string) => {
+    const file = await fs.open(path, flags);
+    if (!disk.full || !path.includes(disk.full)) return file;
+    file.writeFile = async () => {
+      await file.write('half');
+      throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+    };
+    return file;
+  };
+  return { ...fs, open };
+});
+
+it.each(['checkpoint.msgpack', 'weights-', 'model.json'])(
+  'loses nothing when the disk fills while writing %s',
+  async (file) => {
+    const settings = { ...TINY, steps: 10_000, workers: 1, saveEvery: 0 };
+    const unbroken = await train({ ...settings, out: scratch() });
+    const out = scratch();
+    const onProgress = ({ iteration }: { iteration: number }) => (disk.full = iteration === 3 ? file : '');
+    await expect(train({ ...settings, out, onProgress })).rejects.toThrow(
+      /cannot write .*: the disk is full/,
+    );
+    disk.full = '';
+
+    expect((await loadModel(out)).metadata.steps).toBe(learningOf(unbroken.folder)[1].steps);
+    expect(readdirSync(out).filter((name) => name.endsWith('.partial'))).toEqual([]);
+    await train({ resume: out, workers: 1 });
+    expect((await loadModel(out)).weights).toEqual((await loadModel(unbroken.folder)).weights);
+    expect(learningOf(out)).toEqual(learningOf(unbroken.folder));
+  },
+);

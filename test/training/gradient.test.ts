@@ -1,0 +1,72 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { Random } from '../../env/random.js';
+import { useBackend } from '../../models/backend.js';
+import { layersModel } from '../../models/layers-model.js';
+import { TrainableNetwork } from '../../models/trainable-network.js';
+import { resolveConfig } from '../../training/config.js';
+import { League } from '../../training/league/league.js';
+import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
+import { clipNorm, GradientSum } from '../../training/ppo/gradient-sum.js';
+import { lossGradient } from '../../training/ppo/loss.js';
+import { freshOptimizerState, Optimizer } from '../../training/ppo/optimizer.js';
+import { Rollout } from '../../training/ppo/rollout.js';
+import { initialState, sizesOf } from '../../training/state.js';
+
+beforeAll(() => useBackend('wasm'));
+
+describe('the fast gradient', () => {
+  it.each([[[64, 64]], [[37]], [[15, 19, 11]]])(
+    'matches tfjs autodiff with hidden layers %j',
+    async (hidden) => {
+      const config = resolveConfig({ players: [3, 5], hidden, ppo: { games: 50, shards: 1, horizon: 64 } });
+      const state = await initialState(config);
+      const network = new TrainableNetwork(sizesOf(state), 21);
+      network.setWeights(state.weights);
+      const rollout = new Rollout(config, state.encoder, new League(config, []), 0);
+      rollout.collect(network, 0.5);
+      // Other weights than those that played, so that ratios leave the clip range on both sides.
+      const random = new Random(1);
+      const weights = state.weights.map((weight) => weight + random.between(-0.3, 0.3));
+      network.setWeights(weights);
+
+      const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7 };
+      const pieces = [5, 40, 63].flatMap((time) => rollout.samplesAt(time, network.capacity));
+      const sums = new Float32Array(5);
+      for (const samples of pieces) {
+        network.inputs.set(samples.observations);
+        network.forward(samples.rows);
+        lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
+        network.backward(samples.rows);
+      }
+      expect(sums[4]).toBeGreaterThan(5);
+      expect(sums[4]).toBeLessThan(145);
+
+      const expected = autodiffGradient(layersModel(sizesOf(state), weights), joinSamples(pieces), settings);
+      const errors = [...network.gradient, ...sums].map(
+        (value, at) => Math.abs(value - expected[at]) / (1 + Math.abs(expected[at])),
+      );
+      expect(errors).toHaveLength(expected.length);
+      expect(Math.max(...errors)).toBeLessThan(2e-4);
+    },
+  );
+
+  it('is averaged over shards and clipped to a norm', () => {
+    const mean = new GradientSum(2, 3).of([Float32Array.of(2, 0, 5), Float32Array.of(4, 0, 3)], 0.5);
+    expect([...mean]).toEqual([3, 0, 4]);
+    expect([...clipNorm(mean, 6)]).toEqual([3, 0, 4]);
+    expect([...clipNorm(mean, 2.5)]).toEqual([1.5, 0, 2]);
+  });
+});
+
+describe('Optimizer', () => {
+  it("takes Adam's steps at the rate it is given", () => {
+    const optimizer = new Optimizer(Float32Array.of(1), freshOptimizerState(1));
+    expect(optimizer.step(Float32Array.of(2), 0.1)[0]).toBeCloseTo(0.9, 5);
+    // m = (0.9 × 0.2 − 0.1) / 0.19 and v = (0.99 × 0.04 + 0.01) / 0.0199.
+    expect(optimizer.step(Float32Array.of(-1), 0.5)[0]).toBeCloseTo(
+      0.9 - (0.5 * 0.421053) / Math.sqrt(2.492462),
+      4,
+    );
+    optimizer.dispose();
+  });
+});
