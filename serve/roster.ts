@@ -3,12 +3,11 @@ import { loadLocalAgent } from '../agents/load.js';
 import { baselinePolicy } from '../agents/local.js';
 import { NetworkPolicy } from '../agents/network.js';
 import { type Agent, type Policy, PolicyAgent, policyOf } from '../env/agent.js';
-import { didYouMean, quote } from '../env/errors.js';
+import { didYouMean, InputError, quote } from '../env/errors.js';
 import { loadModel } from '../models/load-model.js';
-import type { Model } from '../models/model.js';
 import { LEVELS, modelFolder } from '../models/shipped.js';
-import { blaming, Problem } from './problem.js';
-import { buildAgent, type Recipe } from './recipe.js';
+import { blaming } from './problem.js';
+import { modelAgent, type ModelRecipe, type Recipe, splitSearch } from './recipe.js';
 import type { AgentSummary } from './schemas.js';
 
 const BUILT_IN = [...LEVELS, 'random', 'threshold:5', 'advice', 'mcts'];
@@ -21,18 +20,22 @@ export interface Entry {
   readonly recipe?: Recipe;
 }
 
-async function entryOf(recipe: Recipe): Promise<Entry> {
-  const agent = await buildAgent(recipe);
-  return { agent, policy: policyOf(agent), recipe };
+function modelEntry(recipe: ModelRecipe, network?: NetworkPolicy): Entry {
+  const agent = modelAgent(recipe, network);
+  return { agent, policy: agent.policy, recipe };
 }
 
-function modelOf({ recipe }: Entry): Model | undefined {
-  return recipe && 'model' in recipe ? recipe.model : undefined;
+function modelRecipeOf(entry: Entry | undefined): ModelRecipe | undefined {
+  return entry?.recipe && 'model' in entry.recipe ? entry.recipe : undefined;
+}
+
+function needsModel(name: string): InputError {
+  return new InputError(`agent ${quote(name)} needs a plain model before "+search", as in "champion+search"`);
 }
 
 function summaryOf(name: string, entry: Entry): AgentSummary {
   const { playouts, checksum } = entry.policy;
-  const metadata = modelOf(entry)?.metadata;
+  const metadata = modelRecipeOf(entry)?.model.metadata;
   const plain = checksum === undefined ? 'bot' : 'model';
   return {
     name,
@@ -66,13 +69,15 @@ export class Roster {
       this.entries.set(name, { agent: source, policy: policyOf(source) });
       return;
     }
-    const agent = await loadLocalAgent(source);
+    const { base, search } = splitSearch(source);
+    const agent = await loadLocalAgent(base);
     const policy = policyOf(agent);
     if (policy instanceof NetworkPolicy) {
       // Built again under the served name, so that no message to a client tells the folder.
-      this.entries.set(name, await entryOf({ name, model: policy.model }));
-      if (modelFolder(source) === source) this.folders.set(name, source);
+      this.entries.set(name, modelEntry({ name, model: policy.model, search }));
+      if (modelFolder(base) === base) this.folders.set(name, base);
     } else {
+      if (search) throw needsModel(source);
       this.entries.set(name, { agent, policy, recipe: { source } });
     }
   }
@@ -80,19 +85,29 @@ export class Roster {
   /** Reads a model's folder again, and tells whether it had changed. If it is damaged, this throws and the old one stays. */
   async reload(name: string, folder: string): Promise<boolean> {
     const model = await loadModel(folder);
-    if (isDeepStrictEqual(model.metadata, modelOf(this.find(name))?.metadata)) return false;
-    this.entries.set(name, await entryOf({ name, model }));
+    const old = modelRecipeOf(this.entries.get(name));
+    if (isDeepStrictEqual(model.metadata, old?.model.metadata)) return false;
+    this.entries.set(name, modelEntry({ ...old, name, model }));
     return true;
   }
 
   find(name = this.defaultName): Entry {
-    const entry = this.entries.get(name);
-    if (entry) return entry;
-    const policy = blaming('unknown_agent', () => baselinePolicy(name));
+    return this.entries.get(name) ?? blaming('unknown_agent', () => this.derive(name));
+  }
+
+  /** An agent that is not listed, yet needs no file: a bot with another number, or a served model with search. */
+  private derive(name: string): Entry {
+    const { base, search } = splitSearch(name);
+    const entry = this.entries.get(base);
+    const recipe = modelRecipeOf(entry);
+    if (recipe && entry?.policy instanceof NetworkPolicy)
+      return modelEntry({ ...recipe, search }, entry.policy);
+    const policy = baselinePolicy(base);
+    if (search && (entry ?? policy)) throw needsModel(name);
     if (policy) return { agent: new PolicyAgent(name, policy), policy, recipe: { source: name } };
     const names = [...this.entries.keys()];
-    const hint = didYouMean(name, names) || ` Expected one of: ${names.join(', ')}.`;
-    throw new Problem('unknown_agent', `unknown agent ${quote(name)}.${hint}`);
+    const hint = didYouMean(base, names) || ` Expected one of: ${names.join(', ')}.`;
+    throw new InputError(`unknown agent ${quote(base)}.${hint}`);
   }
 
   list(): AgentSummary[] {

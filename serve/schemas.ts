@@ -9,7 +9,9 @@ import { LIMITS } from './limits.js';
 const agent = z
   .string()
   .optional()
-  .describe('A name from GET /v1/agents, never a path or a URL. Default: the one that it gives as default.');
+  .describe(
+    'A name from GET /v1/agents, which also gives the default; or threshold:N, mcts:N or MODEL+search[:N]. Never a path or a URL.',
+  );
 
 const playFields = {
   agent,

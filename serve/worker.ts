@@ -1,20 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Agent } from '../env/agent.js';
-import type { Metadata } from '../models/model.js';
-import { buildAgent, type Recipe } from './recipe.js';
+import { loadLocalAgent } from '../agents/load.js';
+import { NetworkPolicy } from '../agents/network.js';
+import { modelAgent, type ModelRecipe, type Recipe } from './recipe.js';
 import { type ResultOf, runTask, type Task } from './tasks.js';
 
 /** By served name. Each network holds WebAssembly memory, which is slow to be collected. */
-const networks = new Map<string, { metadata: Metadata; agent: Agent }>();
+const networks = new Map<string, NetworkPolicy>();
 
-async function agentOf(recipe: Recipe): Promise<Agent> {
-  if ('source' in recipe) return buildAgent(recipe);
-  const { metadata } = recipe.model;
-  const known = networks.get(recipe.name);
-  if (known && isDeepStrictEqual(known.metadata, metadata)) return known.agent;
-  const agent = await buildAgent(recipe);
-  networks.set(recipe.name, { metadata, agent });
-  return agent;
+function networkOf({ name, model }: ModelRecipe): NetworkPolicy {
+  const known = networks.get(name);
+  if (known && isDeepStrictEqual(known.model.metadata, model.metadata)) return known;
+  const network = new NetworkPolicy(name, model);
+  networks.set(name, network);
+  return network;
 }
 
 /** The entry point of the pool's threads. */
@@ -25,5 +23,7 @@ export default async function work({
   recipe: Recipe;
   task: Task;
 }): Promise<ResultOf<Task>> {
-  return runTask(await agentOf(recipe), task);
+  const agent =
+    'source' in recipe ? await loadLocalAgent(recipe.source) : modelAgent(recipe, networkOf(recipe));
+  return runTask(agent, task);
 }

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { pack, unpack } from '../../env/msgpack.js';
+import type { Decision } from '../../serve/schemas.js';
 import { scratch } from '../cli.js';
 import { expectProblem, POSITION as position, serve, writeModel } from './fixtures.js';
 
@@ -14,7 +15,8 @@ const { post, send, log } = await serve({
   },
 });
 const close = (value: number) => expect.closeTo(value, 6);
-const actions = (reply: { body: any }) => reply.body.decisions.map(({ action }: any) => action);
+const actions = (reply: { body: { decisions: Decision[] } }) =>
+  reply.body.decisions.map(({ action }) => action);
 
 describe('POST /v1/act', () => {
   it("gives the first model's move, probabilities, win shares and checksum", async () => {

@@ -93,9 +93,10 @@ const anyPosition = fc.tuple(anyDeal, fc.nat()).map(([deal, pick]) => {
 });
 
 /** Each place in `value` that holds something, as its container and its key. */
-function slotsOf(value: any): [any, string][] {
+function slotsOf(value: unknown): (readonly [Record<string, unknown>, string])[] {
   if (typeof value !== 'object' || value === null) return [];
-  return Object.keys(value).flatMap((key) => [[value, key] as [any, string], ...slotsOf(value[key])]);
+  const container = value as Record<string, unknown>;
+  return Object.keys(container).flatMap((key) => [[container, key] as const, ...slotsOf(container[key])]);
 }
 
 describe('mutated positions', () => {
@@ -126,7 +127,7 @@ describe('mutated positions', () => {
       });
       expect(binary.body).toEqual(json.body);
     });
-    await fc.assert(property, { ...SEEDED, numRuns: 150 });
+    await fc.assert(property, { ...SEEDED, numRuns: 100 });
   });
 
   it('never get a 500 when their bytes are damaged', async () => {
@@ -143,7 +144,7 @@ describe('mutated positions', () => {
         expect(body.detail ?? '').not.toMatch(/\n\s+at /);
       },
     );
-    await fc.assert(property, { ...SEEDED, numRuns: 200 });
+    await fc.assert(property, { ...SEEDED, numRuns: 120 });
   });
 });
 

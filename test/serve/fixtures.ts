@@ -84,7 +84,7 @@ export async function listen(app: RequestListener) {
 
 /** A running app, and the lines that it has logged. */
 export async function serve(options: AppOptions = {}) {
-  const log: Record<string, any>[] = [];
+  const log: Record<string, unknown>[] = [];
   const logger = pino({}, { write: (line) => log.push(JSON.parse(line)) });
   const app = await createApp({ logger, workers: 1, ...options });
   closers.push(() => app.close());

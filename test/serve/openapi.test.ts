@@ -61,7 +61,7 @@ describe('/openapi.json', () => {
 
   it('lists only routes that answer, with examples that work', async () => {
     expect(Object.keys(document.paths)).toHaveLength(7);
-    for (const [path, item] of Object.entries<any>(document.paths)) {
+    for (const [path, item] of Object.entries(document.paths as Record<string, typeof document>)) {
       const example = item.post?.requestBody.content['application/json'].example;
       expect((example ? await post(path, example) : await send(path)).status).toBe(200);
     }

@@ -3,20 +3,29 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { loadLocalAgent } from '../../agents/load.js';
 import { Random } from '../../env/random.js';
+import type { Decision } from '../../serve/schemas.js';
 import { scratch } from '../cli.js';
 import { expectProblem, PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
 
 const folder = scratch();
-writeModel(folder, 0.9);
-const { post } = await serve({ models: { me: folder, object: await loadLocalAgent(folder) } });
+const checksum = writeModel(folder, 0.9);
+/** On its last card, where passing wins and taking loses. */
+const endgame = JSON.parse(
+  readFileSync(new URL('../fixtures/endgames.jsonl', import.meta.url), 'utf8').split('\n')[0],
+);
+const { post } = await serve({
+  models: { me: folder, searcher: `${folder}+search`, object: await loadLocalAgent(folder) },
+});
 
 describe('POST /v1/analyze', () => {
   it('solves an endgame to its known values', async () => {
-    const [line] = readFileSync(new URL('../fixtures/endgames.jsonl', import.meta.url), 'utf8').split('\n');
-    const known = JSON.parse(line);
-    const { body } = await post('/v1/analyze', { position: known.position, exact: true, objective: 'score' });
-    expect(body).toMatchObject({ exact: true, action: known.score.action });
-    expect(body.take.scores).toEqual(known.score.take.map((score: number) => expect.closeTo(score, 5)));
+    const { body } = await post('/v1/analyze', {
+      position: endgame.position,
+      exact: true,
+      objective: 'score',
+    });
+    expect(body).toMatchObject({ exact: true, action: endgame.score.action });
+    expect(body.take.scores).toEqual(endgame.score.take.map((score: number) => expect.closeTo(score, 5)));
   });
 
   it.each(['me', 'object'])('gives the estimates of %s earlier in the game', async (agent) => {
@@ -41,8 +50,26 @@ describe('searching agents', () => {
     const agent = await loadLocalAgent('mcts:4');
     const expected = positions.map((_, index) => agent.act(close, new Random(3 + index, 'agent')));
     const { body } = await post('/v1/act/batch', { positions, agent: 'mcts:4', seed: 3 });
-    expect(body.decisions.map(({ action }: any) => action)).toEqual(expected);
+    expect(body.decisions.map(({ action }: Decision) => action)).toEqual(expected);
     expect(new Set(expected).size).toBe(2);
+  });
+
+  it.each(['me+search', 'me+search:50', 'searcher'])(
+    'include %s, which overrules its model',
+    async (agent) => {
+      expect((await post('/v1/act', { position: endgame.position })).body.action).toBe('take');
+      const { body, headers } = await post('/v1/act', { position: endgame.position, agent });
+      expect(body.action).toBe(endgame.win.action);
+      expect(headers.get('model-checksum')).toBe(checksum);
+    },
+  );
+
+  it.each([
+    ['advice+search', 'needs a plain model'],
+    ['me+search:0', 'playouts from 1'],
+    [`${folder}+search`, 'unknown agent'],
+  ])('do not include %s', async (agent, detail) => {
+    expectProblem(await post('/v1/act', { position, agent }), 404, 'unknown_agent', detail);
   });
 
   it('have their playouts summed over a batch', async () => {
