@@ -1,0 +1,27 @@
+// Where tfjs-node overtakes the wasm backend. It needs tfjs-node installed.
+import { availableParallelism } from 'node:os';
+import { printTable } from '../cli/print.js';
+import { useBackend } from '../models/backend.js';
+import { resolveConfig, type TrainConfig } from '../training/config.js';
+import { initialState } from '../training/state.js';
+import { Trainer } from '../training/trainer.js';
+import { compact, rates } from './measure.js';
+
+async function speedOf(backend: TrainConfig['backend'], hidden: number[]): Promise<number> {
+  await useBackend(backend);
+  const config = resolveConfig({ backend, hidden, ppo: { games: 1024, horizon: 8, minibatches: 4 } });
+  const trainer = await Trainer.start(await initialState(config), availableParallelism());
+  const iterate = async (): Promise<number> =>
+    -trainer.steps + (await trainer.iterate().then(() => trainer.steps));
+  const speed = await rates({ iterate });
+  await trainer.stop();
+  return speed.iterate;
+}
+
+const rows: string[][] = [];
+for (const width of [64, 128, 256, 384, 512, 1024]) {
+  const wasm = await speedOf('wasm', [width, width]);
+  const tensorflow = await speedOf('tensorflow', [width, width]);
+  rows.push([`${width}, ${width}`, compact(wasm), compact(tensorflow), `${(tensorflow / wasm).toFixed(2)}×`]);
+}
+printTable(['hidden layers', 'wasm steps/s', 'tensorflow steps/s', 'ratio'], rows);

@@ -1,0 +1,51 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { outputCount } from '../models/heads.js';
+import { layersModel } from '../models/layers-model.js';
+import type { TrainConfig } from '../training/config.js';
+import { League } from '../training/league/league.js';
+import { joinSamples, tensorLoss } from '../training/ppo/autodiff.js';
+import { type Forward, Rollout } from '../training/ppo/rollout.js';
+import { scheduleAt } from '../training/schedule.js';
+import { modelOf, sizesOf, type TrainerState } from '../training/state.js';
+
+/**
+ * The baseline of the training benchmark: the same games, league, network and update as a plain one-thread tfjs
+ * loop, with `predict` for the rollouts and `minimize` for the update. Returns a function that runs one iteration
+ * and gives its steps. Only the league's frozen networks still run on the kernels, which favours the baseline.
+ */
+export function plainLoop(state: TrainerState): () => number {
+  const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1 } };
+  const { games, horizon, minibatches, clip, valueWeight } = config.ppo;
+  const { learningRate, entropy, shaping } = scheduleAt(config, state.steps);
+  const sizes = sizesOf(state);
+  const model = layersModel(sizes, state.weights);
+  const optimizer = tf.train.adam(learningRate);
+  const league = new League(config, []);
+  for (const snapshot of state.snapshots) league.addSnapshot(modelOf(state, snapshot, 0));
+  const rollout = new Rollout(config, state.encoder, league, 0);
+  const settings = { seats: state.encoder.seats, clip, entropy, valueWeight };
+
+  const network: Forward = {
+    capacity: games,
+    inputs: new Float32Array(games * sizes[0]),
+    outputs: new Float32Array(games * outputCount(state.encoder.seats)),
+    forward() {
+      tf.tidy(() => {
+        const outputs = model.predict(tf.tensor2d(network.inputs, [games, sizes[0]]), { batchSize: games });
+        network.outputs.set((outputs as tf.Tensor).dataSync());
+      });
+    },
+  };
+
+  return () => {
+    const { steps } = rollout.collect(network, shaping);
+    const length = horizon / minibatches;
+    for (let first = 0; first < horizon; first += length) {
+      const samples = joinSamples(
+        Array.from({ length }, (_, time) => rollout.samplesAt(first + time, games)).flat(),
+      );
+      optimizer.minimize(() => tf.div(tensorLoss(model, samples, settings).loss, samples.rows));
+    }
+    return steps;
+  };
+}
