@@ -1,2 +1,15 @@
 export * from './env/index.js';
-export { loadAgent } from './agents/load.js';
+
+export { loadAgent, type LoadAgentOptions } from './agents/load.js';
+
+export type { AgentChoice } from './arena/entrants.js';
+export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
+export type { GameRecord } from './arena/record-format.js';
+export { readRecords, TruncatedRecordsError } from './arena/record-reader.js';
+export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';
+
+export type { TrainConfig, TrainSettings } from './training/config.js';
+export { exploit, type Exploitation, type ExploitOptions } from './training/exploit.js';
+export type { TrainResult } from './training/run/loop.js';
+export type { Metrics } from './training/run/metrics.js';
+export { train, type TrainOptions } from './training/train.js';
