@@ -1,15 +1,27 @@
+import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
 import { InputError } from '../errors.js';
-import { pack } from '../msgpack.js';
+import { STANDARD_MSGPACK } from '../msgpack.js';
 
 const HEADER = 4;
 const REQUEST_LIMIT = 64 * 1024 * 1024;
 
-/** A message on the wire: its length as four big-endian bytes, then that much MessagePack. */
-export function frameOf(message: unknown): Buffer {
-  const body = pack(message);
-  const header = Buffer.alloc(HEADER);
-  header.writeUInt32BE(body.length);
-  return Buffer.concat([header, body]);
+/**
+ * Puts messages on the wire: the length as four big-endian bytes, then that much MessagePack. It reuses its
+ * memory, since collecting a new buffer for each reply costs far more than the batch's moves.
+ */
+export class Framer {
+  private readonly packr = new Packr(STANDARD_MSGPACK);
+  private buffer = Buffer.alloc(0);
+
+  /** The next call overwrites the frame. */
+  frame(message: unknown): Buffer {
+    const body = this.packr.pack(message, RESET_BUFFER_MODE);
+    const size = HEADER + body.length;
+    if (this.buffer.length < size) this.buffer = Buffer.alloc(2 * size);
+    this.buffer.writeUInt32BE(body.length);
+    this.buffer.set(body, HEADER);
+    return this.buffer.subarray(0, size);
+  }
 }
 
 /** The body of each frame, however the stream cuts it up. */

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../errors.js';
 import { unpack } from '../msgpack.js';
 import { MAX_PLAYERS } from '../rules.js';
 import { validate } from '../validate.js';
-import { frameOf, readFrames } from './frames.js';
+import { Framer, readFrames } from './frames.js';
 import { openEnv, type WireEnv } from './wire-env.js';
 
 const PROTOCOL = 1;
@@ -54,12 +54,13 @@ function perform(env: WireEnv | undefined, request: Exclude<Request, { command: 
 
 /**
  * Answers each request of `input` with one reply, until the input ends. A request that fails gets an error as its
- * reply, and the session goes on.
+ * reply, and the session goes on. Each reply must be sent before the next is asked for, which overwrites it.
  */
 export async function* answerRequests(
   input: AsyncIterable<Uint8Array>,
   loadAgent: (name: string) => Promise<Agent>,
 ): AsyncGenerator<Uint8Array> {
+  const framer = new Framer();
   let env: WireEnv | undefined;
   for await (const body of readFrames(input)) {
     let reply: object;
@@ -77,6 +78,6 @@ export async function* answerRequests(
     } catch (error) {
       reply = { error: { name: error instanceof Error ? error.name : 'Error', message: messageOf(error) } };
     }
-    yield frameOf(reply);
+    yield framer.frame(reply);
   }
 }

@@ -1,11 +1,15 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { loadPolicyAgent } from '../../../agents/local.js';
-import { frameOf } from '../../../env/gym/frames.js';
 import { answerRequests } from '../../../env/gym/protocol.js';
-import { unpack } from '../../../env/msgpack.js';
+import { pack, unpack } from '../../../env/msgpack.js';
 import { runCli } from '../../cli.js';
 import { ONE_CARD } from './players.js';
+
+function frameOf(message: unknown) {
+  const body = pack(message);
+  return Buffer.of(0, 0, body.length >> 8, body.length, ...body);
+}
 
 async function replies(chunks: Uint8Array[]) {
   const all: unknown[] = [];
