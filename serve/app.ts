@@ -76,7 +76,7 @@ export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
   const checkToken = token === undefined ? undefined : tokenCheck(token);
   const before: RequestHandler[] = cors.length > 0 ? [allowOrigins(cors)] : [];
   for (const route of routes) {
-    app.all(route.path, before, observed(route.path, guarded(route, checkToken), logger, metrics));
+    app.route(route.path).all(...before, observed(route.path, guarded(route, checkToken), logger, metrics));
   }
   const sharesRoot = deferToHost(app, (error) =>
     observed('other', unanswered(routes, error), logger, metrics),
