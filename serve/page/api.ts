@@ -2,14 +2,11 @@ import { z } from 'zod';
 import type { Analysis } from '../../agents/analysis.js';
 import { type Action, ACTIONS } from '../../env/action.js';
 import type { Position } from '../../env/position.js';
+import { type Roster, rosterSchema } from './roster.js';
 
 const TIMEOUT_MS = 30_000;
 
 // Only the fields that the page reads: the server's own schemas would bring Node's modules into the bundle.
-const rosterSchema = z.object({
-  default: z.string(),
-  agents: z.array(z.object({ name: z.string() })),
-});
 const decisionSchema = z.object({ action: z.enum(ACTIONS) });
 const outlookSchema = z.object({ winShares: z.array(z.number()) });
 const analysisSchema = decisionSchema.extend({
@@ -18,9 +15,6 @@ const analysisSchema = decisionSchema.extend({
   pass: outlookSchema.nullable(),
 });
 const problemSchema = z.object({ detail: z.string() });
-
-/** The agents that the server offers. */
-export type Roster = z.output<typeof rosterSchema>;
 
 /** A request that failed, in words for the player. `status` is absent when no reply came. */
 export class ServerError extends Error {

@@ -1,8 +1,9 @@
-import { isInputError, messageOf, quote } from '../../env/errors.js';
+import { isInputError, messageOf } from '../../env/errors.js';
 import { freshSeed } from '../../env/random.js';
 import type { Move } from '../play/match.js';
-import { Api, type Roster, ServerError } from './api.js';
+import { Api, ServerError } from './api.js';
 import { type Deal, linkOf, readLink } from './link.js';
+import { objectionTo, offers, type Roster } from './roster.js';
 import { type Host, Sitting } from './sitting.js';
 import { loadGames, loadSettings, saveSettings, type Settings } from './storage.js';
 
@@ -21,13 +22,15 @@ export interface Draft extends Omit<Deal, 'seed'> {
   readonly problem?: string;
 }
 
+const BLANK: Draft = { opponents: [], rules: 'standard' };
+
 /** The page's state, and all that the person can do to it. Every change ends in `draw`. */
 export class App {
   settings = loadSettings();
   roster: Roster = { default: '', agents: [] };
   sitting?: Sitting;
   trouble?: Trouble;
-  draft: Draft = { opponents: [], rules: 'standard' };
+  draft = BLANK;
   dialog?: 'new' | 'share' | 'settings' | 'help';
   private readonly api = new Api();
 
@@ -50,13 +53,14 @@ export class App {
 
   /** The agent behind hints and reviews. */
   get coach(): string {
-    return this.offers('champion') ? 'champion' : this.roster.default;
+    return offers(this.roster, 'champion') ? 'champion' : this.roster.default;
   }
 
   /** Opens the deal in the address, or else the last one played, or else the new-game form. */
   open(): void {
     this.sitting?.leave();
     this.sitting = this.trouble = this.dialog = undefined;
+    this.draft = BLANK;
     this.draw();
     this.api.agents().then(
       (roster) => {
@@ -82,16 +86,16 @@ export class App {
 
   show(dialog: App['dialog']): void {
     if (dialog === 'new') {
-      if (this.roster.agents.length === 0) return;
-      const { opponents = [this.roster.default, this.roster.default], rules } = this.sitting?.deal ?? {};
-      this.draft = { opponents, rules: rules ?? 'standard' };
+      // Between games the form is already on the table.
+      if (!this.sitting) return;
+      this.draft = { ...this.sitting.deal, seed: undefined };
     }
     this.dialog = dialog;
     this.draw();
   }
 
   edit(change: Partial<Draft>): void {
-    this.draft = { ...this.draft, ...change };
+    this.draft = { ...this.draft, problem: undefined, ...change };
     this.draw();
   }
 
@@ -101,27 +105,19 @@ export class App {
     this.draw();
   }
 
-  private offers(agent: string): boolean {
-    return this.roster.agents.some(({ name }) => name === agent);
-  }
-
   private follow(link: string | undefined): void {
-    if (!link) return this.show('new');
+    const { roster } = this;
+    this.draft = { opponents: [roster.default, roster.default], rules: 'standard' };
+    if (!link) return this.draw();
     try {
       const deal = readLink(link);
-      const missing = deal.opponents.find((name) => !this.offers(name));
-      if (missing === undefined) {
-        return this.sit(deal, loadGames().find((game) => game.link === linkOf(deal))?.moves ?? '');
-      }
-      this.show('new');
-      this.edit({
-        ...deal,
-        opponents: deal.opponents.map((name) => (this.offers(name) ? name : this.roster.default)),
-        problem: `This server has no opponent called ${quote(missing)}. Choose who plays this deal instead.`,
-      });
+      const objection = objectionTo(deal, roster);
+      const opponents = deal.opponents.map((name) => (offers(roster, name) ? name : roster.default));
+      this.draft = { ...deal, opponents };
+      if (objection) this.edit({ problem: `${objection} Choose who plays this deal instead.` });
+      else this.sit(deal, loadGames().find((game) => game.link === linkOf(deal))?.moves ?? '');
     } catch (error) {
       if (!isInputError(error)) throw error;
-      this.show('new');
       this.edit({ problem: `That game cannot be opened: ${error.message}` });
     }
   }

@@ -33,9 +33,10 @@ export interface Move {
 /** An agent that fills several seats gets a number in each. */
 function seatNames(opponents: readonly string[]): string[] {
   const names = ['You', ...opponents];
-  return names.map((name, seat) =>
-    seat === YOU || names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${seat}`,
-  );
+  return names.map((name, seat) => {
+    if (seat === YOU || names.indexOf(name) === names.lastIndexOf(name)) return name;
+    return `${name} ${names.slice(0, seat + 1).filter((earlier) => earlier === name).length}`;
+  });
 }
 
 /** One person's game against agents, as the page and the terminal both play it. */

@@ -1,5 +1,4 @@
 import { html, type TemplateResult } from 'lit-html';
-import { repeat } from 'lit-html/directives/repeat.js';
 import { runsOf } from '../../play/scores.js';
 import { describeRun } from '../../play/wording.js';
 
@@ -15,13 +14,15 @@ export function cardView(card: number, depth = 0): TemplateResult {
   </span>`;
 }
 
-/** Each run is fanned under its lowest card, the only one that counts. */
-export function handView(hand: readonly number[]): TemplateResult {
+/** Each run is fanned under its lowest card, the only one that counts. A run that `offered` would join is marked. */
+export function handView(hand: readonly number[], offered?: number): TemplateResult {
   const runs = runsOf(hand);
   const label = runs.length > 0 ? `Cards: ${runs.map(describeRun).join(', ')}` : 'No cards';
-  return html`<div class="hand" role="img" aria-label=${label}>
-    ${runs.map((run) => html`<span class="run">${repeat(run, (card) => card, cardView)}</span>`)}
-  </div>`;
+  const fans = runs.map((run) => {
+    const joined = offered === run[0] - 1 || offered === run[0] + run.length;
+    return html`<span class="run ${joined ? 'joined' : ''}">${run.map(cardView)}</span>`;
+  });
+  return html`<div class="hand" role="img" aria-label=${label}>${fans}</div>`;
 }
 
 const GOLDEN_ANGLE = 2.39996;

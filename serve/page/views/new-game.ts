@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
 import { MAX_PLAYERS, MIN_PLAYERS, RULES_NAMES, type RulesName } from '../../../env/rules.js';
 import type { App } from '../app.js';
+import { objectionTo } from '../roster.js';
 import { choicesView } from './choices.js';
 import { avatarView } from './seat.js';
 
@@ -25,7 +26,9 @@ function opponentView(app: App, chosen: string, index: number): TemplateResult {
 }
 
 export function newGameView(app: App): TemplateResult {
-  const { opponents, rules, problem } = app.draft;
+  const { opponents, rules } = app.draft;
+  const objection = objectionTo(app.draft, app.roster);
+  const problem = app.draft.problem ?? objection;
   const resize = (length: number): void =>
     app.edit({
       opponents: Array.from({ length }, (_, seat) => opponents[Math.min(seat, opponents.length - 1)]),
@@ -34,12 +37,12 @@ export function newGameView(app: App): TemplateResult {
     event.preventDefault();
     app.deal(app.draft);
   };
-  return html`<form @submit=${submit}>
+  return html`<form class="new-game" @submit=${submit}>
     ${problem ? html`<p class="problem" role="alert">${problem}</p>` : nothing}
     ${choicesView('Opponents', COUNTS, opponents.length, resize)}
     <div class="lineup">${opponents.map((name, index) => opponentView(app, name, index))}</div>
     ${choicesView('Rules', RULES_NAMES, rules, (choice) => app.edit({ rules: choice }))}
     <p class="note">${RULES_NOTES[rules]}</p>
-    <button class="primary" autofocus>Deal</button>
+    <button class="primary" ?disabled=${objection !== undefined} autofocus>Deal</button>
   </form>`;
 }

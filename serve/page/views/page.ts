@@ -5,6 +5,7 @@ import type { App, Trouble } from '../app.js';
 import type { Sitting } from '../sitting.js';
 import { cardView } from './cards.js';
 import { dialogView } from './dialogs.js';
+import { newGameView } from './new-game.js';
 import { resultsView } from './results.js';
 import { tableView } from './table.js';
 
@@ -50,10 +51,20 @@ function commentaryView({ match, hint }: Sitting): TemplateResult {
 }
 
 function welcomeView(app: App): TemplateResult {
-  const start = html`<button class="primary" @click=${() => app.show('new')}>Sit down</button>`;
+  const form = (): TemplateResult =>
+    html`<section class="sheet">
+      <h2>New game</h2>
+      ${newGameView(app)}
+    </section>`;
   return html`<div class="felt welcome">
-    <div class="fan" aria-hidden="true">${[3, 11, 19, 27, 35].map(cardView)}</div>
-    ${app.roster.agents.length > 0 ? start : nothing}
+    <div class="pitch">
+      <div class="fan" aria-hidden="true">${[3, 11, 19, 27, 35].map(cardView)}</div>
+      <p>
+        <b>Take the card, or pay a chip to refuse it.</b> Runs count only their lowest card, and the lowest
+        score wins.
+      </p>
+    </div>
+    ${app.draft.opponents.length > 0 ? form() : nothing}
   </div>`;
 }
 
@@ -71,7 +82,7 @@ export function pageView(app: App): TemplateResult {
   return html`<header class="bar">
       <h1><i class="chip"></i>No Thanks!</h1>
       <nav aria-label="Menu">
-        ${menuButton(app, 'new', 'New game')} ${sitting ? menuButton(app, 'share', 'Share') : nothing}
+        ${sitting ? [menuButton(app, 'new', 'New game'), menuButton(app, 'share', 'Share')] : nothing}
         ${menuButton(app, 'settings', 'Settings')} ${menuButton(app, 'help', 'Help')}
       </nav>
     </header>

@@ -62,6 +62,6 @@ export function resultsView(app: App, sitting: Sitting): TemplateResult {
     <ol class="scores" aria-label="Scores, the lowest first">
       ${scoreLines(match).map(scoreView)}
     </ol>
-    <section class="review" aria-label="Review">${reviewView(sitting, app.coach)}</section>
+    <section class="sheet review" aria-label="Review">${reviewView(sitting, app.coach)}</section>
   </div>`;
 }

@@ -5,7 +5,7 @@ import { counted, figure } from '../../play/wording.js';
 import { handView } from './cards.js';
 
 /** More chips than this would not fit beside the figure. */
-const CHIPS_DRAWN = 14;
+const CHIPS_DRAWN = 11;
 
 export function avatarView(seat: number, name: string): TemplateResult {
   const [initial] = name;
@@ -35,7 +35,7 @@ export function seatView(match: Match, seat: number, showChips: boolean): Templa
   const name = match.names[seat];
   const open = seat === YOU || showChips;
   const chips = table.chips[seat];
-  const standing = open ? `Score ${figure(table.score(seat))}` : `Cards ${table.points[seat]}`;
+  const standing = open ? `Score ${figure(table.score(seat))}` : counted(table.points[seat], 'point');
   return html`<section
     class="seat ${seat === YOU ? 'own' : 'rival'}"
     data-seat=${seat}
@@ -50,6 +50,6 @@ export function seatView(match: Match, seat: number, showChips: boolean): Templa
       </div>
       ${purseView(open ? chips : undefined, seat === YOU ? Math.min(chips, CHIPS_DRAWN) : 1)}
     </header>
-    ${handView(table.hand(seat))} ${remarkView(match, seat)}
+    ${handView(table.hand(seat), table.card)} ${remarkView(match, seat)}
   </section>`;
 }
