@@ -43,7 +43,9 @@ export function describeMove(move: Move, names: readonly string[]): string {
 export function describeHint({ action, exact, take, pass }: Hint): string {
   const chance = exact ? 'Win chance with exact play' : 'Estimated win chance';
   if (pass === null) return `You must take. ${chance}: ${chanceText(take)}.`;
-  return `Hint: ${action}. ${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take.`;
+  const hint = `Hint: ${action}. ${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take.`;
+  const atOdds = chanceText(pass) !== chanceText(take) && take > pass !== (action === 'take');
+  return atOdds ? `${hint} The move is surer than the estimates.` : hint;
 }
 
 /** Such as `5 + 12 − 3 chips`. */

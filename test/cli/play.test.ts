@@ -13,10 +13,10 @@ function file(name: string, text: string) {
   return path;
 }
 
-/** One card, the 20, and one chip each. With seed 1 the person starts. */
+/** One card, the 20, and one chip each. With seed 5 the person starts. */
 const oneCard = () => [
   '--seed',
-  '1',
+  '5',
   '--rules',
   file('rules.json', '{"minCard":20,"maxCard":20,"removed":0,"chips":1}'),
 ];
@@ -24,7 +24,7 @@ const oneCard = () => [
 describe('nothanks play', () => {
   it('plays a whole game from a pipe, and works out the scores', async () => {
     const { code, stdout } = await runCli(
-      ['play', '--opponents', 'threshold:-99', '--coach', 'threshold:5', '--seed', '1'],
+      ['play', '--opponents', 'threshold:-99', '--coach', 'threshold:5', '--seed', '5'],
       { input: 'T\r\n'.repeat(24) },
     );
     expect(code).toBe(0);

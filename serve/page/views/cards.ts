@@ -27,10 +27,10 @@ export function handView(hand: readonly number[], offered?: number): TemplateRes
 
 const GOLDEN_ANGLE = 2.39996;
 
-/** Tokens land in a widening spiral, so that each keeps its place as the pile grows. */
+/** Tokens land in a spiral, 13 to a layer, so that each keeps its place as the pile grows. */
 export function pileView(tokens: number): TemplateResult {
   const chips = Array.from({ length: tokens }, (_, index) => {
-    const reach = 0.36 * Math.sqrt(index % 20);
+    const reach = 0.44 * Math.sqrt(index % 13);
     const angle = index * GOLDEN_ANGLE;
     const place = `--x: ${reach * Math.cos(angle)}; --y: ${reach * Math.sin(angle)}; rotate: ${angle}rad`;
     return html`<i class="chip" .style=${place}></i>`;

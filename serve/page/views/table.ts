@@ -43,7 +43,7 @@ function statusOf({ match, hint }: Sitting): string {
   const last = moves.at(-1);
   const news = last ? describeMove(last, names) : '';
   if (game.over) return news;
-  if (!yourTurn) return `${news} ${names[game.player]} is deciding…`;
+  if (!yourTurn) return `${news} Waiting for ${names[game.player]}…`;
   return `${news} ${game.table.forced ? 'You have no chips, so you must take.' : 'Your turn.'}`;
 }
 
@@ -53,11 +53,15 @@ function moveButton(sitting: Sitting, action: Action, label: string, detail: str
   const hint = sitting.hint === 'pending' ? undefined : sitting.hint;
   const chance = hint?.[action] ?? undefined;
   const key = action[0].toUpperCase();
+  const click = ({ detail: clicks }: MouseEvent): void => {
+    // The taker moves again, so a double click would also take the next card, unseen.
+    if (action === 'pass' || clicks < 2) sitting.play(action);
+  };
   return html`<button
     class="move ${action} ${hint?.action === action ? 'advised' : ''}"
     aria-disabled=${!match.yourTurn || !match.game.legalActions().includes(action)}
     aria-keyshortcuts=${key}
-    @click=${() => sitting.play(action)}
+    @click=${click}
   >
     <b>${label}</b> <small>${detail}</small> <kbd aria-hidden="true">${key}</kbd>
     ${chance === undefined ? nothing : html`<span class="chance">${chanceText(chance)} to win</span>`}

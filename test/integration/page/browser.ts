@@ -70,7 +70,9 @@ export function useBrowser() {
       ...options
     }: BrowserContextOptions & { mount?: string; pace?: string } = {},
   ) {
-    const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
+    const localStorage = [{ name: `nothanks:${mount}/:settings`, value: JSON.stringify({ pace }) }];
+    const storageState = { cookies: [], origins: [{ origin, localStorage }] };
+    const context = await browser.newContext({ reducedMotion: 'reduce', storageState, ...options });
     context.setDefaultTimeout(60_000);
     context.on('request', (request) => {
       if (!request.url().startsWith(origin + mount)) faults.push(`requested ${request.url()}`);
@@ -78,8 +80,7 @@ export function useBrowser() {
     context.on('weberror', (error) => faults.push(error.error().message));
     await context.exposeFunction('reportFault', (fault: string) => faults.push(fault));
     await context.addInitScript(`
-      addEventListener('securitypolicyviolation', (event) => reportFault(event.violatedDirective + ' ' + event.blockedURI));
-      localStorage['nothanks:${mount}/:settings'] ??= '{"pace":"${pace}"}';`);
+      addEventListener('securitypolicyviolation', (event) => reportFault(event.violatedDirective + ' ' + event.blockedURI));`);
     const page = await context.newPage();
     await page.goto(origin + mount + fragment);
     return page;

@@ -14,7 +14,7 @@ import {
 } from './browser.js';
 
 /** The person starts this deal. */
-const DEAL = '#seed=1&vs=steady&vs=advice';
+const DEAL = '#seed=0&vs=steady&vs=advice';
 
 describe.skipIf(noChromium)('the page', () => {
   const visit = useBrowser();
@@ -114,7 +114,7 @@ describe.skipIf(noChromium)('the page', () => {
     const broken = await visit('#seed=abc&vs=easy&vs=easy');
     expect(await broken.getByRole('alert').textContent()).toContain('link.seed is "abc"');
 
-    const page = await visit('#seed=1&vs=stranger&vs=advice');
+    const page = await visit('#seed=0&vs=stranger&vs=advice');
     expect(await page.getByRole('alert').textContent()).toContain('no opponent called "stranger"');
     await button(page, 'Deal').click();
     expect(new URL(page.url()).hash).toBe(DEAL);
@@ -171,7 +171,7 @@ describe.skipIf(noChromium)('the page', () => {
       .waitFor();
   });
 
-  it('takes keys only when they are meant as moves', async () => {
+  it('takes keys and clicks only when they are meant as moves', async () => {
     const page = await visit(DEAL);
     await yourTurn(page);
     await page.keyboard.press('Alt+t');
@@ -184,6 +184,8 @@ describe.skipIf(noChromium)('the page', () => {
     for (let held = 0; held < 3; held++) await page.keyboard.down('t');
     await page.keyboard.up('t');
     expect(await movesOn(page)).toHaveLength(1);
+    await button(page, 'Take it').dblclick();
+    expect(await movesOn(page)).toHaveLength(2);
 
     await button(page, 'No thanks!').focus();
     for (let turn = 0; turn < 2; turn++) {
@@ -226,7 +228,7 @@ describe.skipIf(noChromium)('the page', () => {
   });
 
   it('asks for the token of a server that wants one', async () => {
-    const page = await visit('#seed=1&vs=advice&vs=advice', { mount: '/locked' });
+    const page = await visit('#seed=0&vs=advice&vs=advice', { mount: '/locked' });
     await page.getByLabel('Token').fill('wrong');
     await button(page, 'Retry').click();
     await page.getByText('The server refused that token.').waitFor();

@@ -6,6 +6,7 @@ import { runsOf, scoreLines } from '../../../serve/play/scores.js';
 import {
   chanceText,
   describeCost,
+  describeHint,
   describeMove,
   describeOutcome,
   describeSum,
@@ -62,6 +63,17 @@ describe('the scores', () => {
     [1, '100%'],
   ])('shows a chance of %d as %s', (chance, text) => {
     expect(chanceText(chance)).toBe(text);
+  });
+});
+
+describe('a hint', () => {
+  it('says so when its move and its estimates disagree', () => {
+    const chances = 'Estimated win chance: 30% if you pass, 32% if you take.';
+    const hint = { exact: false, pass: 0.3, take: 0.32 };
+    expect(describeHint({ ...hint, action: 'take' })).toBe(`Hint: take. ${chances}`);
+    expect(describeHint({ ...hint, action: 'pass' })).toBe(
+      `Hint: pass. ${chances} The move is surer than the estimates.`,
+    );
   });
 });
 
