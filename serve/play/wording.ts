@@ -45,7 +45,7 @@ export function describeHint({ action, exact, take, pass }: Hint): string {
   if (pass === null) return `You must take. ${chance}: ${chanceText(take)}.`;
   const hint = `Hint: ${action}. ${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take.`;
   const atOdds = chanceText(pass) !== chanceText(take) && take > pass !== (action === 'take');
-  return atOdds ? `${hint} The move is surer than the estimates.` : hint;
+  return atOdds ? `${hint} The advice and the estimates disagree here.` : hint;
 }
 
 /** Such as `5 + 12 − 3 chips`. */

@@ -72,7 +72,7 @@ describe('a hint', () => {
     const hint = { exact: false, pass: 0.3, take: 0.32 };
     expect(describeHint({ ...hint, action: 'take' })).toBe(`Hint: take. ${chances}`);
     expect(describeHint({ ...hint, action: 'pass' })).toBe(
-      `Hint: pass. ${chances} The move is surer than the estimates.`,
+      `Hint: pass. ${chances} The advice and the estimates disagree here.`,
     );
   });
 });
