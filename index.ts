@@ -1,5 +1,6 @@
 export * from './env/index.js';
 
+export { type Analysis, type AnalysisOptions, analyze } from './agents/analysis.js';
 export { loadAgent, type LoadAgentOptions } from './agents/load.js';
 
 export type { AgentChoice } from './arena/entrants.js';
@@ -13,3 +14,6 @@ export { exploit, type Exploitation, type ExploitOptions } from './training/expl
 export type { TrainResult } from './training/run/loop.js';
 export type { Metrics } from './training/run/metrics.js';
 export { train, type TrainOptions } from './training/train.js';
+
+export { type App, createApp } from './serve/app.js';
+export type { AppOptions } from './serve/options.js';

@@ -25,7 +25,10 @@ export function parseText(text: string, label: string): unknown {
     if (problem) throw problem;
     return document.toJS();
   } catch (error) {
-    const [cause] = messageOf(error).split('\n');
+    const stray = /^\s*(```|\/\/|\/\*)/m.exec(text);
+    const [cause] = stray
+      ? [`a line starts with ${stray[1]}, and comments start with #`]
+      : messageOf(error).split('\n');
     throw new InputError(`${label} is not valid JSON or YAML: ${cause.replace(/:$/, '')}`);
   }
 }

@@ -1,9 +1,8 @@
 import express, { type RequestHandler } from 'express';
 import { packageFile } from '../env/package-files.js';
 
-/** The page draws its charts with inline styles, and loads nothing from elsewhere. */
-const POLICY =
-  "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'";
+/** The page loads nothing from elsewhere, and has no inline script or style. */
+const POLICY = "default-src 'self'; base-uri 'none'";
 
 /** Serves the built page, and passes on every request that is for none of its files. */
 export function staticPage(): RequestHandler {

@@ -26,8 +26,8 @@ const weight = z.number().min(0).max(1000);
 const agentName = z.string().min(1);
 
 const leagueSchema = z.strictObject({
-  selfPlay: weight.default(0.3),
-  scripted: weight.default(0.45),
+  selfPlay: weight.default(0.4),
+  scripted: weight.default(0.35),
   snapshots: weight.default(0.25),
   members: z
     .array(z.union([agentName, z.strictObject({ agent: agentName, weight: weight.default(0.1) })]))
@@ -48,10 +48,10 @@ const ppoSchema = z.strictObject({
   minibatches: count(1, 1024).default(16),
   epochs: count(1, 100).default(1),
   shards: count(1, 256).default(8),
-  learningRate: z.number().positive().default(3e-3),
+  learningRate: z.number().positive().default(6e-3),
   finalLearningRate: z.number().min(0).default(1e-4),
-  entropy: z.number().min(0).default(0.04),
-  finalEntropy: z.number().min(0).default(0.008),
+  entropy: z.number().min(0).default(0.08),
+  finalEntropy: z.number().min(0).default(0.02),
   lambda: share.default(0.8),
   clip: z.number().positive().default(0.2),
   valueWeight: z.number().min(0).default(2),

@@ -5,3 +5,4 @@ steps: 25M
 seed: 101
 encoder: derived
 league: { selfPlay: 1, scripted: 0, snapshots: 0 }
+ppo: { learningRate: 3e-3, entropy: 0.04, finalEntropy: 0.008 }

@@ -6,4 +6,4 @@ seed: 102
 encoder: derived
 shaping: 0
 league: { selfPlay: 1, scripted: 0, snapshots: 0 }
-ppo: { lambda: 0.9, entropy: 0.02, finalEntropy: 0.004 }
+ppo: { learningRate: 3e-3, lambda: 0.9, entropy: 0.02, finalEntropy: 0.004 }

@@ -6,3 +6,4 @@ seed: 104
 encoder: derived
 reward: margin
 league: { selfPlay: 1, scripted: 0, snapshots: 0 }
+ppo: { learningRate: 3e-3, entropy: 0.04, finalEntropy: 0.008 }
