@@ -3,7 +3,7 @@ import { parseCount } from '../env/count.js';
 import { ENCODER_NAMES } from '../env/encoders/index.js';
 import { InputError } from '../env/errors.js';
 import { seedSchema } from '../env/random.js';
-import { playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
+import { isSameRules, playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
 import { validate } from '../env/validate.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
@@ -25,17 +25,27 @@ const share = z.number().min(0).max(1);
 const weight = z.number().min(0).max(1000);
 const agentName = z.string().min(1);
 
+const memberFields = z.strictObject({
+  agent: agentName,
+  weight: weight.default(0.1),
+  /** The table sizes it sits at. Default: all of the run's. */
+  players: oneOrMore(playersSchema).optional(),
+  /** The rules it plays under. Default: all of the run's. */
+  rules: oneOrMore(rulesChoiceSchema).optional(),
+});
+
+/** A name alone stands for `{ agent: name }`. */
+const memberSchema = z.preprocess(
+  (member: string | z.input<typeof memberFields>): unknown =>
+    typeof member === 'string' ? { agent: member } : member,
+  memberFields,
+);
+
 const leagueSchema = z.strictObject({
   selfPlay: weight.default(0.4),
   scripted: weight.default(0.35),
   snapshots: weight.default(0.25),
-  members: z
-    .array(z.union([agentName, z.strictObject({ agent: agentName, weight: weight.default(0.1) })]))
-    .max(64)
-    .transform((members) =>
-      members.map((member) => (typeof member === 'string' ? { agent: member, weight: 0.1 } : member)),
-    )
-    .default([]),
+  members: z.array(memberSchema).max(64).default([]),
   mixed: share.default(0.3),
   noHistory: share.default(0.15),
   sampling: share.default(0.5),
@@ -104,17 +114,41 @@ export function resolveConfig(settings: unknown, label = 'config'): TrainConfig 
       `${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MOST_SAMPLES}`,
     );
   }
-  const { selfPlay, scripted, snapshots, members } = config.league;
-  if (selfPlay + scripted + snapshots === 0 && members.every((member) => member.weight === 0)) {
-    throw new InputError(`${label}.league has only weights of 0, expected at least one kind of opponent`);
+  const tables = tablesOf(config);
+  const empty = tables.find((table) => totalWeight(config, table) === 0);
+  if (empty) {
+    throw new InputError(
+      `${label}.league has only weights of 0 for ${empty.players} players, expected at least one kind of opponent`,
+    );
   }
-  tablesOf(config);
+  config.league.members.forEach((member, index) => {
+    if (tables.some((table) => sitsAt(member, table))) return;
+    throw new InputError(
+      `${label}.league.members[${index}] has players or rules that match none of the run's tables`,
+    );
+  });
   return config;
 }
 
 /** The tables of a run. One that is listed twice is drawn twice as often. */
 export function tablesOf({ players, rules }: TrainConfig): Rules[] {
   return players.flatMap((size) => rules.map((choice) => resolveRules(size, choice)));
+}
+
+export function sitsAt({ players, rules }: TrainConfig['league']['members'][number], table: Rules): boolean {
+  const isAtSize = players?.includes(table.players) ?? true;
+  return (
+    isAtSize && (rules?.some((choice) => isSameRules(resolveRules(table.players, choice), table)) ?? true)
+  );
+}
+
+/** The sum of the weights of all the opponents that may sit at `table`. */
+export function totalWeight({ league }: TrainConfig, table: Rules): number {
+  const present = league.members.filter((member) => sitsAt(member, table));
+  return present.reduce(
+    (sum, member) => sum + member.weight,
+    league.selfPlay + league.scripted + league.snapshots,
+  );
 }
 
 function isGroup(value: unknown): value is Record<string, unknown> {

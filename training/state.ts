@@ -6,8 +6,8 @@ import { layersOf, weightCount } from '../models/layers.js';
 import { loadModel } from '../models/load-model.js';
 import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
 import { modelFolder } from '../models/shipped.js';
-import { tablesOf, type TrainConfig } from './config.js';
-import { loadMembers, type Member } from './league/members.js';
+import { sitsAt, tablesOf, type TrainConfig } from './config.js';
+import { loadMember, type Member } from './league/members.js';
 import { freshOptimizerState, type OptimizerState } from './ppo/optimizer.js';
 import type { RolloutState } from './ppo/rollout.js';
 
@@ -92,15 +92,22 @@ async function startingModel(start: string, config: TrainConfig, needed: Encoder
 
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
 export async function initialState(config: TrainConfig): Promise<TrainerState> {
-  const needed = encoderSpecFor(config.encoder, tablesOf(config));
+  const tables = tablesOf(config);
+  const needed = encoderSpecFor(config.encoder, tables);
   const start = config.start === undefined ? undefined : await startingModel(config.start, config, needed);
   const encoder = start?.metadata.encoder ?? needed;
   const weights = start?.weights ?? initialWeights(sizesOf({ config, encoder }), config.seed);
-  const members = await loadMembers(
-    config.league.members.map(({ agent }) => agent),
-    tablesOf(config),
+  const members = await Promise.all(
+    config.league.members.map((member) =>
+      loadMember(
+        member.agent,
+        tables.filter((table) => sitsAt(member, table)),
+      ),
+    ),
   );
-  const judges = await loadMembers(config.evaluation.against, tablesOf(config).slice(0, 1));
+  const judges = await Promise.all(
+    config.evaluation.against.map((name) => loadMember(name, tables.slice(0, 1))),
+  );
   const optimizer = freshOptimizerState(weights.length);
   return {
     config,

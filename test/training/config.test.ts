@@ -61,6 +61,7 @@ describe('a config', () => {
     ['seed: 1\nseed: 2', 'Map keys must be unique at line 2'],
     ['{ "seed": 1', 'is not valid JSON or YAML'],
     ['// mine\n{ "seed": 1 }', 'a line starts with //, and comments start with #'],
+    ['league: { members: [{ agent: advice, players: 5 }] }', "match none of the run's tables"],
     ['- 1', 'holds a list of 1, expected settings'],
     ['', 'is empty'],
     ['#'.repeat(3e6), 'larger than the limit of 2 MB'],

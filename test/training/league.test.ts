@@ -8,7 +8,7 @@ import { initialState, modelOf } from '../../training/state.js';
 
 describe('League', () => {
   it('draws tables and opponents in the proportions of the config', async () => {
-    const members = [{ agent: 'advice', weight: 1 }];
+    const members = [{ agent: 'advice', weight: 1, players: 3 }];
     const config = resolveConfig({
       players: [3, 3, 3, 6],
       league: { selfPlay: 2, scripted: 3, snapshots: 4, members, mixed: 0, noHistory: 0.25 },
@@ -23,9 +23,9 @@ describe('League', () => {
     expect(share(({ seats }) => seats[0] === null && new Set(seats.slice(1)).size === 1)).toBe(1);
     expect(share(({ seats, rules }) => seats.length === rules.players)).toBe(1);
     for (const [actual, expected] of [
-      [share(({ seats }) => seats[1] === advicePolicy), 0.1],
-      [share(({ seats }) => seats[1] === null), 0.2],
-      [share(({ seats }) => seats[1] instanceof Style), 0.3],
+      [share(({ seats }) => seats[1] === advicePolicy), 0.75 * 0.1],
+      [share(({ seats }) => seats[1] === null), 0.75 * 0.2 + 0.25 * (2 / 9)],
+      [share(({ seats }) => seats[1] instanceof Style), 0.75 * 0.3 + 0.25 * (3 / 9)],
       [share(({ rules }) => rules.players === 6), 0.25],
       [share(({ history }) => !history), 0.25],
     ]) {

@@ -5,7 +5,7 @@ import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
 import type { Model } from '../../models/model.js';
-import { tablesOf, type TrainConfig } from '../config.js';
+import { sitsAt, tablesOf, totalWeight, type TrainConfig } from '../config.js';
 import { Style } from './styles.js';
 
 /** How many frozen copies of the learner a run takes, at even intervals. */
@@ -20,11 +20,17 @@ export function isSnapshotDue(config: TrainConfig, steps: number, taken: number)
   );
 }
 
+interface LeagueTable {
+  readonly rules: Rules;
+  /** By member, and 0 for one that does not sit here. */
+  readonly memberWeights: readonly number[];
+  readonly totalWeight: number;
+}
+
 /** Seats the learner with itself, scripted styles, its own frozen past and the run's members. */
 export class League implements Matchmaker {
-  private readonly tables: readonly Rules[];
+  private readonly tables: readonly LeagueTable[];
   private readonly settings: TrainConfig['league'];
-  private readonly totalWeight: number;
   private readonly snapshots: Policy[] = [];
 
   /** `members` are the policies of `config.league.members`. */
@@ -32,13 +38,12 @@ export class League implements Matchmaker {
     config: TrainConfig,
     private readonly members: readonly Policy[],
   ) {
-    this.tables = tablesOf(config);
     this.settings = config.league;
-    const { selfPlay, scripted, snapshots } = config.league;
-    this.totalWeight = config.league.members.reduce(
-      (sum, { weight }) => sum + weight,
-      selfPlay + scripted + snapshots,
-    );
+    this.tables = tablesOf(config).map((rules) => ({
+      rules,
+      memberWeights: config.league.members.map((member) => (sitsAt(member, rules) ? member.weight : 0)),
+      totalWeight: totalWeight(config, rules),
+    }));
   }
 
   /** Snapshots are only ever added, so their number says which ones a game could have drawn. */
@@ -52,19 +57,21 @@ export class League implements Matchmaker {
 
   draw(random: Random, round: number): Matchup {
     const { mixed, noHistory, sampling } = this.settings;
-    const rules = random.pick(this.tables);
+    const table = random.pick(this.tables);
+    const { rules } = table;
     // Opponents that share a convention are the hard case, so most tables hold copies of one.
     const isMixed = random.chance(mixed);
-    const seats: (Policy | null)[] = [null, this.drawOpponent(random, round)];
-    while (seats.length < rules.players) seats.push(isMixed ? this.drawOpponent(random, round) : seats[1]);
+    const seats: (Policy | null)[] = [null, this.drawOpponent(table, random, round)];
+    while (seats.length < rules.players)
+      seats.push(isMixed ? this.drawOpponent(table, random, round) : seats[1]);
     return { rules, seats, temperature: +random.chance(sampling), history: !random.chance(noHistory) };
   }
 
-  private drawOpponent(random: Random, round: number): Policy | null {
-    const { selfPlay, snapshots, members } = this.settings;
-    let ticket = random.next() * this.totalWeight;
-    for (let index = 0; index < members.length; index++) {
-      if ((ticket -= members[index].weight) < 0) return this.biased(this.members[index], random);
+  private drawOpponent(table: LeagueTable, random: Random, round: number): Policy | null {
+    const { selfPlay, snapshots } = this.settings;
+    let ticket = random.next() * table.totalWeight;
+    for (let index = 0; index < this.members.length; index++) {
+      if ((ticket -= table.memberWeights[index]) < 0) return this.biased(this.members[index], random);
     }
     if ((ticket -= selfPlay) < 0) return null;
     if (ticket >= snapshots) return new Style(random);

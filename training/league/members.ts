@@ -12,16 +12,12 @@ export interface Member {
   readonly model: Model | null;
 }
 
-/** Loads each named agent once, and checks that it can play all of `tables`. */
-export async function loadMembers(names: readonly string[], tables: readonly Rules[]): Promise<Member[]> {
-  const members: Member[] = [];
-  for (const name of names) {
-    const policy = policyOf(await loadLocalAgent(name));
-    for (const rules of tables) policy.checkRules?.(rules);
-    if (policy instanceof NetworkPolicy) members.push({ name, model: policy.model });
-    else members.push({ name: (await isModuleName(name)) ? resolve(name) : name, model: null });
-  }
-  return members;
+/** Loads the agent, and checks that it can play all of `tables`. */
+export async function loadMember(name: string, tables: readonly Rules[]): Promise<Member> {
+  const policy = policyOf(await loadLocalAgent(name));
+  for (const rules of tables) policy.checkRules?.(rules);
+  if (policy instanceof NetworkPolicy) return { name, model: policy.model };
+  return { name: (await isModuleName(name)) ? resolve(name) : name, model: null };
 }
 
 export async function policyOfMember({ name, model }: Member): Promise<Policy> {
