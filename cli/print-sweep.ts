@@ -1,0 +1,89 @@
+import { SingleBar } from 'cli-progress';
+import type { SweepListeners, SweepRun } from '../training/experiments/ledger.js';
+import { parseAddress } from '../training/experiments/queue/address.js';
+import { meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
+import type { SweepResult } from '../training/experiments/sweep.js';
+import { percent, percentRange, plain, printTable, shellWord } from './print.js';
+import { ownCommand, untilInterrupted } from './watch-training.js';
+
+function describe({ variant, seed, results, error }: SweepRun): string {
+  const outcome = results ? `mean win share ${percent(meanWinShare({ results }))}` : `failed: ${error}`;
+  return plain(`${variant}, seed ${seed}: ${outcome.replaceAll('\n', '; ')}`);
+}
+
+function listenersOf(queue: string | undefined, bar: SingleBar): SweepListeners {
+  let [ended, total] = [0, 0];
+  return {
+    onStart(runs) {
+      total = runs.length;
+      ended = runs.filter(({ status }) => status === 'finished').length;
+      console.error(`Runs to do: ${total - ended} of ${total}.`);
+      if (queue === undefined || ended === total) return;
+      const url = shellWord(parseAddress(queue).shown);
+      console.error(
+        `They wait for workers. Start each, with the password if there is one, as:\n  ${ownCommand()} worker --queue ${url}`,
+      );
+    },
+    onProgress({ variant, seed }, share) {
+      if (!bar.isActive) bar.start(1, share, { run: plain(`${variant}, seed ${seed}`) });
+      bar.update(share);
+    },
+    onRun(run) {
+      bar.stop();
+      console.error(`[${++ended}/${total}] ${describe(run)}`);
+    },
+  };
+}
+
+/** Tells of a sweep's progress on stderr: a line for each run, and in a terminal a bar for the present one. */
+export function watchSweep(
+  queue: string | undefined,
+  run: (controls: SweepListeners & { signal: AbortSignal }) => Promise<SweepResult>,
+): Promise<SweepResult> {
+  const format = '{bar} {percentage}% | {run}';
+  const bar = new SingleBar({
+    format,
+    barsize: 16,
+    clearOnComplete: true,
+    linewrap: true,
+    gracefulExit: false,
+  });
+  return untilInterrupted((signal) => run({ signal, ...listenersOf(queue, bar) })).finally(() => bar.stop());
+}
+
+function withReach({ winShare, interval }: SeedMean): string {
+  if (!interval) return percent(winShare);
+  const reach = Math.max(winShare - interval[0], interval[1] - winShare);
+  return `${percent(winShare)} ±${(100 * reach).toFixed(1)}`;
+}
+
+export function printSweep({ ranking, report }: SweepResult): void {
+  if (report === null) return;
+  const sizes = new Set(ranking.map(({ players }) => players));
+  const scale =
+    sizes.size === 1
+      ? `An equal share is ${percent(1 / ranking[0].players)}.`
+      : 'The table sizes differ, so the order is by win share × players.';
+  console.log(`Win share alone against copies of each opponent, with 95% intervals over seeds. ${scale}`);
+  printTable(
+    ['variant', 'seeds', 'mean', '95% interval', ...ranking[0].results.map(({ opponent }) => opponent)],
+    ranking.map(({ variant, seeds, winShare, interval, results }) => [
+      variant,
+      seeds.length,
+      percent(winShare),
+      interval ? percentRange(interval) : 'one seed',
+      ...results.map(withReach),
+    ]),
+  );
+  console.log(`Report: ${plain(report)}`);
+}
+
+/** A sweep fails unless all of its runs have finished. */
+export function checkComplete({ runs }: SweepResult): void {
+  const finished = runs.filter(({ status }) => status === 'finished').length;
+  if (finished === runs.length) return;
+  const failures = runs.filter(({ status }) => status === 'failed').map((run) => `\n  ${describe(run)}`);
+  throw new Error(
+    `${finished} of ${runs.length} runs finished. Start the sweep again to continue with the others.${failures.join('')}`,
+  );
+}

@@ -1,0 +1,35 @@
+import { pathToFileURL } from 'node:url';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { sweep } from '../../training/experiments/sweep.js';
+import { scratch } from '../cli.js';
+import { findProgram, lacks } from '../needs.js';
+import { EXAM, TINY } from '../training/experiments/tiny.js';
+
+const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
+const NAME = `"><img src=x></svg><script>alert('&amp;')</script>`;
+
+describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () => {
+  it('stands alone, draws its charts, keeps names as text, and is accessible on a phone', async () => {
+    const plan = { settings: TINY, variants: { plain: {}, [NAME]: { hidden: [4] } }, seeds: [1, 2], evaluation: EXAM };
+    const url = pathToFileURL((await sweep({ plan, out: scratch(), workers: 1 })).report!).href;
+    const browser = await chromium.launch({ executablePath });
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
+    const events: string[] = [];
+    page.on('request', (request) => events.push(request.url()));
+    page.on('console', (message) => events.push(message.text()));
+    await page.goto(url);
+
+    expect(events).toEqual([url]);
+    expect(await page.locator('img, script').count()).toBe(0);
+    expect(await page.locator('.legend li').allTextContents()).toContain(NAME);
+    const entropy = page.getByRole('img', { name: 'Entropy' });
+    expect(await entropy.locator('[data-mark=line] path, [data-mark=area] path').count()).toBe(4);
+    expect(await page.getByRole('img', { name: `What ${NAME} does` }).locator('rect').count()).toBe(33 * 25);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(375);
+    await page.evaluate(axe.source);
+    expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual([]);
+  });
+});

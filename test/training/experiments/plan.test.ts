@@ -1,0 +1,136 @@
+import { describe, expect, it } from 'vitest';
+import { readDocument } from '../../../env/documents.js';
+import { packageFile } from '../../../env/package-files.js';
+import { planRuns } from '../../../training/experiments/plan.js';
+import { parseAddress } from '../../../training/experiments/queue/address.js';
+import { rank } from '../../../training/experiments/ranking.js';
+
+const plan = (file: unknown) => planRuns(file, 'sweep');
+const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
+
+describe('a sweep file', () => {
+  it('crosses variants with the grid and the seeds, over the shared settings', async () => {
+    const runs = await plan({
+      settings: { preset: 'quick', ppo: { epochs: 2 } },
+      variants: { plain: null, wide: { hidden: [128], 'ppo.epochs': 3 } },
+      grid: { ppo: { entropy: [0, 0.1] }, 'league.bias': [5] },
+      seeds: [7, 8],
+    });
+    const rows = runs.map(({ variant, config: { seed, hidden, ppo } }) => [
+      variant,
+      seed,
+      hidden,
+      ppo.epochs,
+      ppo.entropy,
+    ]);
+    expect(rows).toEqual(
+      [7, 8].flatMap((seed) => [
+        ['plain, ppo.entropy=0, league.bias=5', seed, [64, 64], 2, 0],
+        ['plain, ppo.entropy=0.1, league.bias=5', seed, [64, 64], 2, 0.1],
+        ['wide, ppo.entropy=0, league.bias=5', seed, [128], 3, 0],
+        ['wide, ppo.entropy=0.1, league.bias=5', seed, [128], 3, 0.1],
+      ]),
+    );
+    expect(runs[7].config).toMatchObject({ steps: 2_000_000, league: { bias: 5 } });
+  });
+
+  it('gives every run a folder of its own, inside the sweep, on any file system', async () => {
+    const names = ['No league', 'no league', '../../up', '寛', '狭', 'x'.repeat(300)];
+    const runs = await plan({ variants: Object.fromEntries(names.map((name) => [name, {}])), seeds: [1] });
+    expect(new Set(runs.map(({ name }) => name)).size).toBe(6);
+    for (const { name } of runs) expect(name).toMatch(/^[a-z][a-z\d-]{1,80}$/);
+  });
+
+  it('is sound in examples/', async () => {
+    const runs = await plan(await readDocument(packageFile('examples', 'ablation.yaml')));
+    expect(runs).toHaveLength(12);
+    expect(runs.slice(0, 4).map(({ config }) => [config.encoder, config.league.scripted > 0])).toEqual([
+      ['habits', true],
+      ['habits', false],
+      ['derived', true],
+      ['planes', true],
+    ]);
+  });
+
+  it.each([
+    [{ varients: {} }, 'Did you mean "variants"?'],
+    [{ grid: { 'ppo.entrpy': [0] } }, 'unknown key "entrpy". Did you mean "entropy"?'],
+    [{ grid: { 'ppo.clip': [0.2, -1] } }, 'variant "ppo.clip=-1": settings.ppo.clip is -1'],
+    [{ grid: { steps: 5 } }, 'sweep.grid.steps is 5, expected a list of values'],
+    [{ grid: { steps: [] } }, 'expected a list of values'],
+    [{ grid: { steps: [5, 5] } }, 'holds 5 twice'],
+    [{ grid: { steps: upTo(200), 'ppo.epochs': upTo(100) } }, 'has 60000 runs, expected at most 1000'],
+    [{ grid: { seed: [1, 2] } }, 'list the seeds under "seeds"'],
+    [{ grid: { steps: [5] }, variants: { a: { steps: 6 } } }, 'sets steps, which the grid also sets'],
+    [{ settings: { 'ppo.clip': 1, ppo: { clip: 2 } } }, 'sets "ppo.clip" twice'],
+    [{ settings: { preset: 'quik' } }, 'Did you mean "quick"?'],
+    [{ seeds: [1, 1] }, 'expected no seed twice'],
+    [{ variants: ['a'] }, 'expected names, each with the settings'],
+    [{ variants: { a: {}, b: { start: 'nowhere' } } }, 'variant "b": cannot read'],
+    [{ variants: { a: { league: { members: ['advise'] } } } }, 'Did you mean "advice"?'],
+    [{ evaluation: { against: ['champoin'] } }, 'Did you mean "champion"?'],
+    [{ evaluation: { players: 4 } }, 'plays with 3 players, not 4'],
+  ])('refuses %j', async (file, message) => {
+    await expect(plan(file)).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining(message),
+    });
+  });
+});
+
+describe('the ranking', () => {
+  const run = (variant: string, seed: number, players: number, ...shares: number[]) => ({
+    variant,
+    seed,
+    players,
+    results: shares.map((winShare, index) => ({
+      opponent: `bot ${index}`,
+      winShare,
+      interval: [0, 1] as [number, number],
+      games: 3,
+      meanScore: 0,
+    })),
+  });
+
+  it("takes intervals over seeds, by Student's t", () => {
+    const [best, worst] = rank([
+      run('b', 1, 3, 0.1, 0.2),
+      ...[0.4, 0.5, 0.6].map((share, seed) => run('a', seed, 3, share - 0.1, share + 0.1)),
+    ]);
+    // The tables give 4.303 for two degrees of freedom, and the standard error is 0.1 / √3.
+    expect(best).toMatchObject({
+      variant: 'a',
+      interval: [expect.closeTo(0.2516, 4), expect.closeTo(0.7484, 4)],
+    });
+    expect(best.results[1].winShare).toBeCloseTo(0.6);
+    expect(worst).toMatchObject({ variant: 'b', winShare: expect.closeTo(0.15), interval: null });
+  });
+
+  it('measures each table size against its own equal share', () => {
+    expect(rank([run('three', 1, 3, 0.35), run('five', 1, 5, 0.3)])[0].variant).toBe('five');
+  });
+});
+
+describe("a queue's URL", () => {
+  it('is read in full, and shown without its login', () => {
+    expect(parseAddress('rediss://ann:p%2Fw@[::1]:7000/2')).toEqual({
+      host: '::1',
+      port: 7000,
+      db: 2,
+      username: 'ann',
+      password: 'p/w',
+      isSecure: true,
+      shown: 'rediss://[::1]:7000/2',
+    });
+  });
+
+  it.each([
+    'http://:secret@a',
+    'redis://:sec/ret@a',
+    'redis://u:1#secret@a',
+    'redis://:secret%@a',
+    ':secret@a',
+  ])('is refused without being quoted: %s', (url) => {
+    expect(() => parseAddress(url)).toThrow(/^the queue is not a URL(?!.*sec)/);
+  });
+});

@@ -1,0 +1,131 @@
+import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { evaluate } from '../../../arena/evaluate.js';
+import { sweep, type SweepResult } from '../../../training/experiments/sweep.js';
+import { train } from '../../../training/train.js';
+import { runCli, scratch } from '../../cli.js';
+import { EXAM, metricsOf, readJson, TINY, weightsOf, write } from './tiny.js';
+
+const plan = { settings: TINY, grid: { 'ppo.learningRate': [0.001, 0.05] }, seeds: [1, 2], evaluation: EXAM };
+const single = { settings: TINY, seeds: [1], evaluation: EXAM };
+const savedAt = ({ folder }: { folder: string }) => statSync(join(folder, 'checkpoint.msgpack')).mtimeMs;
+
+describe('a sweep', () => {
+  let first: SweepResult;
+  beforeAll(async () => {
+    first = await sweep({ plan, out: scratch(), workers: 1 });
+  });
+
+  it('gives the weights of train and the results of evaluate', async () => {
+    const ppo = { ...TINY.ppo, learningRate: 0.05 };
+    const { folder } = await train({ ...TINY, ppo, seed: 2, out: scratch(), workers: 1 });
+    expect(first.runs[3]).toMatchObject({ variant: 'ppo.learningRate=0.05', seed: 2, status: 'finished' });
+    expect(weightsOf(first.runs[3].folder)).toBe(weightsOf(folder));
+    expect(first.runs[3].results).toEqual((await evaluate({ agent: folder, ...EXAM, workers: 1 })).results);
+    expect(new Set(first.runs.map((run) => weightsOf(run.folder))).size).toBe(4);
+  });
+
+  it('leaves its ranking as JSON, and a report', () => {
+    expect(first.ranking.map(({ seeds }) => seeds.join())).toEqual(['1,2', '1,2']);
+    expect(readJson(first.folder, 'results.json')).toEqual(first);
+    expect(existsSync(first.report!)).toBe(true);
+  });
+
+  it('skips finished runs when started again, and does those that were added', async () => {
+    const before = first.runs.map(savedAt);
+    const { runs } = await sweep({ plan: { ...plan, seeds: [1, 2, 3] }, out: first.folder, workers: 1 });
+    expect(runs.slice(0, 4).map(savedAt)).toEqual(before);
+    expect(runs.map(({ status }) => status)).toEqual(Array(6).fill('finished'));
+  });
+
+  it('evaluates again, but does not train again, when the evaluation has changed', async () => {
+    const before = metricsOf(first.runs[0].folder);
+    const changed = { ...plan, seeds: [1], evaluation: { against: ['advice'], deals: 4 } };
+    const { runs } = await sweep({ plan: changed, out: first.folder, workers: 1 });
+    expect(runs[0].results).toMatchObject([{ opponent: 'advice', games: 12 }]);
+    expect(metricsOf(runs[0].folder)).toEqual(before);
+  });
+
+  it('resumes a run that was stopped halfway', async () => {
+    const options = { plan: { ...plan, seeds: [1] }, out: scratch(), workers: 1 };
+    const controller = new AbortController();
+    const stopped = await sweep({
+      ...options,
+      signal: controller.signal,
+      onProgress: () => controller.abort(),
+    });
+    expect(stopped).toMatchObject({
+      report: null,
+      runs: [{ status: 'unfinished' }, { status: 'unfinished' }],
+    });
+    const { folder } = stopped.runs[0];
+    const before = metricsOf(folder);
+    await sweep(options);
+    expect(metricsOf(folder).slice(0, 1)).toEqual(before);
+    expect(weightsOf(folder)).toBe(weightsOf(first.runs[0].folder));
+  });
+
+  it('refuses to mix runs of other settings with its own', async () => {
+    const changed = { ...plan, settings: { ...TINY, shaping: 0 } };
+    await expect(sweep({ plan: changed, out: first.folder })).rejects.toThrow(
+      'a run with shaping 0.5, not 0',
+    );
+  });
+
+  it('refuses to mix runs that started from other weights', async () => {
+    const [start, out] = [scratch(), scratch()];
+    const options = { plan: { ...single, settings: { ...TINY, start } }, out, signal: AbortSignal.abort() };
+    cpSync(first.runs[0].folder, start, { recursive: true });
+    await sweep(options);
+    cpSync(first.runs[1].folder, start, { recursive: true });
+    await expect(sweep(options)).rejects.toThrow('holds a run with other weights of');
+  });
+
+  it("writes nothing for a bad plan, nor into somebody's folder", async () => {
+    const out = scratch();
+    await expect(sweep({ plan: { ...plan, grid: { steps: [500, 0] } }, out })).rejects.toThrow('steps is 0');
+    write(out, 'results.json', 'mine');
+    await expect(sweep({ plan, out })).rejects.toThrow('is not empty');
+    expect(readdirSync(out)).toEqual(['results.json']);
+  });
+
+  it('refuses modules, and URLs, for a queue, before it connects', async () => {
+    const bot = write(scratch(), 'bot.mjs', 'export default () => "take";');
+    for (const change of [
+      { settings: { ...TINY, league: { members: [bot] } } },
+      { settings: { ...TINY, evaluation: { against: [bot] } } },
+      { evaluation: { against: ['http://127.0.0.1:1/'] } },
+    ]) {
+      const options = { plan: { ...single, ...change }, out: scratch(), queue: 'redis://127.0.0.1:1' };
+      await expect(sweep(options)).rejects.toThrow('cannot go through a queue');
+    }
+  });
+});
+
+describe('nothanks sweep', () => {
+  it('reports a failed run, ranks the rest and exits 1', async () => {
+    const cwd = scratch();
+    write(cwd, 'bot.mjs', 'export default () => { throw new Error("out of order"); };');
+    write(cwd, 'trial.json', {
+      ...single,
+      variants: { bad: { 'evaluation.against': ['bot.mjs'] }, good: {} },
+    });
+    const { code, stdout, stderr } = await runCli(['sweep', 'trial.json', '--workers', '1'], { cwd });
+    expect(stderr).toMatch(/error: 1 of 2 runs finished.*\n {2}bad, seed 1: failed: .*out of order/);
+    expect(stdout).toMatch(/good +│ +1 │ +[\d.]+% │ +one seed/);
+    expect(code).toBe(1);
+    expect(readJson(cwd, 'runs', 'trial', 'results.json').runs).toMatchObject([
+      { status: 'failed', error: expect.stringContaining('out of order') },
+      { status: 'finished' },
+    ]);
+  });
+
+  it.each([
+    ['sweep', 'redis://:secret@127.0.0.1'],
+    ['sweep', 'file', '--queu=redis://:secret@127.0.0.1'],
+  ])('keeps the password out of a usage error: %s %s', async (...args) => {
+    const { code, stderr } = await runCli(args);
+    expect([code, stderr]).toEqual([2, expect.not.stringContaining('secret')]);
+  });
+});

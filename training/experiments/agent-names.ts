@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { baselinePolicy } from '../../agents/local.js';
+import { InputError, quote } from '../../env/errors.js';
+import { loadModel } from '../../models/load-model.js';
+import { MODEL_FILE } from '../../models/model.js';
+import { LEVELS, modelFolder } from '../../models/shipped.js';
+
+/** `champion+search:50` is the agent `champion` and the suffix `+search:50`. Most names have no suffix. */
+export function splitSearch(name: string): { agent: string; suffix: string } {
+  const suffix = /\+search(?::[\d_.e+ kmbgEKMBG]+)?$/.exec(name)?.[0] ?? '';
+  return { agent: name.slice(0, name.length - suffix.length), suffix };
+}
+
+/** The folder of the model behind an agent's name, if there is one. */
+export function modelBehind(name: string): string | undefined {
+  const { agent } = splitSearch(name);
+  const folder = modelFolder(agent);
+  return !baselinePolicy(agent) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
+}
+
+/** The checksums of the models among these agents, by name. */
+export async function checksumsOf(names: readonly string[]): Promise<Record<string, string>> {
+  const checksums = new Map<string, string>();
+  for (const name of names) {
+    const folder = modelBehind(name);
+    if (folder) checksums.set(name, (await loadModel(folder)).metadata.checksum);
+  }
+  return Object.fromEntries(checksums);
+}
+
+/** Refuses every name that would make the machine loading it read a path, run a file or call a server. */
+export function checkBuiltIn(name: string): void {
+  const { agent } = splitSearch(name);
+  if (baselinePolicy(agent) || LEVELS.some((level) => level === agent)) return;
+  throw new InputError(
+    `the agent ${quote(name)} cannot go through a queue: a job holds built-in agents and whole models, never a module, a URL or a path`,
+  );
+}

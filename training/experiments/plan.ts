@@ -1,0 +1,121 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { Entrants } from '../../arena/entrants.js';
+import { DEFAULT_OPPONENTS } from '../../arena/evaluate.js';
+import { DEFAULT_TIMEOUT } from '../../agents/outside.js';
+import { InputError, isInputError, quote } from '../../env/errors.js';
+import { seedSchema } from '../../env/random.js';
+import { resolveRules } from '../../env/rules.js';
+import { validate } from '../../env/validate.js';
+import { rulesCheck } from '../../models/model.js';
+import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
+import { presetSettings } from '../presets.js';
+import { initialState, modelOf } from '../state.js';
+import { checksumsOf } from './agent-names.js';
+import { type Exam, examSchema } from './exam.js';
+import { applyChanges, expandVariants, MOST_RUNS, type Variant } from './variants.js';
+
+const settingsSchema = z.record(z.string(), z.unknown(), 'expected settings such as "steps: 12M"');
+
+const planSchema = z.strictObject({
+  settings: settingsSchema.default({}),
+  variants: z
+    .record(z.string(), settingsSchema.nullable(), 'expected names, each with the settings that it changes')
+    .default({}),
+  grid: z.record(z.string(), z.unknown(), 'expected settings, each with a list of values').default({}),
+  seeds: z
+    .array(seedSchema)
+    .min(1)
+    .max(MOST_RUNS)
+    .refine((seeds) => new Set(seeds).size === seeds.length, 'expected no seed twice')
+    .default([1, 2, 3]),
+  evaluation: z
+    .strictObject({
+      against: examSchema.shape.against.default([...DEFAULT_OPPONENTS]),
+      deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
+      seed: seedSchema.default(1),
+      players: examSchema.shape.players.optional(),
+      rules: examSchema.shape.rules.optional(),
+    })
+    .prefault({}),
+});
+
+/** What a sweep file holds. docs/experiments.md explains each key. */
+export type SweepPlan = z.input<typeof planSchema>;
+
+/** One variant with one seed. */
+export interface PlannedRun {
+  readonly variant: string;
+  /** Of its folder, within the sweep's. */
+  readonly name: string;
+  readonly config: TrainConfig;
+  readonly exam: Exam;
+  /** Of the models that it starts from and trains against, by name. */
+  readonly checksums: Record<string, string>;
+}
+
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}
+
+const LONGEST_SLUG = 60;
+
+function slugOf(name: string): string {
+  const words = name.toLowerCase().match(/[a-z\d]+(?:[.=][a-z\d]+)*/g) ?? [];
+  return words.join('-').slice(0, LONGEST_SLUG);
+}
+
+/** Folder names that differ on any file system, and that hold nothing a shell or Windows would mind. */
+function folderNames(names: readonly string[]): string[] {
+  const slugs = names.map(slugOf);
+  return slugs.map((slug, index) => {
+    const isClear = slug !== '' && slugs.indexOf(slug) === slugs.lastIndexOf(slug);
+    return isClear ? slug : `${slug || 'variant'}-${digestOf(names[index]).slice(0, 8)}`;
+  });
+}
+
+async function checkOpponents({ against, players, rules, seed }: Exam): Promise<void> {
+  const entrants = new Entrants(resolveRules(players, rules), { timeout: DEFAULT_TIMEOUT, seed });
+  await entrants.enter(against).finally(() => entrants.close());
+}
+
+async function planVariant(
+  { name, changes }: Variant,
+  evaluation: z.output<typeof planSchema>['evaluation'],
+): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
+  const own = new Map(changes);
+  const preset = presetSettings(validate(z.string().optional(), own.get('preset'), 'preset'));
+  own.delete('preset');
+  const config = resolveConfig(applyChanges(preset, own), 'settings');
+  const state = await initialState(config);
+
+  const { players = config.players[0], rules = config.rules[0], against } = evaluation;
+  const exam = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
+  rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
+  await checkOpponents(exam);
+  const teachers = [config.start ?? [], config.league.members.map(({ agent }) => agent)].flat();
+  return { config, exam, checksums: await checksumsOf(teachers) };
+}
+
+/** Checks a whole sweep, down to the agents that it names, and lists its runs. Errors start at `label`. */
+export async function planRuns(input: unknown, label: string): Promise<PlannedRun[]> {
+  const plan = validate(planSchema, input, label);
+  const variants = expandVariants(plan, label);
+  const folders = folderNames(variants.map(({ name }) => name));
+  const planned = [];
+  for (const [index, variant] of variants.entries()) {
+    const where = `${label}, variant ${quote(variant.name)}`;
+    if (folders.indexOf(folders[index]) < index) throw new InputError(`${where} comes twice`);
+    const run = await planVariant(variant, plan.evaluation).catch((error: unknown) => {
+      throw isInputError(error) ? new InputError(`${where}: ${error.message}`) : error;
+    });
+    planned.push({ ...run, variant: variant.name, name: folders[index] });
+  }
+  // Seed by seed, so that a sweep in progress already compares all of its variants.
+  const runs: PlannedRun[] = [];
+  for (const seed of plan.seeds) {
+    for (const run of planned)
+      runs.push({ ...run, name: `${run.name}-seed-${seed}`, config: { ...run.config, seed } });
+  }
+  return runs;
+}

@@ -1,0 +1,119 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { type Job, WaitingError, Worker } from 'bullmq';
+import { z } from 'zod';
+import { arenaSchema } from '../../../arena/options.js';
+import { validate } from '../../../env/validate.js';
+import { CONFIG_FILE } from '../../run/folder.js';
+import { finishRun, GRADE_FILE } from '../exam.js';
+import { parseAddress } from './address.js';
+import { connect, problemOf, QUEUE_NAME } from './connection.js';
+import { readJob, unpackOpponents, unpackRun } from './job.js';
+import { modelFiles, packFiles, PROGRESS_FILES, withScratch } from './parcel.js';
+
+export interface WorkOptions {
+  /** A `redis://` or `rediss://` URL. */
+  queue: string;
+  /** Threads for each run. Default: one for each core. */
+  workers?: number;
+  /** Seconds of silence after which a job goes to another worker, and between saves to the queue. Default 30. */
+  lease?: number;
+  /** Hands the present job back, with its progress, and ends the work. */
+  signal: AbortSignal;
+  log: (line: string) => void;
+}
+
+const termsSchema = z.object({
+  workers: arenaSchema.shape.workers,
+  lease: z.number().min(1).max(3600).default(30),
+});
+
+type Terms = z.output<typeof termsSchema> & Pick<WorkOptions, 'signal' | 'log'>;
+
+/** A job that has outlived this many workers is probably what kills them. */
+const MOST_STALLS = 5;
+const GOODBYE_MS = 15_000;
+
+/** Carries out one job in `scratch`. */
+async function runJob(
+  job: Job<unknown>,
+  scratch: string,
+  { workers, lease, signal, log }: Terms,
+): Promise<void> {
+  const data = readJob(job.data);
+  const folder = join(scratch, 'run');
+  const against = await unpackOpponents(data, scratch);
+  const { steps } = await unpackRun(data.run, folder);
+  log(`Started ${job.name} at step ${steps}.`);
+
+  const send = async (files: readonly string[]): Promise<void> => {
+    const run = await packFiles(folder, files);
+    // BullMQ lets anyone change a job's data, even a worker that has lost the job to another.
+    if (!(await job.extendLock(job.token ?? '', 1000 * lease)))
+      throw new Error(
+        `this worker was silent for over ${lease} s and lost the job: give it a longer --lease`,
+      );
+    await job.updateData({ ...data, run });
+  };
+  const broken = new AbortController();
+  let sending: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    sending ??= send(PROGRESS_FILES)
+      .catch((error: unknown) => broken.abort(error))
+      .finally(() => (sending = undefined));
+  }, 1000 * lease);
+  const stop = AbortSignal.any([signal, broken.signal]);
+  const controls = { against, workers, saveEvery: Math.min(15, lease / 2), signal: stop };
+  const grade = await finishRun(folder, data.evaluation, controls).finally(() => {
+    clearInterval(timer);
+    return sending;
+  });
+  broken.signal.throwIfAborted();
+  if (grade) return send([...PROGRESS_FILES, ...(await modelFiles(folder)), CONFIG_FILE, GRADE_FILE]);
+
+  await send(PROGRESS_FILES);
+  await job.moveToWait(job.token);
+  log(`Handed ${job.name} back.`);
+  throw new WaitingError();
+}
+
+/** Carries out the jobs of any sweep on the queue, one at a time, until the signal. */
+export async function work({ queue, signal, log, ...options }: WorkOptions): Promise<void> {
+  const terms = { ...validate(termsSchema, options, 'options'), signal, log };
+  const address = parseAddress(queue);
+  const redis = await connect(address);
+  const worker = new Worker<unknown>(
+    QUEUE_NAME,
+    (job) => withScratch((scratch) => runJob(job, scratch, terms)),
+    {
+      connection: redis,
+      lockDuration: 1000 * terms.lease,
+      stalledInterval: Math.ceil((1000 * terms.lease) / 6),
+      maxStalledCount: MOST_STALLS,
+    },
+  );
+  let lastProblem = '';
+  worker.on('completed', (job) => log(`Finished ${job.name}.`));
+  worker.on('failed', (job, error) => log(`Failed ${job?.name ?? 'a job'}: ${problemOf(error, address)}`));
+  worker.on('error', (error) => {
+    // A broken connection reports itself every second until it is mended.
+    const problem = problemOf(error, address);
+    if (problem !== lastProblem) log(`Trouble with ${address.shown}: ${problem}`);
+    lastProblem = problem;
+  });
+  redis.on('ready', () => {
+    lastProblem = '';
+    log(`Connected to ${address.shown} again.`);
+  });
+  log(`Waiting for jobs from ${address.shown}.`);
+
+  if (!signal.aborted) await once(signal, 'abort');
+  // Without Redis there is nobody to hand the job to, and closing would wait for good.
+  const giveUp = async (): Promise<never> => {
+    do await setTimeout(GOODBYE_MS, undefined, { ref: false });
+    while (redis.status === 'ready');
+    throw new Error(`stopped without reaching ${address.shown}`);
+  };
+  await Promise.race([worker.close(redis.status !== 'ready'), giveUp()]).finally(() => redis.disconnect());
+}

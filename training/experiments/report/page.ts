@@ -1,0 +1,145 @@
+import type { Interval } from '../../../arena/statistics.js';
+import { compact } from '../../../env/count.js';
+import { describeRules, resolveRules } from '../../../env/rules.js';
+import type { Metrics } from '../../run/metrics.js';
+import { meanWinShare } from '../ranking.js';
+import { colours, curveChart, intervalChart, mapChart, mapLegend } from './charts.js';
+import { bandOf } from './curves.js';
+import { differingKeys, type Group } from './groups.js';
+import { type Content, type Markup, markup, table } from './markup.js';
+import { policyMap } from './policy-map.js';
+import type { Run } from './runs.js';
+import { type Standings, tableOf } from './standings.js';
+import { STYLE } from './style.js';
+
+type Shown = Group & { readonly colour: string };
+
+const MOST_MAPS = 24;
+
+const LEARNING = [
+  ['policyLoss', 'Policy loss'],
+  ['valueLoss', 'Value loss'],
+  ['entropy', 'Entropy'],
+  ['kl', 'KL divergence'],
+  ['clipFraction', 'Clip fraction'],
+  ['explainedVariance', 'Explained variance'],
+  ['stepsPerSecond', 'Steps a second'],
+] as const;
+
+function label({ name, colour }: Shown): Markup {
+  return markup`<span class="swatch" style="background: ${colour}"></span><bdi>${name}</bdi>`;
+}
+
+function share({ winShare, interval }: { winShare: number; interval: Interval | null }): Markup {
+  const range = interval?.map((end) => (100 * end).toFixed(1)).join(' to ');
+  return markup`${(100 * winShare).toFixed(1)}%<small>${range ?? 'one seed'}</small>`;
+}
+
+function results(groups: readonly Shown[], { deals, graded, ranking }: Standings): Markup {
+  const ends = [...graded.map(meanWinShare), ...ranking.flatMap(({ interval }) => interval ?? [])];
+  const domain: Interval = [Math.min(...ends), Math.max(...ends)];
+  const rows = ranking.map((row, place) => {
+    const runs = graded.filter(({ variant }) => variant === row.variant);
+    const chart = intervalChart(row, runs.map(meanWinShare), domain, groups[place].colour);
+    const byOpponent = runs.length === 1 ? runs[0].results : row.results;
+    return [label(groups[place]), runs.length, row.players, share(row), chart, ...byOpponent.map(share)];
+  });
+  const head = [
+    'variant',
+    'seeds',
+    'players',
+    'mean',
+    'mean and seeds',
+    ...ranking[0].results.map(({ opponent }) => opponent),
+  ];
+  return markup`<h2>Results</h2>
+<p>Win share of the latest model, alone against copies of each opponent, over ${deals} deals played from every seat.
+An equal share is one over the number of players. Below each figure is its 95% interval: over seeds, or over deals for a
+single run.</p>
+${table('figures', head, rows)}`;
+}
+
+function curves(groups: readonly Shown[]): Content {
+  const logged = groups.flatMap(({ runs }) => runs.flatMap(({ metrics }) => metrics));
+  if (logged.length === 0) return markup`<h2>Learning curves</h2><p>No run has logged any metrics yet.</p>`;
+  const figure = (title: string, format: string, read: (line: Metrics) => number | undefined): Markup => {
+    const pointsOf = ({ metrics }: Run): { steps: number; value: number }[] =>
+      metrics.flatMap((line) => {
+        const value = read(line);
+        return typeof value === 'number' ? [{ steps: line.steps, value }] : [];
+      });
+    const lines = groups.map(({ colour, runs }) => ({ colour, points: bandOf(runs.map(pointsOf)) }));
+    return markup`<figure><figcaption>${title}</figcaption>${curveChart(title, lines, format)}</figure>\n`;
+  };
+  const judges = [...new Set(logged.flatMap(({ winShares }) => Object.keys(winShares ?? {})))];
+  return markup`<h2>Learning curves</h2>
+<p>A line is the mean of a variant's seeds, and its band runs from the lowest seed to the highest.</p>
+<ul class="legend">${groups.map((group) => markup`<li>${label(group)}</li>`)}</ul>
+<div class="charts">
+${judges.map((name) => figure(`Win share against ${name}`, '.1~%', ({ winShares }) => winShares?.[name]))}
+${LEARNING.map(([key, title]) => figure(title, key === 'stepsPerSecond' ? '.3~s' : '.3~g', (line) => line[key]))}
+</div>`;
+}
+
+function settings(groups: readonly Shown[]): Markup {
+  const keys = differingKeys(groups);
+  const rows = groups.map((group) => [label(group), ...keys.map((key) => group.settings.get(key) ?? 'none')]);
+  const shared = [...groups[0].settings].filter(([key]) => !keys.includes(key));
+  return markup`<h2>Settings that differ</h2>
+${keys.length > 0 ? table('words', ['variant', ...keys], rows) : markup`<p>None, beside the seed.</p>`}
+<details><summary>Settings in common</summary>${table('words', ['setting', 'value'], shared)}</details>`;
+}
+
+function maps(groups: readonly Shown[]): Markup {
+  const figures = groups.slice(0, MOST_MAPS).map((group) => {
+    const { players, rules: choice } = tableOf(group.runs[0]);
+    const rules = resolveRules(players, choice);
+    const cells = policyMap(
+      group.runs.map(({ model }) => model),
+      rules,
+    );
+    const chart = mapChart(`What ${group.name} does, by card and tokens`, cells);
+    return markup`<figure><figcaption>${label(group)}</figcaption><small>${players} players, ${describeRules(rules)} rules</small>${chart}</figure>\n`;
+  });
+  return markup`<h2>What the policy does</h2>
+<p>The probability of taking the first card of a game, by the card and the tokens on it, as a mean over seeds.
+${groups.length > MOST_MAPS ? `These are the best ${MOST_MAPS} variants.` : ''}</p>
+${mapLegend()}<div class="charts">${figures}</div>`;
+}
+
+function runList(groups: readonly Shown[]): Markup {
+  const rows = groups.flatMap((group) =>
+    group.runs.map(({ folder, model: { metadata }, metrics }) => {
+      const { steps, seed, config } = metadata;
+      const rest = Number(config.steps) > steps ? ` of ${compact(Number(config.steps))}, unfinished` : '';
+      const seconds = metrics.at(-1)?.seconds.toFixed(0) ?? 'unknown';
+      return [label(group), seed, compact(steps) + rest, seconds, folder];
+    }),
+  );
+  return markup`<h2>Runs</h2>${table('words', ['variant', 'seed', 'steps saved', 'seconds', 'folder'], rows)}`;
+}
+
+/** The whole page, after `opening`. It has no script, and its policy forbids any, and any request. */
+export function renderPage(opening: string, unranked: readonly Group[], standings: Standings): string {
+  const palette = colours(unranked.length);
+  const groups = standings.ranking.flatMap(({ variant }) =>
+    unranked.flatMap((group, place) =>
+      group.name === variant ? [{ ...group, colour: palette[place] }] : [],
+    ),
+  );
+  const counted = (count: number, thing: string): string => `${count} ${thing}${count === 1 ? '' : 's'}`;
+  const page = markup`<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>No Thanks! training report</title>
+<style>${STYLE}</style></head>
+<body><main><h1>No Thanks! training report</h1>
+<p>${counted(standings.graded.length, 'run')} of ${counted(groups.length, 'variant')}, best first.</p>
+${results(groups, standings)}
+${curves(groups)}
+${settings(groups)}
+${maps(groups)}
+${runList(groups)}
+</main></body></html>
+`;
+  return opening + page.source;
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { unreadable } from '../../../env/documents.js';
+import { codeOf, InputError, messageOf } from '../../../env/errors.js';
+import { validate } from '../../../env/validate.js';
+import { loadModel } from '../../../models/load-model.js';
+import { type Model, MODEL_FILE } from '../../../models/model.js';
+import { type Metrics, METRICS_FILE, metricsSchema } from '../../run/metrics.js';
+import { type Grade, readGrade } from '../exam.js';
+import { readManifest } from '../manifest.js';
+import { MOST_RUNS } from '../variants.js';
+
+/** What a report reads of one run. */
+export interface Run {
+  readonly folder: string;
+  readonly model: Model;
+  readonly metrics: readonly Metrics[];
+  /** These two are known for the runs of a sweep. */
+  readonly variant?: string;
+  readonly grade?: Grade;
+}
+
+/** Enough for `runs/SWEEP/RUN`. */
+const DEEPEST = 2;
+
+async function runsUnder(folder: string, depth: number): Promise<string[]> {
+  if (existsSync(join(folder, MODEL_FILE))) return [folder];
+  if (depth === DEEPEST) return [];
+  const found = [];
+  const names = await readdir(folder).catch(() => []);
+  for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
+    if (name !== 'node_modules') found.push(...(await runsUnder(join(folder, name), depth + 1)));
+  }
+  return found;
+}
+
+async function readMetrics(folder: string): Promise<Metrics[]> {
+  const path = join(folder, METRICS_FILE);
+  const text = await readFile(path, 'utf8').catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return '';
+    throw unreadable(path, error);
+  });
+  const lines = text.replace(/^\ufeff/, '').split('\n');
+  return lines.flatMap((line, index) => {
+    try {
+      return line.trim() === '' ? [] : [validate(metricsSchema, JSON.parse(line), 'metrics')];
+    } catch (error) {
+      // A run in progress may be in the middle of its last line.
+      if (index === lines.length - 1) return [];
+      throw new InputError(`line ${index + 1} of ${path} is damaged: ${messageOf(error)}`);
+    }
+  });
+}
+
+/** Reads the runs in and under `folders`, each once. */
+export async function readRuns(folders: readonly string[]): Promise<Run[]> {
+  const found = new Map<string, string>();
+  for (const folder of folders) {
+    if (!(await stat(folder).catch(() => undefined))?.isDirectory())
+      throw new InputError(`there is no folder ${folder}`);
+    const paths = await runsUnder(folder, 0);
+    if (paths.length === 0)
+      throw new InputError(`there is no run in ${folder}: nothing there has a ${MODEL_FILE}`);
+    for (const path of paths) found.set(await realpath(path), path);
+  }
+  if (found.size > MOST_RUNS) throw new InputError(`found ${found.size} runs, expected at most ${MOST_RUNS}`);
+  const runs = [];
+  for (const [real, folder] of found) {
+    // The folder above a plain run is anybody's, and may hold some other file of the manifest's name.
+    const manifest = await readManifest(dirname(real)).catch(() => undefined);
+    runs.push({
+      folder,
+      model: await loadModel(folder),
+      metrics: await readMetrics(folder),
+      variant: manifest?.runs[basename(real)]?.variant,
+      grade: await readGrade(folder),
+    });
+  }
+  return runs;
+}

@@ -1,0 +1,115 @@
+import { join, parse } from 'node:path';
+import { z } from 'zod';
+import { arenaSchema } from '../../arena/options.js';
+import { replaceFile } from '../../env/atomic-file.js';
+import { readDocument } from '../../env/documents.js';
+import { InputError } from '../../env/errors.js';
+import { validate } from '../../env/validate.js';
+import { finishRun, readGrade } from './exam.js';
+import { Ledger, type SweepListeners, type SweepRun } from './ledger.js';
+import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
+import { parseAddress } from './queue/address.js';
+import type { Dispatcher } from './queue/dispatcher.js';
+import { rank, type VariantResult } from './ranking.js';
+import { report } from './report/report.js';
+
+/** What to sweep, where it goes, and who carries it out. */
+export interface SweepOptions extends SweepListeners {
+  /** The path of a JSON or YAML sweep file, or what such a file holds. */
+  plan: string | SweepPlan;
+  /** A new or empty folder, or that of an earlier start. Default, for a file: `runs/` and the file's name. */
+  out?: string;
+  /** A `redis://` or `rediss://` URL. With it, workers carry out the runs; without it, this process does. */
+  queue?: string;
+  /** Threads for each run in this process. Default: one for each core. */
+  workers?: number;
+  /** Stops the sweep, saving what it has done. */
+  signal?: AbortSignal;
+}
+
+/** A sweep, as far as it has got. */
+export interface SweepResult {
+  folder: string;
+  /** The path of its report, if any run has finished. */
+  report: string | null;
+  /** The variants that have finished runs, best first. */
+  ranking: VariantResult[];
+  runs: SweepRun[];
+}
+
+const listener = z.custom((value) => typeof value === 'function', 'expected a function').optional();
+
+const optionsSchema = z.strictObject({
+  plan: z.union([z.string().min(1), z.looseObject({})]),
+  out: z.string().min(1).optional(),
+  // `parseAddress` checks it without quoting it.
+  queue: z.unknown().optional(),
+  workers: arenaSchema.shape.workers,
+  signal: z.instanceof(AbortSignal).optional(),
+  onStart: listener,
+  onProgress: listener,
+  onRun: listener,
+});
+
+function defaultFolder(plan: SweepOptions['plan']): string {
+  if (typeof plan === 'string' && plan !== '-') return join('runs', parse(plan).name);
+  throw new InputError('a sweep that does not come from a file needs a folder: give one as out');
+}
+
+async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
+  const { useBackend } = await import('../../models/backend.js');
+  if (runs.some(({ config }) => config.backend === 'tensorflow')) await useBackend('tensorflow');
+}
+
+async function carryOutHere(ledger: Ledger, { workers, signal, onProgress }: SweepOptions): Promise<void> {
+  for (const run of ledger.unfinished) {
+    if (signal?.aborted) return;
+    const { variant, config, exam } = run;
+    const tell = ({ steps }: { steps: number }): void =>
+      onProgress?.({ variant, seed: config.seed }, Math.min(1, steps / config.steps));
+    await ledger.attempt(run, (folder) => finishRun(folder, exam, { workers, signal, onProgress: tell }));
+  }
+}
+
+async function conclude(
+  folder: string,
+  planned: readonly PlannedRun[],
+  runs: SweepRun[],
+): Promise<SweepResult> {
+  const graded = runs.flatMap(({ results, ...run }, index) =>
+    results ? [{ ...run, results, players: planned[index].exam.players }] : [],
+  );
+  const page = graded.length > 0 ? join(folder, 'report.html') : null;
+  const result = { folder, report: page, ranking: rank(graded), runs };
+  await replaceFile(join(folder, 'results.json'), `${JSON.stringify(result, null, 2)}\n`);
+  if (page) await report({ runs: graded.map((run) => run.folder), out: page });
+  return result;
+}
+
+/**
+ * Trains and evaluates every variant of a plan with every seed, and ranks the variants. Started again in the same
+ * folder, it skips the finished runs and resumes the others. A run that fails is marked so, and the rest go on.
+ */
+export async function sweep(options: SweepOptions): Promise<SweepResult> {
+  validate(optionsSchema, options, 'options');
+  const { plan, queue, signal, out: folder = defaultFolder(plan) } = options;
+  const address = queue === undefined ? undefined : parseAddress(queue);
+  const planned = await (typeof plan === 'string'
+    ? planRuns(await readDocument(plan), `${plan}: sweep`)
+    : planRuns(plan, 'plan'));
+  // These load TensorFlow.js and BullMQ, which are slow to load, so they wait until the plan is known to be good.
+  const { prepareRun, withSweepFolder } = await import('./folder.js');
+  let dispatcher: Dispatcher | undefined;
+  if (address) dispatcher = await (await import('./queue/dispatcher.js')).Dispatcher.open(address, planned);
+  else await checkBackends(planned);
+
+  return withSweepFolder(folder, planned, async (id) => {
+    const ledger = new Ledger(folder, planned);
+    for (const run of planned) await ledger.attempt(run, (path) => readGrade(path, run.exam));
+    ledger.start(options);
+    for (const run of ledger.unfinished) await ledger.attempt(run, (path) => prepareRun(path, run.config));
+    if (dispatcher) await dispatcher.carryOut(id, ledger, signal);
+    else await carryOutHere(ledger, options);
+    return conclude(folder, planned, ledger.runs);
+  }).finally(() => dispatcher?.close());
+}
