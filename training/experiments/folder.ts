@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, quote } from '../../env/errors.js';
+import { loadModel } from '../../models/load-model.js';
 import type { TrainConfig } from '../config.js';
 import { readCheckpoint, writeCheckpoint } from '../run/checkpoint.js';
 import { claimEmpty, holdsRun } from '../run/folder.js';
@@ -15,7 +16,7 @@ import { flatten, showSetting } from './variants.js';
 const RENEW_MS = 10_000;
 
 /** The first setting in which a run differs from the one that was planned, in words. */
-export function firstDifference(found: TrainConfig, planned: TrainConfig): string | undefined {
+export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
   const [was, is] = [flatten(found, 'config'), flatten(planned, 'config')];
   const key = [...was.keys(), ...is.keys()].find((path) => !isDeepStrictEqual(was.get(path), is.get(path)));
   return key && `${key} ${showSetting(was.get(key))}, not ${showSetting(is.get(key))}`;
@@ -23,13 +24,17 @@ export function firstDifference(found: TrainConfig, planned: TrainConfig): strin
 
 /** Results of other settings must never pass for those of the file. */
 async function checkUnchanged(folder: string, run: PlannedRun, manifest: Manifest): Promise<void> {
-  // A damaged checkpoint fails its own run, later, and not the sweep.
-  const checkpoint = await readCheckpoint(folder).catch(() => undefined);
-  if (!checkpoint) return;
+  // A finished run needs no checkpoint. One that is damaged fails by itself, later, and does not stop the sweep.
+  const config = await readCheckpoint(folder)
+    .then(
+      ({ state }) => state.config,
+      async () => (await loadModel(folder)).metadata.config,
+    )
+    .catch(() => undefined);
+  if (!config) return;
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
   const model = Object.keys(before).find((name) => before[name] !== run.checksums[name]);
-  const difference =
-    firstDifference(checkpoint.state.config, run.config) ?? (model && `other weights of ${quote(model)}`);
+  const difference = firstDifference(config, run.config) ?? (model && `other weights of ${quote(model)}`);
   if (!difference) return;
   throw new InputError(
     `${folder} holds a run with ${difference}: rename its variant, or give the sweep another folder with --out`,

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
@@ -71,6 +71,13 @@ describe('a sweep', () => {
     await expect(sweep({ plan: changed, out: first.folder })).rejects.toThrow(
       'a run with shaping 0.5, not 0',
     );
+  });
+
+  it('knows the settings of a finished run whose checkpoint was deleted', async () => {
+    const { folder, runs } = await sweep({ plan: single, out: scratch(), workers: 1 });
+    rmSync(join(runs[0].folder, 'checkpoint.msgpack'));
+    const changed = { ...single, settings: { ...TINY, steps: 3000 } };
+    await expect(sweep({ plan: changed, out: folder })).rejects.toThrow('a run with steps 1500, not 3000');
   });
 
   it('refuses to mix runs that started from other weights', async () => {
