@@ -13,7 +13,7 @@ import type { SweepResult } from '../training/experiments/sweep.js';
 import { type Metrics, METRICS_FILE } from '../training/run/metrics.js';
 
 const CLI = packageFile('dist', 'cli', 'main.js');
-const SEEDS = [1, 2];
+const SEEDS = [1, 2, 3];
 const [steps] = process.argv.slice(2) as (string | undefined)[];
 
 const folder = await mkdtemp(join(tmpdir(), 'nothanks-bench-'));

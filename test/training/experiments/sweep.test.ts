@@ -1,4 +1,5 @@
 import { cpSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
@@ -95,6 +96,14 @@ describe('a sweep', () => {
     write(out, 'results.json', 'mine');
     await expect(sweep({ plan, out })).rejects.toThrow('is not empty');
     expect(readdirSync(out)).toEqual(['results.json']);
+  });
+
+  it('loads BullMQ only for a queue', async () => {
+    const isLoaded = () =>
+      Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('bullmq'));
+    expect(isLoaded()).toBe(false);
+    await import('../../../training/experiments/queue/dispatcher.js');
+    expect(isLoaded()).toBe(true);
   });
 
   it('refuses modules, and URLs, for a queue, before it connects', async () => {

@@ -115,5 +115,7 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
     while (redis.status === 'ready');
     throw new Error(`stopped without reaching ${address.shown}`);
   };
-  await Promise.race([worker.close(redis.status !== 'ready'), giveUp()]).finally(() => redis.disconnect());
+  const isCutOff = redis.status !== 'ready';
+  if (isCutOff) log('Stopping without Redis. A run in progress continues later from where it was last sent.');
+  await Promise.race([worker.close(isCutOff), giveUp()]).finally(() => redis.disconnect());
 }
