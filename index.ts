@@ -10,6 +10,11 @@ export { readRecords, TruncatedRecordsError } from './arena/record-reader.js';
 export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';
 
 export type { TrainConfig, TrainSettings } from './training/config.js';
+export type { SweepRun } from './training/experiments/ledger.js';
+export type { SweepPlan } from './training/experiments/plan.js';
+export type { VariantResult } from './training/experiments/ranking.js';
+export { report, type ReportOptions } from './training/experiments/report/report.js';
+export { sweep, type SweepOptions, type SweepResult } from './training/experiments/sweep.js';
 export { exploit, type Exploitation, type ExploitOptions } from './training/exploit.js';
 export type { TrainResult } from './training/run/loop.js';
 export type { Metrics } from './training/run/metrics.js';

@@ -13,6 +13,7 @@ import {
 
 export const MODEL_FORMAT = 1;
 export const MODEL_FILE = 'model.json';
+export const WEIGHTS_FILE = /^weights-[0-9a-f]{16}\.bin$/;
 
 /** A model's `userDefinedMetadata`. */
 export const metadataSchema = z.object({

@@ -3,9 +3,7 @@ import { join } from 'node:path';
 import * as tf from '@tensorflow/tfjs-core';
 import { replaceFile } from '../env/atomic-file.js';
 import { layersModel } from './layers-model.js';
-import { type Model, MODEL_FILE } from './model.js';
-
-const WEIGHTS_FILE = /^weights-[0-9a-f]{16}\.bin$/;
+import { type Model, MODEL_FILE, WEIGHTS_FILE } from './model.js';
 
 async function writeArtifacts(folder: string, model: Model, artifacts: tf.io.ModelArtifacts): Promise<void> {
   const { modelTopology, format, generatedBy, convertedBy, weightSpecs, weightData } = artifacts;

@@ -155,7 +155,8 @@ function isGroup(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-const GROUPS = new Set(['league', 'ppo', 'evaluation']);
+/** The settings that hold further settings. */
+export const GROUPS = ['league', 'ppo', 'evaluation'];
 
 /** Lays `changes` over `base`. The groups merge key by key; any other value, a list or rules too, is replaced whole. */
 export function mergeSettings(base: object, changes: object): Record<string, unknown> {
@@ -163,7 +164,7 @@ export function mergeSettings(base: object, changes: object): Record<string, unk
   for (const [key, value] of Object.entries<unknown>({ ...changes })) {
     const old = merged.get(key);
     if (value !== undefined)
-      merged.set(key, GROUPS.has(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
+      merged.set(key, GROUPS.includes(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
   }
   return Object.fromEntries(merged);
 }

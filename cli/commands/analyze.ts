@@ -26,7 +26,7 @@ async function run(file: string, { agent: name, json, ...options }: Flags): Prom
   else printAnalysis(position, analysis);
 }
 
-export function register(program: Command): void {
+export function addAnalyze(program: Command): void {
   program
     .command('analyze')
     .description("recommend a move, with each seat's win share after taking and after passing")

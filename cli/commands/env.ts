@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 
-export function register(program: Command): void {
+export function addEnv(program: Command): void {
   program
     .command('env')
     .description('run an environment for another program, in MessagePack on stdin and stdout')

@@ -26,7 +26,7 @@ async function run(agent: string, flags: Flags): Promise<void> {
   printStandings('opponent', evaluation.results);
 }
 
-export function register(program: Command): void {
+export function addEval(program: Command): void {
   const command = program
     .command('eval')
     .description('measure an agent against copies of each opponent')

@@ -7,7 +7,7 @@ async function run(flags: Omit<PlayOptions, 'rules'> & { rules: string }): Promi
   await playInTerminal({ ...flags, rules: await readRulesFlag(flags.rules) });
 }
 
-export function register(program: Command): void {
+export function addPlay(program: Command): void {
   program
     .command('play')
     .description('play a game in the terminal, with hints')

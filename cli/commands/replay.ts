@@ -11,7 +11,7 @@ async function run(file: string, flags: { game: number; json?: boolean }): Promi
   if (warning) console.error(`warning: ${warning}`);
 }
 
-export function register(program: Command): void {
+export function addReplay(program: Command): void {
   program
     .command('replay')
     .description('print a recorded game, move by move')

@@ -6,7 +6,7 @@ async function run(runs: string[], { out }: { out?: string }): Promise<void> {
   console.log(`Wrote ${plain((await report({ runs, out })).file)}.`);
 }
 
-export function register(program: Command): void {
+export function addReport(program: Command): void {
   program
     .command('report')
     .description('draw runs and compare them, on one HTML page')

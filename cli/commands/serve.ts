@@ -38,7 +38,7 @@ async function serve({ model, ...flags }: Flags): Promise<void> {
   await server.stop();
 }
 
-export function register(program: Command): void {
+export function addServe(program: Command): void {
   program
     .command('serve')
     .description('serve opponents over HTTP, with a table to play at')

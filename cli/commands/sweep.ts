@@ -21,7 +21,7 @@ async function run(plan: string, { json, ...flags }: Flags): Promise<void> {
   checkComplete(result);
 }
 
-export function register(program: Command): void {
+export function addSweep(program: Command): void {
   hidingPasswords(program.command('sweep'))
     .description('train and evaluate variants of the settings over several seeds, and rank them')
     .argument('<file>', 'the variants, grid and seeds, as JSON or YAML')

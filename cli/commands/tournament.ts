@@ -10,7 +10,7 @@ async function run(agents: string[], flags: ArenaFlags): Promise<void> {
   else printTournament(result, flags.players);
 }
 
-export function register(program: Command): void {
+export function addTournament(program: Command): void {
   const command = program
     .command('tournament')
     .description('rate agents at mixed tables, and play each against copies of every other')

@@ -14,7 +14,7 @@ async function run({ rules, ...flags }: Flags): Promise<void> {
 }
 
 // No flag has a default of its own, since a flag that is given overrides the config file.
-export function register(program: Command): void {
+export function addTrain(program: Command): void {
   program
     .command('train')
     .description('train an agent with PPO against a league of opponents')

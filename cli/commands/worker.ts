@@ -9,7 +9,7 @@ async function run(flags: { queue: string; workers?: number; lease?: number }): 
   await untilInterrupted((signal) => work({ ...flags, signal, log: (line) => console.error(plain(line)) }));
 }
 
-export function register(program: Command): void {
+export function addWorker(program: Command): void {
   hidingPasswords(program.command('worker'))
     .description('carry out the runs of sweeps from a queue, until stopped')
     .requiredOption('--queue <url>', 'the redis:// URL that the sweeps use')

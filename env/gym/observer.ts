@@ -11,6 +11,7 @@ export const OBSERVATION_NAMES = ['position', ...ENCODER_NAMES] as const;
 
 /** What an environment shows: the structured position, or one of the encoders' arrays. */
 export type ObservationName = (typeof OBSERVATION_NAMES)[number];
+/** An observation of the kind `Name`. */
 export type Observation<Name extends ObservationName> = Name extends 'position' ? Position : Float32Array;
 export type ObservationSpace<Name extends ObservationName> = Name extends 'position' ? PositionSpace : Box;
 

@@ -39,8 +39,8 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
   const jobCount = () => queue.getJobCountByTypes('waiting', 'active', 'completed', 'failed');
 
   beforeAll(async () => {
- await train({ ...TINY, seed: 9, out: join(home, 'teacher'), workers: 1 });
-});
+    await train({ ...TINY, seed: 9, out: join(home, 'teacher'), workers: 1 });
+  });
 
   beforeEach(async () => {
     redis = await startRedis();
@@ -59,7 +59,11 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
   });
 
   it("survives a killed worker, and ends with each run once and the local sweep's weights", async () => {
-    const taught = { start: 'teacher', 'league.members': ['teacher', 'easy'], 'evaluation.against': ['teacher'] };
+    const taught = {
+      start: 'teacher',
+      'league.members': ['teacher', 'easy'],
+      'evaluation.against': ['teacher'],
+    };
     const plan = {
       settings: LONG,
       variants: { plain: {}, taught },
@@ -87,7 +91,9 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
       expect(weightsOf(queued)).toBe(weightsOf(direct));
       expect(readdirSync(queued)).toEqual(readdirSync(direct));
       expect(readJson(queued, 'config.json')).toEqual(readJson(direct, 'config.json'));
-      const [a, b] = [queued, direct].map((run) => metricsOf(run).map((line) => [line.steps, line.kl, line.winShares]));
+      const [a, b] = [queued, direct].map((run) =>
+        metricsOf(run).map((line) => [line.steps, line.kl, line.winShares]),
+      );
       expect(a).toEqual(b);
     }
     expect(await jobCount()).toBe(0);
@@ -100,7 +106,8 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     const stepOf = async (worker: ReturnType<typeof start>) =>
       Number(await until(() => /at step (\d+)/.exec(worker.output.stderr)?.[1]));
     const inbox = scratch();
- const sentSteps = async () => (await unpackRun((await queue.getJobs(['active', 'waiting']))[0].data.run, inbox)).steps;
+    const sentSteps = async () =>
+      (await unpackRun((await queue.getJobs(['active', 'waiting']))[0].data.run, inbox)).steps;
 
     const killed = startWorker('3');
     expect(await stepOf(killed)).toBe(0);
@@ -111,12 +118,22 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     const step = await stepOf(stopped);
     expect(step).toBeGreaterThan(0);
     stopped.child.kill('SIGTERM');
-    expect(await stopped.done).toMatchObject({ code: 0, stderr: expect.stringContaining('Handed default-seed-1 back') });
+    expect(await stopped.done).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Handed default-seed-1 back'),
+    });
 
     sweeping.child.kill('SIGINT');
-    expect(await sweeping.done).toMatchObject({ code: 1, stderr: expect.stringContaining('0 of 1 runs finished') });
+    expect(await sweeping.done).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('0 of 1 runs finished'),
+    });
     expect(await jobCount()).toBe(0);
-    const saved = await train({ resume: join(out, 'default-seed-1'), workers: 1, signal: AbortSignal.abort() });
+    const saved = await train({
+      resume: join(out, 'default-seed-1'),
+      workers: 1,
+      signal: AbortSignal.abort(),
+    });
     expect(saved.steps).toBeGreaterThanOrEqual(step);
   });
 
@@ -132,7 +149,10 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     await worker.done;
 
     const { runs } = await sweep({ plan, out, queue: redis.url });
-    expect(runs).toMatchObject([{ status: 'finished' }, { status: 'failed', error: expect.stringContaining('became NaN') }]);
+    expect(runs).toMatchObject([
+      { status: 'finished' },
+      { status: 'failed', error: expect.stringContaining('became NaN') },
+    ]);
     expect(await jobCount()).toBe(0);
   });
 
@@ -151,13 +171,20 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     const marker = join(scratch(), 'ran');
     const source = `import fs from 'node:fs'; fs.writeFileSync(${JSON.stringify(marker)}, ''); export default () => 'take';`;
     const teacher = join(home, 'teacher');
-    const names = [write(scratch(), 'bot.mjs', source), `http://127.0.0.1:${await freePort()}`, teacher, `${teacher}+search`];
+    const names = [
+      write(scratch(), 'bot.mjs', source),
+      `http://127.0.0.1:${await freePort()}`,
+      teacher,
+      `${teacher}+search`,
+    ];
     const state = await initialState(resolveConfig(TINY));
     const job = async (change: object, against = ['random']) => {
       const folder = scratch();
       const logs = { seconds: 0, metricsBytes: 0, eventsBytes: 0 };
       await writeCheckpoint(folder, { state: { ...state, ...change }, logs });
-      return packJob(folder, { against, checksums: {}, players: 3, rules: 'standard', deals: 2, seed: 1 }, [null]);
+      return packJob(folder, { against, checksums: {}, players: 3, rules: 'standard', deals: 2, seed: 1 }, [
+        null,
+      ]);
     };
     const sound = await job({});
     const cases: [unknown, string][] = [
@@ -167,7 +194,11 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     ];
     for (const name of names) {
       const agents = [{ name, model: null }];
-      for (const data of [await job({ members: agents }), await job({ judges: agents }), await job({}, [name])])
+      for (const data of [
+        await job({ members: agents }),
+        await job({ judges: agents }),
+        await job({}, [name]),
+      ])
         cases.push([data, 'cannot go through a queue']);
     }
     const added = await queue.addBulk(cases.map(([data]) => ({ name: 'foreign', data })));

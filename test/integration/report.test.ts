@@ -12,7 +12,12 @@ const NAME = `"><img src=x></svg><script>alert('&amp;')</script>`;
 
 describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () => {
   it('stands alone, draws its charts, keeps names as text, and is accessible on a phone', async () => {
-    const plan = { settings: TINY, variants: { plain: {}, [NAME]: { hidden: [4] } }, seeds: [1, 2], evaluation: EXAM };
+    const plan = {
+      settings: TINY,
+      variants: { plain: {}, [NAME]: { hidden: [4] } },
+      seeds: [1, 2],
+      evaluation: EXAM,
+    };
     const url = pathToFileURL((await sweep({ plan, out: scratch(), workers: 1 })).report!).href;
     const browser = await chromium.launch({ executablePath });
     onTestFinished(() => browser.close());
@@ -27,9 +32,16 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
     expect(await page.locator('.legend li').allTextContents()).toContain(NAME);
     const entropy = page.getByRole('img', { name: 'Entropy' });
     expect(await entropy.locator('[data-mark=line] path, [data-mark=area] path').count()).toBe(4);
-    expect(await page.getByRole('img', { name: `What ${NAME} does` }).locator('rect').count()).toBe(33 * 25);
+    expect(
+      await page
+        .getByRole('img', { name: `What ${NAME} does` })
+        .locator('rect')
+        .count(),
+    ).toBe(33 * 25);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(375);
     await page.evaluate(axe.source);
-    expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual([]);
+    expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual(
+      [],
+    );
   });
 });

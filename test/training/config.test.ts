@@ -74,7 +74,7 @@ describe('a config', () => {
   });
 
   it.each(readdirSync(packageFile('models', 'recipes')))(
-    'in the recipe %s covers every shipped table',
+    'in the recipe %s is valid, and plays the standard game',
     async (file) => {
       const { players, rules } = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
       expect(players).toContain(3);

@@ -1,5 +1,5 @@
 import { InputError, quote } from '../../env/errors.js';
-import { mergeSettings } from '../config.js';
+import { GROUPS, mergeSettings } from '../config.js';
 
 type Settings = Record<string, unknown>;
 
@@ -12,8 +12,6 @@ export interface Variant {
 
 /** Refused before the grid is multiplied out. */
 export const MOST_RUNS = 1000;
-
-const GROUPS = ['league', 'ppo', 'evaluation'];
 
 /** Settings by dotted key, whether they were written nested or dotted. */
 export function flatten(settings: Settings, label: string): Map<string, unknown> {

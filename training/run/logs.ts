@@ -2,10 +2,8 @@ import { appendFileSync, closeSync, fstatSync, fsyncSync, openSync, truncateSync
 import { join } from 'node:path';
 import { unwritable } from '../../env/atomic-file.js';
 import type { LogMarks } from './checkpoint.js';
-import { type Metrics, METRICS_FILE } from './metrics.js';
+import { EVENTS_FILE, type Metrics, METRICS_FILE } from './metrics.js';
 import { openingRecord, scalarsRecord } from './tensorboard.js';
-
-const EVENTS_FILE = 'events.out.tfevents.nothanks';
 
 /** A file that only grows, opened at the length that the last save knew. */
 class LogFile {

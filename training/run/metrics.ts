@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 export const METRICS_FILE = 'metrics.jsonl';
+export const EVENTS_FILE = 'events.out.tfevents.nothanks';
 
 /** One line of `metrics.jsonl`. */
 export const metricsSchema = z.object({

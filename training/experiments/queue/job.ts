@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../../../env/errors.js';
 import { validate } from '../../../env/validate.js';
 import { loadModel } from '../../../models/load-model.js';
-import { MODEL_FILE } from '../../../models/model.js';
+import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
 import { readCheckpoint } from '../../run/checkpoint.js';
 import { FolderLock } from '../../run/lock.js';
 import type { TrainerState } from '../../state.js';
@@ -104,7 +104,7 @@ export async function receiveRun({ run, steps, hasModel }: Returned, folder: str
     if (!hasModel && steps <= (await readCheckpoint(folder)).state.steps) return;
     await unpackFiles(run, folder);
     for (const file of hasModel ? await readdir(folder) : []) {
-      const isStale = /^weights-[\da-f]{16}\.bin$/.test(file) && !run.some(({ name }) => name === file);
+      const isStale = WEIGHTS_FILE.test(file) && !run.some(({ name }) => name === file);
       if (isStale) await rm(join(folder, file));
     }
   } finally {

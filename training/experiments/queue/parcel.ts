@@ -11,10 +11,9 @@ import { validate } from '../../../env/validate.js';
 import { MODEL_FILE } from '../../../models/model.js';
 import { CHECKPOINT_FILE } from '../../run/checkpoint.js';
 import { CONFIG_FILE } from '../../run/folder.js';
-import { METRICS_FILE } from '../../run/metrics.js';
+import { EVENTS_FILE, METRICS_FILE } from '../../run/metrics.js';
 import { GRADE_FILE } from '../exam.js';
 
-const EVENTS_FILE = 'events.out.tfevents.nothanks';
 const LARGEST_FILE = 512 * 1024 * 1024;
 
 /** All that resuming needs. A checkpoint is read first, so the logs read after it reach at least as far. */

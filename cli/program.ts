@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { packageFile } from '../env/package-files.js';
+import { addAnalyze } from './commands/analyze.js';
+import { addEnv } from './commands/env.js';
+import { addEval } from './commands/eval.js';
+import { addExploit } from './commands/exploit.js';
+import { addPlay } from './commands/play.js';
+import { addReplay } from './commands/replay.js';
+import { addReport } from './commands/report.js';
+import { addServe } from './commands/serve.js';
+import { addSweep } from './commands/sweep.js';
+import { addTournament } from './commands/tournament.js';
+import { addTrain } from './commands/train.js';
+import { addWorker } from './commands/worker.js';
+
+/** The command line. A command imports its code only when it runs, which keeps `--help` quick. */
+export function createProgram(): Command {
+  const manifest = readFileSync(packageFile('package.json'), 'utf8');
+  const { version, description } = JSON.parse(manifest) as Record<string, string>;
+  const program = new Command('nothanks').description(description).version(version).exitOverride();
+  addTrain(program);
+  addEval(program);
+  addTournament(program);
+  addExploit(program);
+  addAnalyze(program);
+  addServe(program);
+  addPlay(program);
+  addReplay(program);
+  addReport(program);
+  addSweep(program);
+  addWorker(program);
+  addEnv(program);
+  return program;
+}

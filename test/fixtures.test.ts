@@ -1,0 +1,49 @@
+import { cpSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { loadPolicyAgent } from '../agents/local.js';
+import { packageFile } from '../env/package-files.js';
+import { Random } from '../env/random.js';
+import { readPosition } from '../env/read-position.js';
+import { loadModel } from '../models/load-model.js';
+import { gatherConfig } from '../training/presets.js';
+import { readCheckpoint } from '../training/run/checkpoint.js';
+import { train } from '../training/train.js';
+import { scratch } from './cli.js';
+import { learningOf } from './training/tiny.js';
+
+// Files that a release wrote. They must open in every later one, so never write them again.
+// The game record's fixture is opened in test/arena/.
+describe('a run of format version 1', () => {
+  const run = packageFile('test', 'fixtures', 'run-v1');
+
+  it('has a model that answers as it always did', async () => {
+    const { policy } = await loadPolicyAgent(run);
+    const { table } = readPosition({
+      card: 26,
+      tokens: 3,
+      player: 0,
+      hands: [[22], [17], []],
+      chips: [10, 12, 8],
+    });
+    const answer = [policy.takeChance(table, new Random(0)), ...policy.winShares!(table)];
+    expect(answer.map((value) => value.toFixed(5)).join(' ')).toMatchInlineSnapshot(
+      `"0.22864 0.32967 0.33325 0.33707"`,
+    );
+  });
+
+  it('has a checkpoint and a config that open whole', async () => {
+    const { state } = await readCheckpoint(run);
+    expect(state.weights).toEqual((await loadModel(run)).weights);
+    expect(state.rollouts.flatMap(({ episodes }) => episodes)).toHaveLength(8);
+    expect(state.snapshots).toHaveLength(2);
+    expect(state.members).toEqual([{ name: 'advice', model: null }]);
+    expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
+  });
+
+  it('resumes to its end, and keeps its metrics', async () => {
+    const resume = scratch();
+    cpSync(run, resume, { recursive: true });
+    expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: { steps: 4000 } });
+    expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
+  });
+});
