@@ -11,8 +11,12 @@ const DEFAULT_PLAYOUTS = 4000;
 /** The network's move stands unexamined when its logit is further than this from even. */
 const SURE = 4;
 const SURE_IN_ENDGAME = 8;
-/** The share of the cards that must be taken before a stranger's moves tell more than the network knows anyway. */
-const ACQUAINTED = 0.45;
+/**
+ * The share of the cards that must be taken before a reading is acted on. Sooner, looking ahead loses: any player
+ * may pass for a copy for a few cards, and a stranger's habits take longer still to learn.
+ */
+const COPY_KNOWN = 0.25;
+const STRANGER_KNOWN = 0.45;
 
 /** A model that looks ahead when its move is in doubt, and it knows enough of its opponents to foresee theirs. */
 export class SearchPolicy implements Policy {
@@ -34,11 +38,11 @@ export class SearchPolicy implements Policy {
     const { network } = this;
     const logit = network.evaluate(table)[TAKE_LOGIT];
     const endgame = table.cardsLeft < ENDGAME;
-    if (Math.abs(logit) > (endgame ? SURE_IN_ENDGAME : SURE) || !(endgame || table.hasHistory))
-      return sigmoid(logit);
+    const known = (share: number): boolean =>
+      endgame || (table.hasHistory && table.takenCount >= share * table.rules.played);
+    if (Math.abs(logit) > (endgame ? SURE_IN_ENDGAME : SURE) || !known(COPY_KNOWN)) return sigmoid(logit);
     const readings = readOpponents(table, network);
-    const acquainted = endgame || table.takenCount >= ACQUAINTED * table.rules.played;
-    if (!acquainted && readings.some((reading) => reading !== COPY)) return sigmoid(logit);
+    if (!known(STRANGER_KNOWN) && readings.some((reading) => reading !== COPY)) return sigmoid(logit);
     const gain = new Lookahead(table, network, readings, random).gainOfTaking(this.playouts);
     return +favoursTake(table, gain, logit);
   }
