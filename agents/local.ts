@@ -1,25 +1,15 @@
 import { existsSync } from 'node:fs';
 import { PolicyAgent, type Policy } from '../env/agent.js';
-import { parseCount } from '../env/count.js';
 import { didYouMean, InputError, quote } from '../env/errors.js';
 import { loadModel } from '../models/load-model.js';
 import { LEVELS, modelFolder } from '../models/shipped.js';
 import { advicePolicy } from './advice.js';
 import { randomPolicy, thresholdPolicy } from './baselines.js';
-import { MctsPolicy, MOST_PLAYOUTS } from './mcts.js';
+import { MctsPolicy } from './mcts.js';
+import { playoutsOf, splitSearch, withSearch } from './model-policy.js';
 import { NetworkPolicy } from './network.js';
-import { SearchPolicy } from './search.js';
 
 const EXAMPLES = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
-
-/** The N of a name that ends in `:N`, given the text after the colon. */
-function playoutsOf(name: string, text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  const playouts = parseCount(text) ?? 0;
-  if (playouts < 1 || playouts > MOST_PLAYOUTS)
-    throw new InputError(`agent ${quote(name)} needs a number of playouts from 1 to ${MOST_PLAYOUTS}`);
-  return playouts;
-}
 
 /** The bot with this name, if it is one that needs no file. A bot's name with a bad number is an error. */
 export function baselinePolicy(name: string): Policy | undefined {
@@ -46,27 +36,18 @@ async function networkPolicy(name: string): Promise<NetworkPolicy> {
   return new NetworkPolicy(name, await loadModel(folder));
 }
 
-async function searchPolicy(name: string): Promise<SearchPolicy | undefined> {
-  const parts = /^(.*)\+search(?::([^/\\]*))?$/s.exec(name);
-  if (!parts) return undefined;
-  const [, model, count] = parts;
-  const playouts = playoutsOf(name, count);
-  if (model === '' || baselinePolicy(model))
-    throw new InputError(`agent ${quote(name)} needs a model before "+search", as in "champion+search"`);
-  const network = await networkPolicy(model);
-  const { reward, winShares } = network.model.metadata;
-  if (!winShares) {
-    throw new InputError(
-      `agent ${quote(name)} needs a model that estimates win shares, and this one, trained on ${quote(reward)}, does not`,
-    );
-  }
-  return new SearchPolicy(network, playouts);
-}
-
 /** A built-in bot, or a shipped opponent or a model's folder with or without `+search`, by name. */
 export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
-  return new PolicyAgent(
-    name,
-    (await searchPolicy(name)) ?? baselinePolicy(name) ?? (await networkPolicy(name)),
-  );
+  const { base, search } = splitSearch(name);
+  const baseline = baselinePolicy(base);
+  if (search && (base === '' || baseline)) {
+    throw new InputError(`agent ${quote(name)} needs a model before "+search", as in "champion+search"`);
+  }
+  return new PolicyAgent(name, baseline ?? withSearch(name, await networkPolicy(base), search));
+}
+
+/** Whether `name` stands for an agent of this package, and so for no file. */
+export function isBuiltIn(name: string): boolean {
+  const { base } = splitSearch(name);
+  return baselinePolicy(base) !== undefined || LEVELS.some((level) => level === base);
 }

@@ -6,6 +6,7 @@ import type { Table } from '../env/table.js';
 import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
 import { type Model, rulesCheck } from '../models/model.js';
 import { Network } from '../models/network.js';
+import { sharesAfterTake } from './estimates.js';
 
 /** Plays a trained model, one position at a time. */
 export class NetworkPolicy implements Policy {
@@ -48,21 +49,10 @@ export class NetworkPolicy implements Policy {
     const { players, player } = table;
     const bySeat = Array.from({ length: players }, () => 0);
     if (table.over) return bySeat.map((_, seat) => table.winShare(seat));
-    if (table.forced && table.tokens > 0) return this.afterTake(table, bySeat);
+    if (table.forced && table.tokens > 0)
+      return sharesAfterTake(table, (next) => this.estimateWinShares(next));
     softmax(this.evaluate(table), firstShareLogit(this.shares.length), players, this.shares, 0);
     for (let turn = 0; turn < players; turn++) bySeat[table.seatAfter(player, turn)] = this.shares[turn];
-    return bySeat;
-  }
-
-  private afterTake(table: Table, bySeat: number[]): number[] {
-    const taken = table.clone();
-    taken.take();
-    if (taken.over) return this.estimateWinShares(taken);
-    const next = taken.clone();
-    for (const card of taken.unseen.subarray(0, taken.unseenCount)) {
-      next.copyFrom(taken).flip(card);
-      this.estimateWinShares(next).forEach((share, seat) => (bySeat[seat] += share / taken.unseenCount));
-    }
     return bySeat;
   }
 }

@@ -26,7 +26,7 @@ export class SearchPolicy implements Policy {
 
   /** The network's critic must be one of win shares. */
   constructor(
-    private readonly network: NetworkPolicy,
+    readonly network: NetworkPolicy,
     readonly playouts = DEFAULT_PLAYOUTS,
   ) {
     this.checksum = network.checksum;

@@ -70,7 +70,7 @@ export class Scheduler {
         const job = next();
         job.done = this.watch(
           this.threads.play(job.stretch).then((outcome) => {
-            job.outcome = outcome ?? playStretch(job.stretch, entrants.policies);
+            job.outcome = outcome;
           }),
         );
       }

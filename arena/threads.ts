@@ -1,5 +1,5 @@
 import type { Piscina } from 'piscina';
-import { NetworkPolicy } from '../agents/network.js';
+import { modelIn } from '../agents/model-policy.js';
 import { packageFile } from '../env/package-files.js';
 import type { Model } from '../models/model.js';
 import type { Entrants } from './entrants.js';
@@ -8,7 +8,6 @@ import type { Outcome, Stretch } from './stretch.js';
 /** What a thread needs to play exactly as an entrant does on the caller's. */
 export interface PortableAgent {
   readonly name: string;
-  readonly checksum?: string;
   /** The weights travel too, since a training run may replace its folder at any moment. */
   readonly model?: Model;
 }
@@ -18,19 +17,17 @@ const STRETCHES_PER_THREAD = 2;
 
 function portable(entrants: Entrants, place: number): PortableAgent | undefined {
   if (!entrants.isPortable(place)) return undefined;
-  const policy = entrants.policies[place];
-  const model = policy instanceof NetworkPolicy ? policy.model : undefined;
-  return { name: entrants.names[place], checksum: policy?.checksum, model };
+  return { name: entrants.names[place], model: modelIn(entrants.policies[place]) };
 }
 
 /** Worker threads that play stretches. */
 export class Threads {
-  /** Settles once a thread can play. */
+  /** Settles once every thread can play. */
   readonly started: Promise<void>;
   private room = 0;
 
   private constructor(private readonly pool: Piscina<Stretch | undefined, Outcome | undefined>) {
-    this.started = pool.run(undefined).then(() => {
+    this.started = Promise.all(pool.threads.map(() => pool.run(undefined))).then(() => {
       this.room += pool.maxThreads * STRETCHES_PER_THREAD;
     });
   }
@@ -54,15 +51,16 @@ export class Threads {
     return this.room > 0;
   }
 
-  /** Gives nothing if the thread found other weights under an entrant's name. That place then stays empty. */
-  async play(stretch: Stretch): Promise<Outcome | undefined> {
+  async play(stretch: Stretch): Promise<Outcome> {
     this.room--;
     const outcome = await this.pool.run(stretch);
-    if (outcome) this.room++;
-    return outcome;
+    this.room++;
+    return outcome as Outcome;
   }
 
-  close(): Promise<void> {
-    return this.pool.destroy();
+  async close(): Promise<void> {
+    // Node 20 can abort the whole process if a thread is stopped while it loads its modules.
+    await Promise.allSettled([this.started]);
+    await this.pool.destroy();
   }
 }

@@ -1,23 +1,19 @@
 // The entry point of the threads in threads.ts.
 import { workerData } from 'piscina';
 import { loadPolicyAgent } from '../agents/local.js';
-import { NetworkPolicy } from '../agents/network.js';
+import { modelPolicy } from '../agents/model-policy.js';
 import type { Policy } from '../env/agent.js';
 import { type Outcome, playStretch, type Stretch } from './stretch.js';
 import type { PortableAgent } from './threads.js';
 
-/** Nothing if the files have changed since the caller read them. */
-async function samePolicy({ name, checksum, model }: PortableAgent): Promise<Policy | undefined> {
-  if (model) return new NetworkPolicy(name, model);
-  const agent = await loadPolicyAgent(name).catch(() => undefined);
-  return agent?.policy.checksum === checksum ? agent?.policy : undefined;
+async function load({ name, model }: PortableAgent): Promise<Policy> {
+  return model ? modelPolicy(name, model) : (await loadPolicyAgent(name)).policy;
 }
 
 const agents = workerData as (PortableAgent | undefined)[];
-const policies = await Promise.all(agents.map(async (agent) => agent && samePolicy(agent)));
+const policies = await Promise.all(agents.map(async (agent) => agent && load(agent)));
 
+/** A task with no stretch only shows that the thread is ready. */
 export default function play(stretch: Stretch | undefined): Outcome | undefined {
-  if (!stretch) return undefined;
-  const { agent, opponents } = stretch.match;
-  return [agent, ...opponents].every((place) => policies[place]) ? playStretch(stretch, policies) : undefined;
+  return stretch && playStretch(stretch, policies);
 }

@@ -1,4 +1,3 @@
-import { isAbsolute, sep } from 'node:path';
 import { evaluate } from '../arena/evaluate.js';
 import { compact } from '../env/count.js';
 import { Game } from '../env/game.js';
@@ -9,10 +8,8 @@ import { ownCommand } from './watch-training.js';
 
 /** Prints how a finished run does against the baselines, and the commands that put it to use. */
 export async function printRun({ folder, config, steps }: TrainResult, workers?: number): Promise<void> {
-  // A bare folder name could also be a bot's, such as `advice`.
-  const agent = isAbsolute(folder) || folder.includes(sep) ? folder : `.${sep}${folder}`;
   const table = { players: config.players[0], rules: config.rules[0] };
-  const { results } = await evaluate({ agent, ...table, deals: 500, workers });
+  const { results } = await evaluate({ agent: folder, ...table, deals: 500, workers });
   console.log(`Saved in ${plain(folder)} after ${compact(steps)} steps.`);
   console.log(
     `Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`,
@@ -20,7 +17,7 @@ export async function printRun({ folder, config, steps }: TrainResult, workers?:
   printStandings('opponent', results);
 
   const { history: _, ...position } = Game.deal({ ...table, seed: 1 }).position();
-  console.log(`Serve it:\n  ${ownCommand()} serve --model ${shellWord(`me=${agent}`)}`);
+  console.log(`Serve it:\n  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}`);
   console.log(
     `Ask it for a move:\n  curl http://127.0.0.1:8080/v1/act -d ${shellWord(JSON.stringify({ position }))}`,
   );

@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { decodeText, unreadable } from '../env/documents.js';
-import { createEncoder } from '../env/encoders/index.js';
-import { codeOf, InputError, messageOf } from '../env/errors.js';
+import { createEncoder, ENCODER_NAMES } from '../env/encoders/index.js';
+import { codeOf, InputError, messageOf, quote } from '../env/errors.js';
 import { validate } from '../env/validate.js';
 import { outputCount } from './heads.js';
 import { FLOAT } from './kernels.js';
@@ -11,6 +11,10 @@ import { layersOf, weightCount } from './layers.js';
 import { checksumOf, floatsOf, metadataSchema, type Model, MODEL_FILE, MODEL_FORMAT } from './model.js';
 
 const versionSchema = z.object({ userDefinedMetadata: z.object({ formatVersion: z.int().min(1) }) });
+
+const encoderNameSchema = z.object({
+  userDefinedMetadata: z.object({ encoder: z.object({ name: z.string() }) }),
+});
 
 const denseSchema = z.object({
   class_name: z.literal('Dense'),
@@ -34,16 +38,24 @@ function damaged(folder: string, problem: string): InputError {
   return new InputError(`the model in ${folder} is damaged: ${problem}`);
 }
 
+/** What shows that a later release wrote the model, if anything does. */
+function noveltyOf(json: unknown): string | undefined {
+  const { formatVersion } = validate(versionSchema, json, MODEL_FILE).userDefinedMetadata;
+  if (formatVersion > MODEL_FORMAT) return `format version ${formatVersion}`;
+  const { name } = validate(encoderNameSchema, json, MODEL_FILE).userDefinedMetadata.encoder;
+  return ENCODER_NAMES.some((known) => known === name) ? undefined : `the encoder ${quote(name)}`;
+}
+
 async function readModelFile(folder: string): Promise<ModelFile> {
   const path = join(folder, MODEL_FILE);
   const bytes = await readFile(path).catch((error: unknown) => {
     throw unreadable(path, error);
   });
-  let version: number;
+  let novelty: string | undefined;
   try {
     const json: unknown = JSON.parse(decodeText(bytes, MODEL_FILE));
-    version = validate(versionSchema, json, MODEL_FILE).userDefinedMetadata.formatVersion;
-    if (version <= MODEL_FORMAT) return validate(fileSchema, json, MODEL_FILE);
+    novelty = noveltyOf(json);
+    if (!novelty) return validate(fileSchema, json, MODEL_FILE);
   } catch (error) {
     throw damaged(
       folder,
@@ -51,7 +63,7 @@ async function readModelFile(folder: string): Promise<ModelFile> {
     );
   }
   throw new InputError(
-    `the model in ${folder} has format version ${version}, but this nothanks-rl reads only up to ${MODEL_FORMAT}: upgrade it`,
+    `the model in ${folder} has ${novelty}, which this nothanks-rl does not know: upgrade it`,
   );
 }
 

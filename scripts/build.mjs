@@ -1,7 +1,7 @@
 // Builds dist/: the TypeScript, the WebAssembly kernels and the web page. In a fresh clone, and in a
 // global install from git, the build tools are missing, so it installs them first.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -35,10 +35,13 @@ if (![TSC, ASC, VITE].every((tool) => existsSync(tool))) {
   );
 }
 
+// A package must not carry the output of source files that have since gone.
+if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
+
 run(TSC);
 const modified = (/** @type {string} */ path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 if (modified('dist/models/kernels.wasm') <= modified('models/assembly/kernels.ts')) {
   run(ASC, '--config', 'models/assembly/asconfig.json');
 }
-if (existsSync('serve/page')) run(VITE, 'build', 'serve/page', '--logLevel', 'warn');
+run(VITE, 'build', 'serve/page', '--logLevel', 'warn');
 chmodSync('dist/cli/main.js', 0o755);

@@ -66,7 +66,9 @@ export class Answers {
     blaming(options.exact ? 'over_budget' : 'unsupported_table', () =>
       checkAnalysisBudget(table, { ...options, agent: entry.agent }),
     );
-    return this.pool.run(entry, { kind: 'analyze', position, options }, response);
+    // The solver needs no agent, and one that was given as an object would keep it on the main thread.
+    const analyst = options.exact ? this.roster.find('advice') : entry;
+    return this.pool.run(analyst, { kind: 'analyze', position, options }, response);
   }
 
   private choose(name: string | undefined, response: ServerResponse): Entry {

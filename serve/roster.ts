@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { loadLocalAgent } from '../agents/load.js';
 import { baselinePolicy } from '../agents/local.js';
+import { splitSearch } from '../agents/model-policy.js';
 import { NetworkPolicy } from '../agents/network.js';
 import { type Agent, type Policy, PolicyAgent, policyOf } from '../env/agent.js';
 import { didYouMean, InputError, quote } from '../env/errors.js';
 import { loadModel } from '../models/load-model.js';
 import { LEVELS, modelFolder } from '../models/shipped.js';
 import { blaming } from './problem.js';
-import { modelAgent, type ModelRecipe, type Recipe, splitSearch } from './recipe.js';
+import { modelAgent, type ModelRecipe, type Recipe } from './recipe.js';
 import type { AgentSummary } from './schemas.js';
 
 const BUILT_IN = [...LEVELS, 'random', 'threshold:5', 'advice', 'mcts'];

@@ -1,6 +1,13 @@
 import { readDocument } from '../env/documents.js';
 import { didYouMean, InputError, quote } from '../env/errors.js';
-import { mergeSettings, resolveConfig, type TrainConfig, type TrainSettings } from './config.js';
+import { validate } from '../env/validate.js';
+import {
+  configSchema,
+  mergeSettings,
+  resolveConfig,
+  type TrainConfig,
+  type TrainSettings,
+} from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
   ['default', {}],
@@ -46,7 +53,7 @@ export async function gatherConfig(
     if (typeof file !== 'object' || file === null || Array.isArray(file)) {
       throw new InputError(`${config} holds ${quote(file)}, expected settings such as "steps: 12M"`);
     }
-    base = resolveConfig(mergeSettings(base, file), `${config}: config`);
+    base = validate(configSchema, mergeSettings(base, file), `${config}: config`);
   }
   return resolveConfig(mergeSettings(base, settings));
 }

@@ -1,23 +1,46 @@
 import { z } from 'zod';
 import { Episode, type EpisodeState, type Matchmaker } from '../episode.js';
 import { InputError } from '../errors.js';
-import { describeRules, type Rules } from '../rules.js';
+import {
+  describeRules,
+  isSameRules,
+  playersSchema,
+  resolveRules,
+  type Rules,
+  rulesOptionsOf,
+  rulesSchema,
+} from '../rules.js';
 
-/** The fields that every saved environment starts with. */
-export const stateHeaderSchema = z.strictObject({ version: z.literal(1), table: z.string() });
+/** The fields that every saved environment starts with: all that a deal depends on beside its generator. */
+export const stateHeaderSchema = z.strictObject({
+  formatVersion: z.literal(1),
+  players: playersSchema,
+  rules: rulesSchema,
+  firstPlayer: z.int().nullable(),
+});
 export type StateHeader = z.output<typeof stateHeaderSchema>;
 
-/** `table` names all that a deal depends on beside its generator. */
 export function stateHeader(rules: Rules, firstPlayer: number | undefined): StateHeader {
-  const first = firstPlayer === undefined ? 'any seat' : `seat ${firstPlayer}`;
-  return { version: 1, table: `${rules.players} players, ${describeRules(rules)} rules, ${first} first` };
+  return {
+    formatVersion: 1,
+    players: rules.players,
+    rules: rulesOptionsOf(rules),
+    firstPlayer: firstPlayer ?? null,
+  };
+}
+
+function rulesIn({ players, rules }: StateHeader): Rules {
+  return resolveRules(players, rules);
+}
+
+function describeTable(header: StateHeader): string {
+  const first = header.firstPlayer === null ? 'any seat' : `seat ${header.firstPlayer}`;
+  return `${header.players} players, ${describeRules(rulesIn(header))} rules, ${first} first`;
 }
 
 export function checkSameTable(saved: StateHeader, own: StateHeader): void {
-  if (saved.table === own.table) return;
-  throw new InputError(
-    `state.table is ${JSON.stringify(saved.table)}, expected ${JSON.stringify(own.table)}`,
-  );
+  if (saved.firstPlayer === own.firstPlayer && isSameRules(rulesIn(saved), rulesIn(own))) return;
+  throw new InputError(`the state is for "${describeTable(saved)}", expected "${describeTable(own)}"`);
 }
 
 /** A new episode at `state`, so that a bad state leaves the environment's own untouched. */

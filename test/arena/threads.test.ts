@@ -12,8 +12,9 @@ import { outputCount } from '../../models/heads.js';
 import { weightCount } from '../../models/layers.js';
 import { bytesOf, checksumOf } from '../../models/model.js';
 import { saveModel } from '../../models/save-model.js';
+import { modelFolder } from '../../models/shipped.js';
 import { scratch } from '../cli.js';
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 
 const rules = resolveRules(3);
 const match = { rules, seed: 1, agent: 0, opponents: [1], outnumber: false, history: true };
@@ -59,10 +60,12 @@ test('a thread plays the weights that the caller loaded, even if the folder has 
   await expect(evaluate({ agent: folder, players: 4 })).rejects.toThrow('plays with 3 players, not 4');
 });
 
-test('a thread that finds other weights under a name declines to play', async () => {
-  const entrants = await enter('advice', 'random');
-  entrants.policies[0] = { takeChance: () => 1, checksum: 'sha256:gone' };
-  expect(await playOnThread(entrants)).toBeUndefined();
+test('a thread searches with the weights that the caller loaded, even if the folder has gone', async () => {
+  const folder = scratch();
+  cpSync(modelFolder('champion'), folder, { recursive: true });
+  const entrants = await enter(`${folder}+search:20`, 'random');
+  rmSync(folder, { recursive: true });
+  expect(await playOnThread(entrants)).toEqual(playStretch(stretch, entrants.policies));
 });
 
 test('results and records are the same for any number of workers', async () => {

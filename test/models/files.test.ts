@@ -75,6 +75,7 @@ describe('a saved model', () => {
     ['userDefinedMetadata is missing', edit((json) => delete json.userDefinedMetadata)],
     ['has format version 2', edit((json) => (json.userDefinedMetadata = { formatVersion: 2 }))],
     ['encoder "habits" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
+    ['has the encoder "future", which', edit((json) => (json.userDefinedMetadata.encoder.name = 'future'))],
     ['its weights have the shapes', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
     ['not ReLU layers', edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh'))],
     ['a file in the same folder', edit((json) => (json.weightsManifest[0].paths = ['../secret']))],

@@ -40,6 +40,11 @@ describe('a config', () => {
     expect(config.ppo).toMatchObject({ games: 2048, learningRate: 0.0003, clip: 0.1 });
   });
 
+  it('is checked as a whole only once the flags are in', async () => {
+    const file = fileOf('league: { members: [{ agent: advice, players: 5 }] }');
+    expect((await gatherConfig(file, { players: 5 })).players).toEqual([5]);
+  });
+
   it('resolves to itself', () => {
     const config = resolveConfig({ rules: { chips: 5 }, league: { members: ['advice'] } });
     expect(resolveConfig(JSON.parse(JSON.stringify(config)))).toEqual(config);

@@ -64,7 +64,12 @@ describe('train', () => {
 
   it('resumes after a member of its league has gone from disk', async () => {
     const member = (await tiny({ steps: 1000 })).folder;
-    const league = { members: [{ agent: member, weight: 5 }] };
+    const league = {
+      members: [
+        { agent: member, weight: 5 },
+        { agent: `${member}+search:1`, weight: 0.01 },
+      ],
+    };
     const unbroken = await tiny({ league });
     const { folder } = await tiny({ league, ...stopAfter(2) });
     rmSync(member, { recursive: true });
@@ -101,7 +106,7 @@ describe('train', () => {
     expect(readdirSync(out)).toEqual(['config.json']);
 
     let second: Promise<unknown> | undefined;
-    await tiny({ onStart: ({ folder }) => (second = train({ resume: folder }).catch(String)) });
+    await tiny({ onStart: ({ folder }) => void (second = train({ resume: folder }).catch(String)) });
     expect(await second).toContain(`is in use by process ${process.pid}`);
   });
 
@@ -115,6 +120,20 @@ describe('train', () => {
     await expect(tiny({ ...options, out })).rejects.toThrow(message);
     expect(existsSync(out)).toBe(false);
   });
+
+  it('keeps a file of the user’s that is called lock', async () => {
+    const out = scratch();
+    writeFileSync(join(out, 'lock'), 'mine');
+    await expect(tiny({ out })).rejects.toThrow('it is not a lock of this program');
+    expect(readFileSync(join(out, 'lock'), 'utf8')).toBe('mine');
+  });
+
+  it.each(['hard', 'advice', 'threshold:5'])(
+    'refuses the folder %s, which would evaluate as another agent',
+    async (out) => {
+      await expect(tiny({ out })).rejects.toThrow(`write "./${out}"`);
+    },
+  );
 
   it('stops at a NaN, and leaves the last good files', async () => {
     const out = scratch();
@@ -170,6 +189,6 @@ describe('exploit', () => {
       workers: 1,
       out: scratch(),
     });
-    expect(result.interval[0]).toBeGreaterThan(0.6);
+    expect(result?.interval[0]).toBeGreaterThan(0.6);
   });
 });

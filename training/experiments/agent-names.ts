@@ -1,22 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { baselinePolicy } from '../../agents/local.js';
+import { baselinePolicy, isBuiltIn } from '../../agents/local.js';
+import { splitSearch } from '../../agents/model-policy.js';
 import { InputError, quote } from '../../env/errors.js';
 import { loadModel } from '../../models/load-model.js';
 import { MODEL_FILE } from '../../models/model.js';
-import { LEVELS, modelFolder } from '../../models/shipped.js';
-
-/** `champion+search:50` is the agent `champion` and the suffix `+search:50`. Most names have no suffix. */
-export function splitSearch(name: string): { agent: string; suffix: string } {
-  const suffix = /\+search(?::[\d_.e+ kmbgEKMBG]+)?$/.exec(name)?.[0] ?? '';
-  return { agent: name.slice(0, name.length - suffix.length), suffix };
-}
+import { modelFolder } from '../../models/shipped.js';
 
 /** The folder of the model behind an agent's name, if there is one. */
 export function modelBehind(name: string): string | undefined {
-  const { agent } = splitSearch(name);
-  const folder = modelFolder(agent);
-  return !baselinePolicy(agent) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
+  const { base } = splitSearch(name);
+  const folder = modelFolder(base);
+  return !baselinePolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
 }
 
 /** The checksums of the models among these agents, by name. */
@@ -31,8 +26,7 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
 
 /** Refuses every name that would make the machine loading it read a path, run a file or call a server. */
 export function checkBuiltIn(name: string): void {
-  const { agent } = splitSearch(name);
-  if (baselinePolicy(agent) || LEVELS.some((level) => level === agent)) return;
+  if (isBuiltIn(name)) return;
   throw new InputError(
     `the agent ${quote(name)} cannot go through a queue: a job holds built-in agents and whole models, never a module, a URL or a path`,
   );

@@ -13,8 +13,6 @@ import { type Manifest, MANIFEST_FILE, readManifest, writeManifest } from './man
 import type { PlannedRun } from './plan.js';
 import { flatten, showSetting } from './variants.js';
 
-const RENEW_MS = 10_000;
-
 /** The first setting in which a run differs from the one that was planned, in words. */
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
   const [was, is] = [flatten(found, 'config'), flatten(planned, 'config')];
@@ -48,13 +46,6 @@ export async function withSweepFolder<Result>(
   work: (id: string) => Promise<Result>,
 ): Promise<Result> {
   const lock = existsSync(join(folder, MANIFEST_FILE)) ? new FolderLock(folder) : await claimEmpty(folder);
-  const renewal = setInterval(() => {
-    try {
-      lock.renew();
-    } catch {
-      // Each run has a lock of its own, and fails by it.
-    }
-  }, RENEW_MS);
   try {
     const manifest = (await readManifest(folder)) ?? { formatVersion: 1, id: randomUUID(), runs: {} };
     for (const run of runs) await checkUnchanged(join(folder, run.name), run, manifest);
@@ -62,7 +53,6 @@ export async function withSweepFolder<Result>(
     await writeManifest(folder, manifest);
     return await work(manifest.id);
   } finally {
-    clearInterval(renewal);
     lock.release();
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { loadLocalAgent } from '../../agents/load.js';
+import { modelIn, modelPolicy } from '../../agents/model-policy.js';
 import { isModuleName } from '../../agents/module.js';
-import { NetworkPolicy } from '../../agents/network.js';
 import { type Policy, policyOf } from '../../env/agent.js';
 import type { Rules } from '../../env/rules.js';
 import type { Model } from '../../models/model.js';
@@ -16,10 +16,9 @@ export interface Member {
 export async function loadMember(name: string, tables: readonly Rules[]): Promise<Member> {
   const policy = policyOf(await loadLocalAgent(name));
   for (const rules of tables) policy.checkRules?.(rules);
-  if (policy instanceof NetworkPolicy) return { name, model: policy.model };
-  return { name: (await isModuleName(name)) ? resolve(name) : name, model: null };
+  return { name: (await isModuleName(name)) ? resolve(name) : name, model: modelIn(policy) ?? null };
 }
 
 export async function policyOfMember({ name, model }: Member): Promise<Policy> {
-  return model ? new NetworkPolicy(name, model) : policyOf(await loadLocalAgent(name));
+  return model ? modelPolicy(name, model) : policyOf(await loadLocalAgent(name));
 }

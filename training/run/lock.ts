@@ -10,6 +10,11 @@ export const LOCK_FILE = 'lock';
 /** A lock that has not been renewed for this long is abandoned, whoever has its process id now. */
 const SILENCE_MS = 120_000;
 
+const RENEW_MS = 10_000;
+
+/** Empty, if its process died between making the file and writing it. */
+const LOCK_TEXT = /^(\d+\n.+\n[\da-f-]{36}\n)?$/;
+
 /** The texts of the locks that this process holds. */
 const held = new Set<string>();
 
@@ -50,28 +55,38 @@ function liveHolder(path: string): string | undefined {
  */
 export class FolderLock {
   private readonly path: string;
+  private readonly renewal: NodeJS.Timeout;
   private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n`;
 
   constructor(private readonly folder: string) {
     this.path = join(folder, LOCK_FILE);
     while (!this.create()) {
+      if (!LOCK_TEXT.test(read(this.path)) || statSync(this.path, { throwIfNoEntry: false })?.isDirectory()) {
+        throw new InputError(`${this.path} is in the way: it is not a lock of this program`);
+      }
       const holder = liveHolder(this.path);
       if (holder) throw new InputError(`${folder} is in use by ${holder}`);
       rmSync(this.path, { force: true });
     }
     held.add(this.text);
+    // A lock that has been lost fails its holder's next write, which can report it.
+    this.renewal = setInterval(() => this.isHeld() && this.renew(), RENEW_MS).unref();
   }
 
   /** Call before each write. Should two processes ever both take a lock over, this stops the one that lost it. */
   renew(): void {
-    if (read(this.path) !== this.text)
-      throw new Error(`${this.folder} was removed, or another process took it over`);
+    if (!this.isHeld()) throw new Error(`${this.folder} was removed, or another process took it over`);
     utimesSync(this.path, new Date(), new Date());
   }
 
   release(): void {
+    clearInterval(this.renewal);
     held.delete(this.text);
-    if (read(this.path) === this.text) rmSync(this.path, { force: true });
+    if (this.isHeld()) rmSync(this.path, { force: true });
+  }
+
+  private isHeld(): boolean {
+    return read(this.path) === this.text;
   }
 
   private create(): boolean {

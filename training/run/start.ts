@@ -1,4 +1,5 @@
-import { InputError } from '../../env/errors.js';
+import { isBuiltIn } from '../../agents/local.js';
+import { InputError, quote } from '../../env/errors.js';
 import { useBackend } from '../../models/backend.js';
 import { mergeSettings, resolveConfig, type TrainConfig } from '../config.js';
 import { initialState } from '../state.js';
@@ -14,6 +15,11 @@ export async function startRun(
   out: string | undefined,
   controls: Controls,
 ): Promise<TrainResult> {
+  if (out !== undefined && isBuiltIn(out)) {
+    throw new InputError(
+      `out is ${quote(out)}, which as an agent's name means a built-in one: write ${quote(`./${out}`)}`,
+    );
+  }
   const state = await initialState(config);
   await useBackend(config.backend);
   const folder = out ?? (await newRunFolder());

@@ -12,6 +12,8 @@ function sharedFloats(length: number): Float32Array {
 
 /** A worker thread that keeps its shards between requests, which a pool of interchangeable workers could not. */
 class Thread {
+  /** Settles once the thread has loaded, or failed to. */
+  readonly started: Promise<unknown>;
   private readonly worker: Worker;
   private waiting?: { resolve: (reply: unknown[]) => void; reject: (error: Error) => void };
   private failure?: Error;
@@ -25,16 +27,21 @@ class Thread {
     this.worker.on('message', (reply: unknown[]) => this.waiting?.resolve(reply));
     this.worker.on('error', (error) => this.fail(messageOf(error)));
     this.worker.on('exit', (code) => this.fail(`it exited with code ${code}`));
+    this.started = this.nextReply();
   }
 
   ask(request: Request): Promise<unknown[]> {
     if (this.failure) return Promise.reject(this.failure);
     this.worker.postMessage(request);
-    return new Promise((resolve, reject) => (this.waiting = { resolve, reject }));
+    return this.nextReply();
   }
 
   async stop(): Promise<void> {
     await this.worker.terminate();
+  }
+
+  private nextReply(): Promise<unknown[]> {
+    return new Promise((resolve, reject) => (this.waiting = { resolve, reject }));
   }
 
   private fail(cause: string): void {
@@ -68,13 +75,18 @@ export class Crew {
       weights,
       results,
     });
-    const own = await Shards.create(assign(0));
-    return new Crew(
-      weights,
-      results,
-      own,
-      Array.from({ length: count - 1 }, (_, index) => new Thread(assign(index + 1))),
-    );
+    const threads = Array.from({ length: count - 1 }, (_, index) => new Thread(assign(index + 1)));
+    const own = Shards.create(assign(0));
+    const starts = [own, ...threads.map(({ started }) => started)];
+    try {
+      await Promise.all(starts);
+      return new Crew(weights, results, await own, threads);
+    } catch (error) {
+      // Node 20 can abort the whole process if a thread is stopped while it loads its modules.
+      await Promise.allSettled(starts);
+      await Promise.all(threads.map((thread) => thread.stop()));
+      throw error;
+    }
   }
 
   /** Calls a method of `Shards` on every thread, and joins the replies in the order of the shards. */

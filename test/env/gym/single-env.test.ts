@@ -129,7 +129,9 @@ describe('state', () => {
     expect(() => env.restore(withMoves('p'.repeat(40)))).toThrow('cannot pass');
     expect(() => env.restore(withMoves('p'))).toThrow('stop at seat 1');
     expect(() => env.restore({ ...state, terminated: true })).toThrow('do not end the game');
-    expect(() => env.restore({ ...state, version: 2 as never })).toThrow('state.version is 2, expected 1');
+    expect(() => env.restore({ ...state, formatVersion: 2 as never })).toThrow(
+      'state.formatVersion is 2, expected 1',
+    );
     expect(() => new NoThanksEnv({ rules: 'short' }).restore(state)).toThrow('expected "3 players, short');
     expect(env.save()).toEqual(state);
   });

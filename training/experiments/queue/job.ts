@@ -1,6 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { splitSearch } from '../../../agents/model-policy.js';
 import { InputError } from '../../../env/errors.js';
 import { validate } from '../../../env/validate.js';
 import { loadModel } from '../../../models/load-model.js';
@@ -8,7 +9,7 @@ import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
 import { readCheckpoint } from '../../run/checkpoint.js';
 import { FolderLock } from '../../run/lock.js';
 import type { TrainerState } from '../../state.js';
-import { checkBuiltIn, modelBehind, splitSearch } from '../agent-names.js';
+import { checkBuiltIn, modelBehind } from '../agent-names.js';
 import { type Exam, examSchema } from '../exam.js';
 import { firstDifference } from '../folder.js';
 import type { PlannedRun } from '../plan.js';
@@ -65,7 +66,7 @@ export async function unpackOpponents({ evaluation, models }: JobData, folder: s
     const [model, path] = [models[index], join(folder, `opponent-${index}`)];
     if (model) await unpackFiles(model, path);
     else checkBuiltIn(name);
-    names.push(model ? path + splitSearch(name).suffix : name);
+    names.push(model ? path + name.slice(splitSearch(name).base.length) : name);
   }
   return names;
 }
