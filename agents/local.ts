@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { PolicyAgent, type Policy } from '../env/agent.js';
 import { didYouMean, InputError, quote } from '../env/errors.js';
 import { loadModel } from '../models/load-model.js';
@@ -32,6 +32,11 @@ async function networkPolicy(name: string): Promise<NetworkPolicy> {
       didYouMean(name, EXAMPLES) ||
       ` Expected ${EXAMPLES.join(', ')}, a model's folder, a .js file or a URL.`;
     throw new InputError(`unknown agent ${quote(name)}.${hint}`);
+  }
+  if (!statSync(folder).isDirectory()) {
+    throw new InputError(
+      `agent ${quote(name)} is a file, but no .js or .mjs one: name a model by its folder, and serve a bot in another language over HTTP`,
+    );
   }
   return new NetworkPolicy(name, await loadModel(folder));
 }

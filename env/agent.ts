@@ -86,8 +86,7 @@ export function readAnswer(agent: string, answer: unknown, position: Position): 
   try {
     take = isTake(answer);
   } catch {
-    const given = answer instanceof Promise ? 'a promise' : quote(answer);
-    throw new AgentError(agent, `answered ${given}, expected "pass" or "take"`, position);
+    throw new AgentError(agent, `answered ${quote(answer)}, expected "pass" or "take"`, position);
   }
   if (!take && position.chips[position.player] === 0)
     throw new AgentError(agent, 'passed with no chips', position);

@@ -25,6 +25,8 @@ export function parseText(text: string, label: string): unknown {
     if (problem) throw problem;
     return document.toJS();
   } catch (error) {
+    if (text.includes('\u00a0'))
+      throw new InputError(`${label} holds a no-break space: type a plain space there`);
     const stray = /^\s*(```|\/\/|\/\*)/m.exec(text);
     const [cause] = stray
       ? [`a line starts with ${stray[1]}, and comments start with #`]

@@ -31,7 +31,9 @@ export function quote(value: unknown): string {
     return shown.replace(/[\p{Cc}\p{Cf}\u00a0]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
   }
   if (Array.isArray(value)) return `a list of ${value.length}`;
-  if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint') return `${value}`;
+  if (typeof value === 'number' || typeof value === 'boolean') return `${value}`;
+  if (typeof value === 'bigint') return `${value}n`;
+  if (value instanceof Promise) return 'a promise';
   if (value === null) return 'null';
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
 }

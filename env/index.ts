@@ -3,6 +3,7 @@ export { type Agent, AgentError, type AsyncAgent, type RandomSource } from './ag
 export { InputError } from './errors.js';
 export { type DealOptions, Game, type GameState } from './game.js';
 export { type CheckedEnv, checkEnv, type CheckEnvOptions } from './gym/check-env.js';
+export { encode, type EncodeOptions } from './gym/encode.js';
 export {
   MultiAgentEnv,
   type MultiAgentEnvState,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadAgent } from '../../agents/load.js';
+import { packageFile } from '../../env/package-files.js';
 import { Random } from '../../env/random.js';
 
 /** Seat 0 is to move, and seat 2 holds the chips that are left. */
@@ -19,6 +20,12 @@ describe('threshold:N', () => {
   it.each(['threshold', 'threshold:', 'threshold:five'])('refuses the name %s', async (name) => {
     await expect(loadAgent(name)).rejects.toThrow('needs a number, as in "threshold:5"');
   });
+});
+
+it('says what to do with a file that is no module', async () => {
+  await expect(loadAgent(packageFile('examples', 'http_bot.py'))).rejects.toThrow(
+    'another language over HTTP',
+  );
 });
 
 it('random is a fair coin', async () => {

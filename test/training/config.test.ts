@@ -67,6 +67,7 @@ describe('a config', () => {
     ['{ "seed": 1', 'is not valid JSON or YAML'],
     ['// mine\n{ "seed": 1 }', 'a line starts with //, and comments start with #'],
     ['league: { members: [{ agent: advice, players: 5 }] }', "match none of the run's tables"],
+    ['seed:\u00a01\nsteps: 5', 'holds a no-break space'],
     ['- 1', 'holds a list of 1, expected settings'],
     ['', 'is empty'],
     ['#'.repeat(3e6), 'larger than the limit of 2 MB'],
