@@ -27,7 +27,7 @@ const namesOf = (entry: string) =>
 describe('the public surface', () => {
   it('has these exports in nothanks-rl/env', () => {
     expect(namesOf('env/index.ts')).toMatchInlineSnapshot(
-      `"Action Agent AgentError AsyncAgent Box CheckEnvOptions CheckedEnv DealOptions Discrete EnvOptions Game GameState InputError MultiAgentEnv MultiAgentEnvState MultiBinary NoThanksEnv NoThanksEnvOptions NoThanksEnvState Observation ObservationName Position PositionSpace RandomSource ResetOptions ResetResult RewardContext RewardFunction RewardName RulesName RulesOptions SeatView Space StepResult Turn TurnResult VectorEnv VectorEnvOptions VectorEnvState VectorResetOptions VectorResetResult VectorStepResult checkEnv"`,
+      `"Action Agent AgentError AsyncAgent Box CheckEnvOptions CheckedEnv DealOptions Discrete EncodeOptions EnvOptions Game GameState InputError MultiAgentEnv MultiAgentEnvState MultiBinary NoThanksEnv NoThanksEnvOptions NoThanksEnvState Observation ObservationName Position PositionSpace RandomSource ResetOptions ResetResult RewardContext RewardFunction RewardName RulesName RulesOptions SeatView Space StepResult Turn TurnResult VectorEnv VectorEnvOptions VectorEnvState VectorResetOptions VectorResetResult VectorStepResult checkEnv encode"`,
     );
   });
 
@@ -40,7 +40,7 @@ describe('the public surface', () => {
         .sort()
         .join(' '),
     ).toMatchInlineSnapshot(
-      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv createApp evaluate exploit loadAgent readRecords report sweep tournament train"`,
+      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv createApp encode evaluate exploit loadAgent readRecords report sweep tournament train"`,
     );
   });
 

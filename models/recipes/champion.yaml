@@ -2,7 +2,7 @@
 start: runs/recipes/veteran
 players: [3, 3, 3, 3, 3, 3, 3, 4, 5, 6, 7, 7]
 rules: [standard, standard, standard, standard, tactical, short]
-steps: 400M
+steps: 260M
 seed: 204
 hidden: [128, 128]
 shaping: 0

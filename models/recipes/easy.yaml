@@ -1,11 +1,25 @@
-# A beginner: it minds only its own score, and has met only the simplest bots.
-# The low lambda makes it sure of small gains, so that it picks up gifts.
+# A beginner: it minds only its own score, and has met only simple bots, most of which snap up a gift.
+# The low lambda makes it sure of small gains, so that it picks gifts up.
 players: [3, 3, 3, 4, 5, 6, 7]
 rules: [standard, standard, tactical, short]
-steps: 30M
 seed: 301
 encoder: derived
-hidden: [32, 32]
+steps: 24M
+hidden: [48, 32]
 reward: score
-league: { selfPlay: 0, scripted: 0, snapshots: 0, mixed: 1, members: [threshold:0, threshold:3, threshold:6] }
-ppo: { games: 256, shards: 1, lambda: 0.1, entropy: 0.2, finalEntropy: 0.03 }
+league:
+  {
+    selfPlay: 0,
+    scripted: 0,
+    snapshots: 0,
+    mixed: 1,
+    members:
+      [
+        { agent: 'threshold:-6', weight: 0.03 },
+        threshold:1,
+        threshold:4,
+        threshold:8,
+        { agent: advice, weight: 0.05 },
+      ],
+  }
+ppo: { games: 512, shards: 1, learningRate: 3e-3, lambda: 0.3, entropy: 0.25, finalEntropy: 0.05 }

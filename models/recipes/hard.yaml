@@ -1,5 +1,5 @@
-# A strong player: the default run, at every table.
+# A strong player: a short default run, at every table.
 players: [3, 3, 3, 4, 5, 6, 7]
 rules: [standard, standard, tactical, short]
-steps: 20M
+steps: 7M
 seed: 303

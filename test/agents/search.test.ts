@@ -18,8 +18,8 @@ const network = new NetworkPolicy('champion', await loadModel(modelFolder('champ
 
 describe('MODEL+search', () => {
   it('never does worse than its model with two cards left against copies of it, and sometimes better', async () => {
-    const { policy: bare } = await loadPolicyAgent('easy');
-    const { policy: searching } = await loadPolicyAgent('easy+search');
+    const { policy: bare } = await loadPolicyAgent('hard');
+    const { policy: searching } = await loadPolicyAgent('hard+search');
     const random = new Random(1);
     const expectedShare = (policy: Policy, table: Table, seat: number): number => {
       while (table.card !== NO_CARD) {

@@ -26,5 +26,6 @@ test('nothanks-rl/env loads neither TensorFlow nor express', () => {
     'NoThanksEnv',
     'VectorEnv',
     'checkEnv',
+    'encode',
   ]);
 });

@@ -54,7 +54,7 @@ describe('createApp', () => {
   it('serves the page alone and under a prefix, unless told not to', async () => {
     const alone = await (await serve({ models })).send('/');
     expect(alone.body).toContain('<title>No Thanks!');
-    expect(alone.headers.get('content-security-policy')).toContain("script-src 'self'");
+    expect(alone.headers.get('content-security-policy')).toBe("default-src 'self'; base-uri 'none'");
     const { send } = await listen(express().use('/table', createApp({ models })));
     expect((await send('/table')).body).toBe(alone.body);
     expect((await send(`/table/${/src="\.\/(.*?)"/.exec(alone.body)![1]}`)).status).toBe(200);
@@ -81,7 +81,7 @@ describe('createApp', () => {
   it.each<[object, string]>([
     [{ model: {} }, 'Did you mean "models"?'],
     [{ models: ['runs/a'] }, 'expected agents by name'],
-    [{ models: { me: Promise.resolve() } }, 'agent "me" is an object'],
+    [{ models: { me: Promise.resolve() } }, 'agent "me" is a promise'],
     [{ cors: ['https://a.example/'] }, 'with no path'],
     [{ token: '' }, 'options.token is empty'],
     [{ workers: 0 }, 'options.workers is 0'],
