@@ -58,14 +58,16 @@ export class VectorWriter implements BatchListener {
     else this.result = this.allocate();
   }
 
-  observe(index: number, { game: { table } }: Episode): void {
+  observe(index: number, { game }: Episode): void {
+    const { table } = game;
     const seat = this.settings.selfPlay ? table.player : LEARNER;
     this.result.seats[index] = seat;
     this.encoder.write(table, seat, this.result.observations, index * this.size);
     if (this.dense) this.payers[index].mark(table);
   }
 
-  stepped(index: number, { game: { table } }: Episode, mover: number): void {
+  stepped(index: number, { game }: Episode, mover: number): void {
+    const { table } = game;
     if (!this.dense && !table.over) return;
     const { players, selfPlay } = this.settings;
     const { rewards, seatRewards } = this.result;

@@ -142,12 +142,14 @@ export class Rollout implements BatchListener {
     return { random: this.random.save(), episodes: this.batch.episodes.map((episode) => episode.save()) };
   }
 
-  observe(index: number, { game: { table } }: Episode): void {
+  observe(index: number, { game }: Episode): void {
+    const { table } = game;
     const row = this.time * this.trace.games + index;
     this.encoder.write(table, table.player, this.observations, row * this.encoder.features.length);
   }
 
-  stepped(index: number, { game: { table } }: Episode): void {
+  stepped(index: number, { game }: Episode): void {
+    const { table } = game;
     const { games, width, ended, outcomes } = this.trace;
     const row = (this.time - 1) * games + index;
     ended[row] = +table.over;
