@@ -1,4 +1,4 @@
-// Where tfjs-node overtakes the wasm backend. It needs tfjs-node installed.
+// Where tfjs-node overtakes the wasm backend. It needs tfjs-node installed, and takes widths as arguments.
 import { availableParallelism } from 'node:os';
 import { printTable } from '../cli/print.js';
 import { useBackend } from '../models/backend.js';
@@ -9,17 +9,17 @@ import { compact, rates } from './measure.js';
 
 async function speedOf(backend: TrainConfig['backend'], hidden: number[]): Promise<number> {
   await useBackend(backend);
-  const config = resolveConfig({ backend, hidden, ppo: { games: 1024, horizon: 8, minibatches: 4 } });
+  const config = resolveConfig({ backend, hidden, ppo: { games: 1024, horizon: 4, minibatches: 2 } });
   const trainer = await Trainer.start(await initialState(config), availableParallelism());
   const iterate = async (): Promise<number> =>
     -trainer.steps + (await trainer.iterate().then(() => trainer.steps));
-  const speed = await rates({ iterate });
+  const speed = await rates({ iterate }, 3);
   await trainer.stop();
   return speed.iterate;
 }
 
 const rows: string[][] = [];
-for (const width of [64, 128, 256, 384, 512, 1024]) {
+for (const width of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [64, 256, 1024, 2048]) {
   const wasm = await speedOf('wasm', [width, width]);
   const tensorflow = await speedOf('tensorflow', [width, width]);
   rows.push([`${width}, ${width}`, compact(wasm), compact(tensorflow), `${(tensorflow / wasm).toFixed(2)}×`]);

@@ -1,5 +1,7 @@
 // Training with the default config, end to end with the league, against a plain tfjs loop.
+import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
 import { printTable } from '../cli/print.js';
 import { useBackend } from '../models/backend.js';
 import { resolveConfig } from '../training/config.js';
@@ -40,7 +42,14 @@ const runs = await Promise.all(
   }),
 );
 const [one, two] = runs.map(({ trainer, spent }) => timed(trainer, spent));
-const speed = await rates({ plain: plainLoop(state), one, two }, 7);
+const twin = new Worker(new URL('twin-trainer.js', import.meta.url), { workerData: state });
+const apart: Work = async () => {
+  twin.postMessage(ITERATIONS);
+  const [[theirs], ours] = await Promise.all([once(twin, 'message') as Promise<[number]>, one()]);
+  return theirs + ours;
+};
+const speed = await rates({ plain: plainLoop(state), one, two, apart }, 7);
+await twin.terminate();
 await Promise.all(runs.map(({ trainer }) => trainer.stop()));
 
 function row(name: string, rate: number, spent?: Phases): string[] {
@@ -56,6 +65,9 @@ printTable(
     row('plain tfjs-wasm loop', speed.plain),
     row('1 worker', speed.one, runs[0].spent),
     row('2 workers', speed.two, runs[1].spent),
+    row('2 separate runs of 1 worker', speed.apart),
   ],
 );
-console.log(`Two workers give ${(speed.two / speed.one).toFixed(2)} times one.`);
+console.log(
+  `Two workers give ${(speed.two / speed.one).toFixed(2)} times one, and two separate runs ${(speed.apart / speed.one).toFixed(2)}.`,
+);

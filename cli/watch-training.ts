@@ -1,6 +1,8 @@
+import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { SingleBar } from 'cli-progress';
 import { compact } from '../env/count.js';
+import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { percent, plain, shellWord } from './print.js';
 
@@ -47,6 +49,8 @@ export async function watchTraining<Run extends TrainResult>(
   });
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
     console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
+    const hint = backendHint(config, availableParallelism());
+    if (hint) console.error(hint);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };
   let speed = 0;

@@ -16,16 +16,8 @@ import {
 import type { Network } from '../../models/network.js';
 import type { TrainConfig } from '../config.js';
 import { lambdaReturns, type Trace } from './returns.js';
-import {
-  ADVANTAGE,
-  OLD_CHANCE,
-  PLAYERS,
-  type Samples,
-  sampleWidth,
-  SELF_PLAY,
-  TARGETS,
-  TOOK,
-} from './samples.js';
+import { OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TOOK } from './samples.js';
+import { type Variances, writeTargets } from './targets.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 const POINTS_PER_WIN = 64;
@@ -37,12 +29,9 @@ export interface RolloutState {
   readonly episodes: readonly EpisodeState[];
 }
 
-export interface RolloutTotals {
+export interface RolloutTotals extends Variances {
   readonly steps: number;
   readonly games: number;
-  /** The variances of the mover's returns and of what the critic missed of them. */
-  readonly returnVariance: number;
-  readonly errorVariance: number;
 }
 
 /** One shard's games, and the samples of their latest stretch. Only the learner's choices become samples. */
@@ -117,7 +106,11 @@ export class Rollout implements BatchListener {
       this.decide(network);
     }
     lambdaReturns(this.trace, this.config.ppo.lambda, this.returns);
-    return { steps: this.takeSteps(), games: this.finished, ...this.writeTargets() };
+    return {
+      steps: this.takeSteps(),
+      games: this.finished,
+      ...writeTargets(this.trace, this.returns, this.movers, this.facts),
+    };
   }
 
   /** The samples of one step of all the games, in pieces of at most `capacity`. */
@@ -218,36 +211,5 @@ export class Rollout implements BatchListener {
     facts[at + PLAYERS] = players;
     facts[at + SELF_PLAY] = selfPlay;
     this.movers[row] = player;
-  }
-
-  /** Turns the returns to the mover's point of view, and standardises the advantages over the shard. */
-  private writeTargets(): Pick<RolloutTotals, 'returnVariance' | 'errorVariance'> {
-    const { seats, facts, returns, movers } = this;
-    const { width, values } = this.trace;
-    const stride = sampleWidth(seats);
-    const rows = movers.length;
-    let errors = 0;
-    let squaredErrors = 0;
-    let gains = 0;
-    let squaredGains = 0;
-    for (let row = 0, at = 0; row < rows; row++, at += stride) {
-      const players = facts[at + PLAYERS] | 0;
-      for (let turn = 0; turn < seats; turn++) {
-        const from = row * width + ((movers[row] + turn) % players);
-        facts[at + TARGETS + turn] = turn < players ? returns[from] : 0;
-        facts[at + TARGETS + seats + turn] = turn < players ? returns[from + seats] : 0;
-      }
-      const gain = facts[at + TARGETS];
-      const error = (facts[at + ADVANTAGE] = gain - values[row * width + movers[row]]);
-      errors += error;
-      squaredErrors += error * error;
-      gains += gain;
-      squaredGains += gain * gain;
-    }
-    const mean = errors / rows;
-    const errorVariance = Math.max(0, squaredErrors / rows - mean * mean);
-    const scale = 1 / (Math.sqrt(errorVariance) + 1e-8);
-    for (let at = ADVANTAGE; at < facts.length; at += stride) facts[at] = (facts[at] - mean) * scale;
-    return { errorVariance, returnVariance: squaredGains / rows - (gains / rows) * (gains / rows) };
   }
 }
