@@ -33,7 +33,7 @@ function hoarder(table: Table): boolean {
 }
 
 /** Counts half of what the card would give the next player who wants it as a gain of its own. */
-function spoiler(table: Table): boolean {
+function saboteur(table: Table): boolean {
   let denied = 0;
   for (let turn = 1; turn < table.players && denied === 0; turn++)
     denied = Math.max(0, turn - table.price(table.seatAfter(table.player, turn)));
@@ -50,7 +50,7 @@ function climber(table: Table): boolean {
   return table.addedPoints(player) <= (table.cardsLeft < 3 ? 1.5 : pointsPerToken) * tokens;
 }
 
-export const STRANGERS = Object.entries({ ratio, forecaster, hoarder, spoiler, climber }).map(
+export const STRANGERS = Object.entries({ ratio, forecaster, hoarder, saboteur, climber }).map(
   ([name, takes]) => {
     const policy: Policy = { takeChance: (table) => +takes(table) };
     return new PolicyAgent(name, policy);
