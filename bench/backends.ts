@@ -11,8 +11,11 @@ async function speedOf(backend: TrainConfig['backend'], hidden: number[]): Promi
   await useBackend(backend);
   const config = resolveConfig({ backend, hidden, ppo: { games: 1024, horizon: 4, minibatches: 2 } });
   const trainer = await Trainer.start(await initialState(config), availableParallelism());
-  const iterate = async (): Promise<number> =>
-    -trainer.steps + (await trainer.iterate().then(() => trainer.steps));
+  const iterate = async (): Promise<number> => {
+    const [before, end] = [trainer.steps, performance.now() + 1000];
+    while (performance.now() < end) await trainer.iterate();
+    return trainer.steps - before;
+  };
   const speed = await rates({ iterate }, 3);
   await trainer.stop();
   return speed.iterate;

@@ -54,7 +54,7 @@ function perform(env: WireEnv | undefined, request: Exclude<Request, { command: 
 
 /**
  * Answers each request of `input` with one reply, until the input ends. A request that fails gets an error as its
- * reply, and the session goes on. Each reply must be sent before the next is asked for, which overwrites it.
+ * reply, and the stream goes on. Each reply must be sent before the next is asked for, which overwrites it.
  */
 export async function* answerRequests(
   input: AsyncIterable<Uint8Array>,

@@ -55,7 +55,7 @@ test('a batch answers in tensors', async () => {
   });
 });
 
-test('a bad request gets an error, and the session goes on', async () => {
+test('a bad request gets an error, and the stream goes on', async () => {
   const cases = [
     [frameOf({ command: 'reset' }), 'send "make" first'],
     [frameOf({ command: 'jump' }), 'expected a command: make, reset'],
