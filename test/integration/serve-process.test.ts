@@ -18,7 +18,7 @@ it('lets a process end without close(), after watching a folder and using a thre
     const url = 'http://127.0.0.1:' + server.address().port + '/v1/analyze';
     const reply = await fetch(url, { method: 'POST', body: ${JSON.stringify(JSON.stringify({ position }))} });
     const loaded = Object.keys(createRequire(import.meta.url).cache).join();
-    console.log((await reply.json()).action, loaded.includes('piscina'), loaded.includes('tfjs'));
+    console.log((await reply.json()).action, loaded.includes('piscina'), loaded.includes('@tensorflow'));
     server.close();`;
   // Shorter than the minute after which an idle thread would end by itself.
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {

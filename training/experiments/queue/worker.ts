@@ -106,6 +106,12 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
     lastProblem = '';
     log(`Connected to ${address.shown} again.`);
   });
+  // BullMQ never recovers from a connection that breaks while it is being set up, and would idle for good.
+  await worker.waitUntilReady().catch((error: unknown) => {
+    void worker.close(true).catch(() => undefined);
+    redis.disconnect();
+    throw new Error(`cannot reach Redis at ${address.shown}: ${problemOf(error, address)}`);
+  });
   log(`Waiting for jobs from ${address.shown}.`);
 
   if (!signal.aborted) await once(signal, 'abort');
