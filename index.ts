@@ -1,12 +1,15 @@
 export * from './env/index.js';
 
-export { type Analysis, type AnalysisOptions, analyze } from './agents/analysis.js';
-export { loadAgent, type LoadAgentOptions } from './agents/load.js';
+export { type Analysis, type AnalysisOptions, analyze } from './agents/advice/analysis.js';
+export { loadAgent, type LoadAgentOptions, loadModelAgent } from './agents/external/load.js';
+export type { ModelAgentOptions } from './agents/load.js';
+export type { BuiltInAgent, DecideOptions, Decision } from './env/agent.js';
+export type { ModelFiles } from './models/sources.js';
 
 export type { AgentChoice } from './arena/entrants.js';
 export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
-export type { GameRecord } from './arena/record-format.js';
-export { readRecords, TruncatedRecordsError } from './arena/record-reader.js';
+export type { GameRecord } from './arena/records/format.js';
+export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
 export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';
 
 export type { TrainConfig, TrainSettings } from './training/config.js';

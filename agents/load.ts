@@ -1,54 +1,48 @@
 import { z } from 'zod';
-import type { Agent, AsyncAgent } from '../env/agent.js';
-import { freshSeed } from '../env/random.js';
-import { validate } from '../env/validate.js';
-import { loadPolicyAgent } from './local.js';
-import { ModuleThread } from './module-thread.js';
-import { isModuleName, loadModuleAgent } from './module.js';
-import { needsWaiting, type OutsideOptions, timeoutSchema } from './outside.js';
+import type { BuiltInAgent } from '../env/agent.js';
+import { validate } from '../input/validate.js';
+import type { Model } from '../models/model.js';
+import { readModel } from '../models/read-model.js';
+import { embeddedModel } from '../models/shipped.js';
+import { memorySource, type ModelFiles, urlSource } from '../models/sources.js';
+import { MAX_PLAYOUTS } from './search/mcts.js';
+import { buildAgent, resolveBuiltIn, unknownAgent } from './spec.js';
 
-/** Options of `loadAgent`. */
-export interface LoadAgentOptions {
-  /** Seconds that a URL's server has for a reply. Default 10. */
-  timeout?: number;
-}
-
-const optionsSchema = z.strictObject({ timeout: timeoutSchema });
-
-function isUrl(name: string): boolean {
-  return /^https?:\/\//i.test(name);
-}
-
-/** Imported on demand, since `node:https` is slow to load. */
-async function loadRemoteAgent(url: string, options: OutsideOptions): Promise<Agent & AsyncAgent> {
-  const { RemoteAgent } = await import('./remote.js');
-  return new RemoteAgent(url, options);
-}
-
-/** An agent that plays on the caller's thread, by name. That is any but a URL's. */
-export async function loadLocalAgent(name: string): Promise<Agent> {
-  if (isUrl(name)) throw needsWaiting();
-  return (await isModuleName(name)) ? loadModuleAgent(name) : loadPolicyAgent(name);
-}
-
-/** An agent for the arena, by name. A user's file gets a thread of its own, so that it can be stopped. */
-export async function loadIsolatedAgent(name: string, options: OutsideOptions): Promise<Agent | AsyncAgent> {
-  if (isUrl(name)) return loadRemoteAgent(name, options);
-  return (await isModuleName(name)) ? ModuleThread.start(name, options) : loadPolicyAgent(name);
-}
-
-/** A server's agent. It answers in its own time, so it can play in `evaluate` and `tournament` but in no environment. */
-export function loadAgent(
-  url: `http${'' | 's'}://${string}`,
-  options?: LoadAgentOptions,
-): Promise<AsyncAgent>;
-/**
- * An agent by name: a bot, a shipped level, a model's folder, or a `.js` file, which then runs on the caller's thread.
- * If the name turns out to be a URL, the agent is an `AsyncAgent` whose `act` throws.
- */
-export function loadAgent(name: string, options?: LoadAgentOptions): Promise<Agent>;
-export async function loadAgent(name: string, options: LoadAgentOptions = {}): Promise<Agent | AsyncAgent> {
+/** A bot or a shipped opponent by name, with or without `+search`. A model is fetched only when it is asked for. */
+export async function loadAgent(name: string): Promise<BuiltInAgent> {
   validate(z.string(), name, "the agent's name");
-  const { timeout } = validate(optionsSchema, options, 'options');
-  return isUrl(name) ? loadRemoteAgent(name, { timeout, seed: freshSeed() }) : loadLocalAgent(name);
+  const spec = await resolveBuiltIn(name, async (base) => {
+    const model = await embeddedModel(base);
+    if (!model) throw unknownAgent(base, ', or a model of your own through loadModelAgent()');
+    return model;
+  });
+  return buildAgent(spec);
+}
+
+/** How a model of one's own plays. */
+export interface ModelAgentOptions {
+  /** Default `model`. */
+  name?: string;
+  /** Looks ahead, as `+search` does. A number gives the playouts of a move. Default false. */
+  search?: boolean | number;
+}
+
+const optionsSchema = z.strictObject({
+  name: z.string().default('model'),
+  search: z.union([z.boolean(), z.int().min(1).max(MAX_PLAYOUTS)]).default(false),
+});
+
+export function modelAgent(model: Model, options: ModelAgentOptions): BuiltInAgent {
+  const { name, search } = validate(optionsSchema, options, 'options');
+  const playouts = typeof search === 'number' ? search : undefined;
+  return buildAgent({ kind: 'model', name, model, search: search ? { playouts } : undefined });
+}
+
+/** An agent that plays a model of your own: from its files in memory, or from the URL of its folder or `model.json`. */
+export async function loadModelAgent(
+  source: ModelFiles | string | URL,
+  options: ModelAgentOptions = {},
+): Promise<BuiltInAgent> {
+  const isAddress = typeof source === 'string' || source instanceof URL;
+  return modelAgent(await readModel(isAddress ? urlSource(source) : memorySource(source)), options);
 }

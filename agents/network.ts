@@ -4,9 +4,23 @@ import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
 import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
-import { type Model, rulesCheck } from '../models/model.js';
+import type { Model } from '../models/model.js';
 import { Network } from '../models/network.js';
-import { sharesAfterTake } from './estimates.js';
+import { rulesCheck } from '../models/tables.js';
+
+/** Each seat's win share if the mover takes, by a model's estimates: the mean over the next card. */
+export function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
+  const taken = table.clone();
+  taken.take();
+  if (taken.over) return Array.from({ length: table.players }, (_, seat) => taken.winShare(seat));
+  const means = Array.from({ length: table.players }, () => 0);
+  const next = taken.clone();
+  for (const card of taken.unseen.subarray(0, taken.unseenCount)) {
+    next.copyFrom(taken).flip(card);
+    winShares(next).forEach((share, seat) => (means[seat] += share / taken.unseenCount));
+  }
+  return means;
+}
 
 /** Plays a trained model, one position at a time. */
 export class NetworkPolicy implements Policy {

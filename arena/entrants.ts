@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { loadIsolatedAgent } from '../agents/load.js';
-import type { OutsideOptions } from '../agents/outside.js';
+import { resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
+import type { OutsideOptions } from '../agents/external/outside.js';
+import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, type Policy, policyOf } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
 
@@ -29,6 +30,8 @@ export class Entrants {
   /** Absent for the entrants in `batched`. */
   readonly policies: (Policy | undefined)[] = [];
   readonly batched = new Map<number, AsyncAgent>();
+  /** Present for the entrants that another thread can build for itself. */
+  readonly specs: (BuiltInSpec | undefined)[] = [];
   private readonly choices: AgentChoice[] = [];
 
   constructor(
@@ -40,8 +43,9 @@ export class Entrants {
   async enter(choices: readonly AgentChoice[]): Promise<number[]> {
     for (const choice of choices) {
       if (this.choices.includes(choice)) continue;
-      const agent = typeof choice === 'string' ? await loadIsolatedAgent(choice, this.outside) : choice;
+      const { agent, spec } = await this.start(choice);
       const place = this.choices.push(choice) - 1;
+      this.specs[place] = spec?.kind === 'bot' || spec?.kind === 'model' ? spec : undefined;
       this.names[place] = agent.name;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);
       else this.policies[place] = policyOf(agent);
@@ -50,9 +54,10 @@ export class Entrants {
     return choices.map((choice) => this.choices.indexOf(choice));
   }
 
-  /** Whether another thread can load the entrant for itself. */
-  isPortable(place: number): boolean {
-    return typeof this.choices[place] === 'string' && !this.batched.has(place);
+  private async start(choice: AgentChoice): Promise<{ agent: Agent | AsyncAgent; spec?: AgentSpec }> {
+    if (typeof choice !== 'string') return { agent: choice };
+    const spec = await resolveAgent(choice);
+    return { agent: await startIsolatedAgent(spec, this.outside), spec };
   }
 
   /** Closes the agents that were loaded here. Those that came as objects are the caller's to close. */

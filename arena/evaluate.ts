@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { resolveRules } from '../env/rules.js';
-import { validate } from '../env/validate.js';
+import { validate } from '../input/validate.js';
 import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
 import type { Match } from './match.js';
 import { type ArenaOptions, arenaSchema } from './options.js';
-import { RecordWriter } from './record-writer.js';
+import { RecordWriter } from './records/writer.js';
 import { Scheduler } from './scheduler.js';
 import { type Standing, standingOf } from './standing.js';
 

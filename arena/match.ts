@@ -1,4 +1,5 @@
-import { decide, type Policy } from '../env/agent.js';
+import type { Policy } from '../env/agent.js';
+import { playToNextChoice } from '../env/episode.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
@@ -20,6 +21,17 @@ export interface Match {
 /** How many seats the agent holds in each game. */
 export function seatsHeld({ outnumber, rules }: Match): number {
   return outnumber ? rules.players - 1 : 1;
+}
+
+function withoutHistory(policy: Policy): Policy {
+  return {
+    takeChance(table, random) {
+      table.hasHistory = false;
+      const chance = policy.takeChance(table, random);
+      table.hasHistory = true;
+      return chance;
+    },
+  };
 }
 
 /** One game of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
@@ -57,13 +69,14 @@ export class MatchGame {
 
   /** Plays until the game ends, or until an entrant without a policy has a choice. */
   advance(policies: readonly (Policy | undefined)[]): void {
-    const { game, entrants, random, match } = this;
-    const { table } = game;
-    while (!table.over) {
-      const policy = policies[entrants[table.player]];
-      table.hasHistory = match.history || !this.isAgentSeat(table.player);
-      if (!policy && !table.forced) return;
-      game.move(!policy || decide(policy, table, random));
-    }
+    const { game, match } = this;
+    const isShownHistory = (seat: number): boolean => match.history || !this.isAgentSeat(seat);
+    const seats = this.entrants.map((entrant, seat) => {
+      const policy = policies[entrant] ?? null;
+      return policy && !isShownHistory(seat) ? withoutHistory(policy) : policy;
+    });
+    game.table.hasHistory = true;
+    playToNextChoice(game, seats, this.random, 0);
+    game.table.hasHistory = isShownHistory(game.player);
   }
 }

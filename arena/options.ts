@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
-import { timeoutSchema } from '../agents/outside.js';
+import { timeoutSchema } from '../agents/external/outside.js';
 import { seedSchema } from '../env/random.js';
-import { playersSchema, type RulesName, type RulesOptions, rulesChoiceSchema } from '../env/rules.js';
+import { playersSchema, rulesChoiceSchema, type RulesName, type RulesOptions } from '../env/rules.js';
 
-const MOST_DEALS = 10_000_000;
-const MOST_WORKERS = 256;
+const MAX_DEALS = 10_000_000;
+const MAX_WORKERS = 256;
 
 /** What `evaluate` and `tournament` have in common. */
 export interface ArenaOptions {
@@ -28,13 +28,13 @@ export interface ArenaOptions {
 export const arenaSchema = z.strictObject({
   players: playersSchema.default(3),
   rules: rulesChoiceSchema.default('standard'),
-  deals: z.int().min(1).max(MOST_DEALS).default(1000),
+  deals: z.int().min(1).max(MAX_DEALS).default(1000),
   seed: seedSchema.default(1),
   workers: z
     .int()
     .min(1)
-    .max(MOST_WORKERS)
-    .default(() => Math.min(availableParallelism(), MOST_WORKERS)),
+    .max(MAX_WORKERS)
+    .default(() => Math.min(availableParallelism(), MAX_WORKERS)),
   timeout: timeoutSchema,
   onProgress: z
     .custom<NonNullable<ArenaOptions['onProgress']>>(

@@ -1,46 +1,32 @@
 import type { Piscina } from 'piscina';
-import { modelIn } from '../agents/model-policy.js';
-import { packageFile } from '../env/package-files.js';
-import type { Model } from '../models/model.js';
-import type { Entrants } from './entrants.js';
-import type { Outcome, Stretch } from './stretch.js';
+import type { BuiltInSpec } from '../agents/spec.js';
+import { packageFile } from '../io/package-files.js';
+import type { DealRange, RangeResult } from './deal-range.js';
 
-/** What a thread needs to play exactly as an entrant does on the caller's. */
-export interface PortableAgent {
-  readonly name: string;
-  /** The weights travel too, since a training run may replace its folder at any moment. */
-  readonly model?: Model;
-}
+/** A thread has its next range at hand, because the caller's thread is playing too and answers late. */
+const RANGES_PER_THREAD = 2;
 
-/** A thread has its next stretch at hand, because the caller's thread is playing too and answers late. */
-const STRETCHES_PER_THREAD = 2;
-
-function portable(entrants: Entrants, place: number): PortableAgent | undefined {
-  if (!entrants.isPortable(place)) return undefined;
-  return { name: entrants.names[place], model: modelIn(entrants.policies[place]) };
-}
-
-/** Worker threads that play stretches. */
+/** Worker threads that play ranges. */
 export class Threads {
   /** Settles once every thread can play. */
   readonly started: Promise<void>;
   private room = 0;
 
-  private constructor(private readonly pool: Piscina<Stretch | undefined, Outcome | undefined>) {
+  private constructor(private readonly pool: Piscina<DealRange | undefined, RangeResult | undefined>) {
     this.started = Promise.all(pool.threads.map(() => pool.run(undefined))).then(() => {
-      this.room += pool.maxThreads * STRETCHES_PER_THREAD;
+      this.room += pool.maxThreads * RANGES_PER_THREAD;
     });
   }
 
-  static async start(count: number, entrants: Entrants): Promise<Threads> {
+  static async start(count: number, specs: readonly (BuiltInSpec | undefined)[]): Promise<Threads> {
     const { Piscina } = await import('piscina');
     return new Threads(
       new Piscina({
         filename: packageFile('dist', 'arena', 'worker.js'),
-        workerData: entrants.names.map((_, place) => portable(entrants, place)),
+        workerData: specs,
         minThreads: count,
         maxThreads: count,
-        concurrentTasksPerWorker: STRETCHES_PER_THREAD,
+        concurrentTasksPerWorker: RANGES_PER_THREAD,
         // Some of the caller's flags, such as --input-type, would keep a thread from starting.
         execArgv: [],
       }),
@@ -51,11 +37,11 @@ export class Threads {
     return this.room > 0;
   }
 
-  async play(stretch: Stretch): Promise<Outcome> {
+  async play(range: DealRange): Promise<RangeResult> {
     this.room--;
-    const outcome = await this.pool.run(stretch);
+    const outcome = await this.pool.run(range);
     this.room++;
-    return outcome as Outcome;
+    return outcome as RangeResult;
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { InputError, quote } from '../env/errors.js';
 import { resolveRules } from '../env/rules.js';
-import { validate } from '../env/validate.js';
+import { InputError, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
 import type { Match } from './match.js';
 import { type ArenaOptions, arenaSchema } from './options.js';
@@ -25,13 +25,13 @@ export interface Tournament {
   matrix: ({ agent: string; opponent: string } & Standing)[];
 }
 
-const MOST_AGENTS = 32;
+const MAX_AGENTS = 32;
 /** Every agent's share of every deal is kept for the differences, so this limit is lower than that of `evaluate`. */
-const MOST_DEALS = 1_000_000;
+const MAX_DEALS = 1_000_000;
 
 const tournamentSchema = arenaSchema.extend({
-  agents: z.array(agentChoiceSchema).min(2).max(MOST_AGENTS).readonly(),
-  deals: z.int().min(1).max(MOST_DEALS).default(1000),
+  agents: z.array(agentChoiceSchema).min(2).max(MAX_AGENTS).readonly(),
+  deals: z.int().min(1).max(MAX_DEALS).default(1000),
 }) satisfies z.ZodType<unknown, TournamentOptions>;
 
 function checkDistinct(agents: readonly AgentChoice[]): void {

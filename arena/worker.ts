@@ -1,19 +1,11 @@
 // The entry point of the threads in threads.ts.
 import { workerData } from 'piscina';
-import { loadPolicyAgent } from '../agents/local.js';
-import { modelPolicy } from '../agents/model-policy.js';
-import type { Policy } from '../env/agent.js';
-import { type Outcome, playStretch, type Stretch } from './stretch.js';
-import type { PortableAgent } from './threads.js';
+import { buildAgent, type BuiltInSpec } from '../agents/spec.js';
+import { type DealRange, playDeals, type RangeResult } from './deal-range.js';
 
-async function load({ name, model }: PortableAgent): Promise<Policy> {
-  return model ? modelPolicy(name, model) : (await loadPolicyAgent(name)).policy;
-}
+const policies = (workerData as (BuiltInSpec | undefined)[]).map((spec) => spec && buildAgent(spec).policy);
 
-const agents = workerData as (PortableAgent | undefined)[];
-const policies = await Promise.all(agents.map(async (agent) => agent && load(agent)));
-
-/** A task with no stretch only shows that the thread is ready. */
-export default function play(stretch: Stretch | undefined): Outcome | undefined {
-  return stretch && playStretch(stretch, policies);
+/** A task with no range only shows that the thread is ready. */
+export default function play(range: DealRange | undefined): RangeResult | undefined {
+  return range && playDeals(range, policies);
 }

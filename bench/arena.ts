@@ -1,7 +1,7 @@
 // Games a second in `evaluate`, start-up included, beside a plain loop over the public `Game` and `Agent.act`.
 // `npm run bench -- arena [AGENT]` measures another agent than the champion.
 import { availableParallelism } from 'node:os';
-import { loadAgent } from '../agents/load.js';
+import { loadAgent } from '../agents/external/load.js';
 import { evaluate } from '../arena/evaluate.js';
 import { printTable } from '../cli/print.js';
 import { Game } from '../env/game.js';

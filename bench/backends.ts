@@ -1,10 +1,10 @@
 // Where tfjs-node overtakes the wasm backend. It needs tfjs-node installed, and takes widths as arguments.
 import { availableParallelism } from 'node:os';
 import { printTable } from '../cli/print.js';
-import { useBackend } from '../models/backend.js';
+import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig, type TrainConfig } from '../training/config.js';
+import { Trainer } from '../training/ppo/trainer.js';
 import { initialState } from '../training/state.js';
-import { Trainer } from '../training/trainer.js';
 import { compact, rates } from './measure.js';
 
 async function speedOf(backend: TrainConfig['backend'], hidden: number[]): Promise<number> {

@@ -1,8 +1,8 @@
 // `npm run bench -- calibration [AGENT]`: the estimates of `analyze` against outcomes at a table of champions.
 // Each game gives one forecast, so that they are independent: at a random choice, for a random move and seat.
-import { analyze } from '../agents/analysis.js';
-import { loadPolicyAgent } from '../agents/local.js';
-import { imagineMove, playOut } from '../agents/playout.js';
+import { analyze } from '../agents/advice/analysis.js';
+import { loadPolicyAgent } from '../agents/external/load.js';
+import { imagineMove, playOut } from '../agents/search/playout.js';
 import { boundedInterval, meanInterval } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
 import { actionOf } from '../env/action.js';

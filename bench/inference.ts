@@ -6,11 +6,10 @@ import { decide, PolicyAgent } from '../env/agent.js';
 import { createEncoder } from '../env/encoders/index.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
-import { useBackend } from '../models/backend.js';
-import { layersModel } from '../models/layers-model.js';
-import { loadModel } from '../models/load-model.js';
+import { loadModel, modelFolder } from '../models/files/load.js';
 import { Network } from '../models/network.js';
-import { modelFolder } from '../models/shipped.js';
+import { useBackend } from '../models/tfjs/backend.js';
+import { layersModel } from '../models/tfjs/layers-model.js';
 import { compact, rates, type Work } from './measure.js';
 
 await useBackend('wasm');

@@ -1,4 +1,4 @@
-export { compact } from '../env/count.js';
+export { compact } from '../input/count.js';
 
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);

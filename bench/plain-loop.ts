@@ -1,11 +1,11 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { outputCount } from '../models/heads.js';
-import { layersModel } from '../models/layers-model.js';
+import { layersModel } from '../models/tfjs/layers-model.js';
 import type { TrainConfig } from '../training/config.js';
 import { League } from '../training/league/league.js';
 import { joinSamples, tensorLoss } from '../training/ppo/autodiff.js';
 import { type Forward, Rollout } from '../training/ppo/rollout.js';
-import { scheduleAt } from '../training/schedule.js';
+import { scheduleAt } from '../training/ppo/schedule.js';
 import { modelOf, sizesOf, type TrainerState } from '../training/state.js';
 
 /**

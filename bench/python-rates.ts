@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { z } from 'zod';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 import { compact } from './measure.js';
 
 /** Runs a Python script of bench/ that needs `module`, and prints its rates beside the first of them. */

@@ -7,8 +7,8 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageFile } from '../env/package-files.js';
-import { loadModel } from '../models/load-model.js';
+import { packageFile } from '../io/package-files.js';
+import { loadModel } from '../models/files/load.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { type Metrics, METRICS_FILE } from '../training/run/metrics.js';
 

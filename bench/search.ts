@@ -1,5 +1,5 @@
 // `npm run bench -- search [DEALS] [AGENT] [OPPONENT…]`: what looking ahead gains over the bare network.
-import { loadPolicyAgent } from '../agents/local.js';
+import { loadPolicyAgent } from '../agents/external/load.js';
 import { evaluateByDeal } from '../arena/evaluate.js';
 import { pairedDifference } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';

@@ -4,11 +4,11 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { thresholdPolicy } from '../agents/baselines.js';
 import { decide } from '../env/agent.js';
-import { parseCount } from '../env/count.js';
 import { Game } from '../env/game.js';
-import { packageFile } from '../env/package-files.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
+import { parseCount } from '../input/count.js';
+import { packageFile } from '../io/package-files.js';
 import { compact, median } from './measure.js';
 import { type Load, load } from './wrk.js';
 

@@ -1,6 +1,6 @@
 // The exact solver's time by table size and cards left, on endgames of `advice` and on the longest bidding there is.
-import { advicePolicy } from '../agents/advice.js';
-import { Solver } from '../agents/solver.js';
+import { advicePolicy } from '../agents/baselines.js';
+import { Solver } from '../agents/solver/solver.js';
 import { printTable } from '../cli/print.js';
 import { decide, type Policy } from '../env/agent.js';
 import { Game } from '../env/game.js';

@@ -1,7 +1,7 @@
 // How long the command takes to start, beside Node itself.
 import { execFileSync } from 'node:child_process';
 import { printTable } from '../cli/print.js';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 import { rates, type Work } from './measure.js';
 
 function run(...args: string[]): Work {

@@ -1,14 +1,14 @@
 // `npm run bench -- strategy [AGENT]`: prints the tables of docs/strategy.md, and redraws its chart.
 import { writeFileSync } from 'node:fs';
-import { loadPolicyAgent } from '../agents/local.js';
+import { loadPolicyAgent } from '../agents/external/load.js';
 import { evaluateByDeal } from '../arena/evaluate.js';
 import { boundedInterval, type Estimate, meanInterval, pairedDifference } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
 import { decide, PolicyAgent } from '../env/agent.js';
 import { Game } from '../env/game.js';
-import { packageFile } from '../env/package-files.js';
 import { Random } from '../env/random.js';
 import type { Table } from '../env/table.js';
+import { packageFile } from '../io/package-files.js';
 import { gainCell, printMarkdown, shareCell } from './markdown.js';
 import { type Tip, TIPS } from './tips.js';
 import { tokensChart, type Wanted } from './tokens-chart.js';

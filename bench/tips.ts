@@ -1,4 +1,4 @@
-import { comesBack } from '../agents/milking.js';
+import { comesBack } from '../agents/baselines.js';
 import type { Table } from '../env/table.js';
 
 /** A tip, made precise enough to count. */

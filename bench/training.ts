@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { printTable } from '../cli/print.js';
-import { useBackend } from '../models/backend.js';
+import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig } from '../training/config.js';
+import { type Phases, Trainer } from '../training/ppo/trainer.js';
 import { initialState, type TrainerState } from '../training/state.js';
-import { type Phases, Trainer } from '../training/trainer.js';
 import { compact, rates, type Work } from './measure.js';
 import { plainLoop } from './plain-loop.js';
 

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf } from '../env/errors.js';
+import { codeOf } from '../input/errors.js';
 
 export interface Load {
   requests: number;

@@ -1,8 +1,8 @@
 // Flags that several commands share. Nothing here loads zod, so that `--help` stays quick: a flag only turns
 // text into a value, and the library function that receives it checks the range.
 import { InvalidArgumentError, Option } from 'commander';
-import { parseCount } from '../env/count.js';
 import type { RulesChoice } from '../env/rules.js';
+import { parseCount } from '../input/count.js';
 
 /** A whole number, also as `12M` or `50k`. */
 export function wholeNumber(text: string): number {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { codeOf, isInputError, messageOf } from '../env/errors.js';
+import { codeOf, isInputError, messageOf } from '../input/errors.js';
 import { createProgram } from './program.js';
 
 // A reader that stops early, such as `head`, is no failure.

@@ -1,4 +1,4 @@
-import type { Analysis } from '../agents/analysis.js';
+import type { Analysis } from '../agents/advice/analysis.js';
 import { readPosition } from '../env/read-position.js';
 import { percent, printTable } from './print.js';
 

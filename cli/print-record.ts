@@ -1,5 +1,5 @@
-import type { GameRecord } from '../arena/record-format.js';
-import { movesOf, type RecordedMove } from '../arena/replay.js';
+import type { GameRecord } from '../arena/records/format.js';
+import { movesOf, type RecordedMove } from '../arena/records/replay.js';
 import { Game } from '../env/game.js';
 import { describeRules } from '../env/rules.js';
 import { plain, printTable } from './print.js';

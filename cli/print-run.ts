@@ -1,6 +1,6 @@
 import { evaluate } from '../arena/evaluate.js';
-import { compact } from '../env/count.js';
 import { Game } from '../env/game.js';
+import { compact } from '../input/count.js';
 import type { TrainResult } from '../training/run/loop.js';
 import { printStandings } from './print-standings.js';
 import { percent, plain, shellWord } from './print.js';

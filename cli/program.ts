@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 import { addAnalyze } from './commands/analyze.js';
 import { addEnv } from './commands/env.js';
 import { addEval } from './commands/eval.js';

@@ -1,4 +1,4 @@
-import { InputError, quote } from './errors.js';
+import { InputError, quote } from '../input/errors.js';
 
 export const ACTIONS = ['pass', 'take'] as const;
 export const PASS = 0;

@@ -1,8 +1,10 @@
-import { type Action, actionOf, isTake } from './action.js';
-import { InputError, messageOf, quote } from './errors.js';
+import { z } from 'zod';
+import { InputError, messageOf, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
+import { type Action, actionOf, ACTIONS, isTake } from './action.js';
 import { type Position, positionOf } from './position.js';
-import { freshSeed, Random } from './random.js';
-import { readPosition } from './read-position.js';
+import { freshSeed, Random, seedSchema } from './random.js';
+import { type ReadPosition, readPosition } from './read-position.js';
 import type { Rules } from './rules.js';
 import type { Table } from './table.js';
 
@@ -55,19 +57,76 @@ export function decide(policy: Policy, table: Table, random: Random, temperature
   return table.forced || chooseTake(policy.takeChance(table, random), temperature, random);
 }
 
+const chance = z.number().min(0).max(1);
+
+export const decisionSchema = z.object({
+  action: z.enum(ACTIONS),
+  probabilities: z.object({ take: chance, pass: chance }).describe("The agent's own, before temperature."),
+  winShares: z.array(z.number()).optional().describe('Estimates by seat, from a model trained on win share.'),
+  warnings: z.array(z.string()).optional().describe('What had to be guessed about the position.'),
+});
+
+/** A move, with the probabilities behind it and, from a model that has them, the win shares by seat. */
+export type Decision = z.output<typeof decisionSchema>;
+
+export function decisionOf(
+  policy: Policy,
+  { table, warnings }: ReadPosition,
+  temperature: number,
+  random: Random,
+): Decision {
+  const take = table.forced ? 1 : policy.takeChance(table, random);
+  const decision: Decision = {
+    action: actionOf(table.forced || chooseTake(take, temperature, random)),
+    probabilities: { take, pass: 1 - take },
+  };
+  if (policy.winShares) decision.winShares = policy.winShares(table);
+  if (warnings.length > 0) decision.warnings = warnings;
+  return decision;
+}
+
+/** How `decide` picks its move. */
+export interface DecideOptions {
+  /** 0 plays the likeliest move, 1 follows the agent's probabilities, and more is wilder. Default 0. */
+  temperature?: number;
+  /** Makes the decision repeatable. */
+  seed?: number;
+}
+
+const decideSchema = z.strictObject({
+  temperature: z.number().min(0).default(0),
+  seed: seedSchema.optional(),
+});
+
+/** A bot or a model of this package, which can also say how sure it is. */
+export interface BuiltInAgent extends Agent {
+  /** What `POST /v1/act` answers for the same position, temperature and seed. */
+  decide(position: Position, options?: DecideOptions): Decision;
+}
+
 /** The `Agent` face of a policy. */
-export class PolicyAgent implements Agent {
+export class PolicyAgent implements BuiltInAgent {
   constructor(
     readonly name: string,
     readonly policy: Policy,
   ) {}
 
   act(position: Position, source?: RandomSource): Action {
-    const { table } = readPosition(position);
-    this.policy.checkRules?.(table.rules);
+    const { table } = this.read(position);
     const random =
       source instanceof Random ? source : new Random(source ? source.next() * 2 ** 32 : freshSeed());
     return actionOf(decide(this.policy, table, random));
+  }
+
+  decide(position: Position, options: DecideOptions = {}): Decision {
+    const { temperature, seed = freshSeed() } = validate(decideSchema, options, 'options');
+    return decisionOf(this.policy, this.read(position), temperature, new Random(seed, 'agent'));
+  }
+
+  private read(position: Position): ReadPosition {
+    const read = readPosition(position);
+    this.policy.checkRules?.(read.table.rules);
+    return read;
   }
 }
 

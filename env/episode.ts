@@ -24,6 +24,31 @@ export interface Matchmaker {
   draw(random: Random, round: number): Matchup;
 }
 
+/**
+ * Plays the forced takes and the moves of the seats that have a policy, until another seat has a real choice or the
+ * game is over. It returns how many choices the policies made.
+ */
+export function playToNextChoice(
+  game: Game,
+  seats: Matchup['seats'],
+  random: Random,
+  temperature: number,
+): number {
+  const { table } = game;
+  let choices = 0;
+  while (!table.over) {
+    if (table.forced) {
+      game.move(true);
+      continue;
+    }
+    const policy = seats[table.player];
+    if (policy === null) break;
+    game.move(decide(policy, table, random, temperature));
+    choices++;
+  }
+  return choices;
+}
+
 export const episodeStateSchema = z.strictObject({
   dealRandom: randomStateSchema,
   agentRandom: randomStateSchema,
@@ -92,18 +117,53 @@ export class Episode {
   }
 
   private advance(): void {
-    const { game, agentRandom } = this;
-    const { table } = game;
     const { seats, temperature } = this.matchup;
-    while (!table.over) {
-      if (table.forced) {
-        game.move(true);
-        continue;
-      }
-      const opponent = seats[table.player];
-      if (opponent === null) return;
-      game.move(decide(opponent, table, agentRandom, temperature));
-      this.steps++;
+    this.steps += playToNextChoice(this.game, seats, this.agentRandom, temperature);
+  }
+}
+
+/** What the owner of a batch does with its games. It writes into buffers of its own. */
+export interface BatchListener {
+  /** Game `index` has played a step for `seat`. If that ended it, it has not been dealt again yet. */
+  stepped(index: number, episode: Episode, seat: number): void;
+  /** Game `index` waits for its next action. */
+  observe(index: number, episode: Episode): void;
+}
+
+/** Games in lockstep, each dealt again in the step that ends it: the loop under `VectorEnv` and under training. */
+export class EpisodeBatch {
+  readonly episodes: readonly Episode[];
+
+  constructor(
+    games: number,
+    matchmaker: Matchmaker,
+    private readonly listener: BatchListener,
+  ) {
+    this.episodes = Array.from({ length: games }, () => new Episode(matchmaker));
+  }
+
+  /** Starts a new game everywhere. */
+  start(): void {
+    for (const episode of this.episodes) episode.start();
+    this.observe();
+  }
+
+  observe(): void {
+    for (let index = 0; index < this.episodes.length; index++)
+      this.listener.observe(index, this.episodes[index]);
+  }
+
+  /** Plays `actions[i]`, which must be 0 or 1, in game i. */
+  step(actions: ArrayLike<number>): void {
+    const { episodes, listener } = this;
+    for (let index = 0; index < episodes.length; index++) {
+      const episode = episodes[index];
+      const { game } = episode;
+      const seat = game.player;
+      episode.step(actions[index] === 1);
+      listener.stepped(index, episode, seat);
+      if (game.over) episode.start();
+      listener.observe(index, episode);
     }
   }
 }

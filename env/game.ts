@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { InputError } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 import { type Action, isTake } from './action.js';
-import { InputError } from './errors.js';
 import { type Position, positionOf } from './position.js';
 import { freshSeed, Random, seedSchema } from './random.js';
 import {
@@ -13,7 +14,6 @@ import {
   rulesOptionsOf,
 } from './rules.js';
 import { Table } from './table.js';
-import { validate } from './validate.js';
 
 const dealSchema = z.strictObject({
   players: playersSchema.default(3),

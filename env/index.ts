@@ -1,6 +1,6 @@
 export type { Action } from './action.js';
 export { type Agent, AgentError, type AsyncAgent, type RandomSource } from './agent.js';
-export { InputError } from './errors.js';
+export { InputError } from '../input/errors.js';
 export { type DealOptions, Game, type GameState } from './game.js';
 export { type CheckedEnv, checkEnv, type CheckEnvOptions } from './gym/check-env.js';
 export { encode, type EncodeOptions } from './gym/encode.js';
@@ -13,7 +13,7 @@ export {
 } from './gym/multi-agent-env.js';
 export type { Observation, ObservationName } from './gym/observer.js';
 export type { EnvOptions, NoThanksEnvOptions, ResetOptions, VectorEnvOptions } from './gym/options.js';
-export type { RewardContext, RewardFunction, RewardName } from './gym/payer.js';
+export type { RewardContext, RewardFunction, RewardName } from './gym/reward-tracker.js';
 export type { PositionSpace } from './gym/position-space.js';
 export { NoThanksEnv, type NoThanksEnvState, type ResetResult, type StepResult } from './gym/single-env.js';
 export type { Box, Discrete, MultiBinary, Space } from './gym/spaces.js';

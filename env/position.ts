@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HIGHEST_CARD, MAX_PLAYERS, MIN_PLAYERS, MOST_CHIPS, rulesOptionsOf, rulesSchema } from './rules.js';
+import { HIGHEST_CARD, MAX_CHIPS, MAX_PLAYERS, MIN_PLAYERS, rulesOptionsOf, rulesSchema } from './rules.js';
 import type { Table } from './table.js';
 
 // The range of a card depends on the rules, so `readPosition` checks it and can name the real limits.
@@ -7,7 +7,7 @@ const card = z.int();
 const amount = z
   .int()
   .min(0)
-  .max(MAX_PLAYERS * MOST_CHIPS);
+  .max(MAX_PLAYERS * MAX_CHIPS);
 const seat = z
   .int()
   .min(0)

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { InputError } from './errors.js';
+import { InputError } from '../input/errors.js';
+import { validate } from '../input/validate.js';
+import { replayHistory } from './history.js';
 import { type Position, positionSchema } from './position.js';
 import { resolveRules } from './rules.js';
-import { NO_CARD, Table, UNSEEN } from './table.js';
-import { validate } from './validate.js';
+import { Table, UNSEEN } from './table.js';
 
 export interface ReadPosition {
   table: Table;
@@ -111,22 +112,7 @@ function replay(table: Table, position: Position, history: NonNullable<Position[
     );
   });
 
-  const opening = history[0] ?? position;
-  table.reset(table.rules, (((opening.player - opening.tokens) % players) + players) % players);
-  for (let turn = 0; turn <= history.length; turn++) {
-    const { card, tokens, player } = history[turn] ?? position;
-    if (table.card !== NO_CARD) table.take();
-    if (table.owner[card] !== UNSEEN) throw new InputError(`history lists card ${card} twice`);
-    table.flip(card);
-    while (table.tokens < tokens && !table.forced) table.pass();
-    if (table.tokens === tokens && table.player === player) continue;
-    const field = turn < history.length ? `history[${turn}].` : '';
-    throw new InputError(
-      table.tokens < tokens
-        ? `${field}tokens is ${tokens}, expected at most ${table.tokens}: by the history, seat ${table.player} then has no chips`
-        : `${field}player is ${player}, expected ${table.player}: seat ${history[turn - 1].player} took the card before, and ${tokens} passes followed`,
-    );
-  }
+  replayHistory(table, history, position);
   position.chips.forEach((purse, seat) => {
     if (purse !== null && purse !== table.chips[seat]) {
       throw new InputError(`chips[${seat}] is ${purse}, expected ${table.chips[seat]} by the history`);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readDocument } from './documents.js';
-import { didYouMean, InputError, quote } from './errors.js';
+import { didYouMean, InputError, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
+import { readDocument } from '../io/documents.js';
 import { isRulesName, RULES_NAMES, type RulesChoice, rulesSchema } from './rules.js';
-import { validate } from './validate.js';
 
 /** The variant with this name, or the one in this JSON or YAML file. */
 export async function loadRules(nameOrFile: string): Promise<RulesChoice> {

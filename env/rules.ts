@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { didYouMean, InputError, quote } from './errors.js';
-import { validate } from './validate.js';
+import { didYouMean, InputError, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 
 export const MIN_PLAYERS = 3;
 export const MAX_PLAYERS = 7;
 export const HIGHEST_CARD = 60;
-export const MOST_CHIPS = 100;
+export const MAX_CHIPS = 100;
 
 export const playersSchema = z.int().min(MIN_PLAYERS).max(MAX_PLAYERS);
 export const cardSchema = z.int().min(1).max(HIGHEST_CARD);
@@ -29,7 +29,7 @@ export const rulesSchema = z.strictObject({
   chips: z
     .int()
     .min(1)
-    .max(MOST_CHIPS)
+    .max(MAX_CHIPS)
     .optional()
     .describe('Starting chips. Default 11; 9 for six players, 7 for seven.'),
 });

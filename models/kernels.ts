@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../env/package-files.js';
+import { decodeBase64 } from '../input/bytes.js';
+import { KERNELS } from './embedded/kernels.js';
 
 /** The exports of `assembly/kernels.ts`, which documents them. */
 export interface Kernels {
@@ -26,7 +26,7 @@ function footprint(length: number): number {
 
 /** Starts the kernels on a memory of their own, which holds one array of each length and is freed with them. */
 export function startKernels(lengths: readonly number[]): { kernels: Kernels; arrays: Float32Array[] } {
-  compiled ??= new WebAssembly.Module(readFileSync(packageFile('dist', 'models', 'kernels.wasm')));
+  compiled ??= new WebAssembly.Module(decodeBase64(KERNELS));
   const bytes = lengths.reduce((sum, length) => sum + footprint(length), 0);
   const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
   const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });

@@ -1,15 +1,8 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
 import { z } from 'zod';
 import { encoderSpecSchema } from '../env/encoders/index.js';
-import { InputError } from '../env/errors.js';
-import {
-  describeRules,
-  isSameRules,
-  playersSchema,
-  resolveRules,
-  type Rules,
-  rulesChoiceSchema,
-} from '../env/rules.js';
+import { playersSchema, rulesChoiceSchema } from '../env/rules.js';
 
 export const MODEL_FORMAT = 1;
 export const MODEL_FILE = 'model.json';
@@ -50,21 +43,5 @@ export function floatsOf(bytes: Uint8Array): Float32Array {
 }
 
 export function checksumOf(bytes: Uint8Array): string {
-  return `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
-}
-
-/** Returns a check that throws for a table that the model called `name` was not made for. */
-export function rulesCheck(name: string, metadata: Metadata): (rules: Rules) => void {
-  const known = metadata.players.flatMap((players) =>
-    metadata.rules.map((choice) => resolveRules(players, choice)),
-  );
-  return (rules) => {
-    if (known.some((table) => isSameRules(table, rules))) return;
-    const atSize = known.filter((table) => table.players === rules.players);
-    throw new InputError(
-      atSize.length === 0
-        ? `model "${name}" plays with ${metadata.players.join(' or ')} players, not ${rules.players}`
-        : `model "${name}" plays the rules ${atSize.map(describeRules).join(' or ')}, not ${describeRules(rules)}`,
-    );
-  };
+  return `sha256:${bytesToHex(sha256(bytes))}`;
 }

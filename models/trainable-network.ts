@@ -1,6 +1,5 @@
 import { FLOAT } from './kernels.js';
-import { weightCount } from './layers.js';
-import { Network } from './network.js';
+import { Network, weightCount } from './network.js';
 
 /** A `Network` with a backward pass. After `forward`, fill `outputGradient` and call `backward`. */
 export class TrainableNetwork extends Network {

@@ -1,8 +1,9 @@
-// Builds dist/: the TypeScript, the WebAssembly kernels and the web page. In a fresh clone, and in a
+// Builds dist/: the WebAssembly kernels, the TypeScript and the web page. In a fresh clone, and in a
 // global install from git, the build tools are missing, so it installs them first.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { embed } from './embed.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -38,10 +39,11 @@ if (![TSC, ASC, VITE].every((tool) => existsSync(tool))) {
 // A package must not carry the output of source files that have since gone.
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 
-run(TSC);
 const modified = (/** @type {string} */ path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-if (modified('dist/models/kernels.wasm') <= modified('models/assembly/kernels.ts')) {
+if (modified('models/embedded/kernels.wasm') <= modified('models/assembly/kernels.ts')) {
   run(ASC, '--config', 'models/assembly/asconfig.json');
 }
-run(VITE, 'build', 'serve/page', '--logLevel', 'warn');
+embed();
+run(TSC);
+run(VITE, 'build', 'play/page', '--logLevel', 'warn');
 chmodSync('dist/cli/main.js', 0o755);

@@ -1,17 +1,17 @@
 import express, { type Express, type Request, type RequestHandler } from 'express';
-import { didYouMean, quote } from '../env/errors.js';
-import { allowOrigins, tokenCheck } from './access.js';
-import { Answers } from './answers.js';
-import { Metrics } from './metrics.js';
-import { deferToHost } from './mounting.js';
-import { type Handler, observed } from './observe.js';
+import { didYouMean, quote } from '../input/errors.js';
+import { Answers } from './api/answers.js';
+import { SearchPool } from './api/pool.js';
+import { watchModels } from './api/reload.js';
+import { Roster } from './api/roster.js';
+import { type Route, routesOf } from './api/routes.js';
+import { allowOrigins, tokenCheck } from './http/access.js';
+import { ServerMetrics } from './http/metrics.js';
+import { deferToHost } from './http/mounting.js';
+import { type Handler, observed } from './http/observe.js';
+import { Problem } from './http/problem.js';
+import { staticPage } from './http/static-page.js';
 import { type AppOptions, readOptions, type Settings } from './options.js';
-import { SearchPool } from './pool.js';
-import { Problem } from './problem.js';
-import { watchModels } from './reload.js';
-import { Roster } from './roster.js';
-import { type Route, routesOf } from './routes.js';
-import { staticPage } from './static-page.js';
 
 /** The opponent server: an express app, to mount in another or to listen with. */
 export interface App extends Express {
@@ -57,7 +57,7 @@ function awaitable(app: App, loading: Promise<unknown>): App & PromiseLike<App> 
 /** The app, on agents that may still be loading. */
 export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
   const { cors, token, workers, queue, logger } = settings;
-  const metrics = new Metrics();
+  const metrics = new ServerMetrics();
   const pool = new SearchPool(workers, queue, metrics.searches);
   const closing = new AbortController();
   const ready = loading.then(

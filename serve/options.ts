@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import { destination, type Logger, pino } from 'pino';
 import { z } from 'zod';
 import { type Agent, isAgent } from '../env/agent.js';
-import { InputError, quote } from '../env/errors.js';
-import { validate } from '../env/validate.js';
+import { InputError, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 
 /** How to set up the opponent server. */
 export interface AppOptions {

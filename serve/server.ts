@@ -3,15 +3,15 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { z } from 'zod';
-import { codeOf, InputError, quote } from '../env/errors.js';
 import type { Position } from '../env/position.js';
-import { validate } from '../env/validate.js';
+import { codeOf, InputError, quote } from '../input/errors.js';
+import { validate } from '../input/validate.js';
+import { examplePosition } from './api/example.js';
+import { Roster } from './api/roster.js';
 import { assembleApp } from './app.js';
-import { Connections } from './connections.js';
-import { examplePosition } from './example.js';
-import { SEARCH_SECONDS } from './limits.js';
+import { Connections } from './http/connections.js';
+import { SEARCH_SECONDS } from './http/limits.js';
 import { type AppOptions, readOptions } from './options.js';
-import { Roster } from './roster.js';
 
 /** Longer than the minute for which load balancers reuse a connection, so that they are the ones to close it. */
 const KEEP_ALIVE_MS = 65_000;

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 

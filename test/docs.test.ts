@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../cli/program.js';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 import { resolveConfig } from '../training/config.js';
 import { codeBlocks, PAGES, textOf } from './pages.js';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../cli/program.js';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 
 // What is listed here has been released. Add to the lists; never take away from them.
 
@@ -33,14 +33,14 @@ describe('the public surface', () => {
 
   it('has those and these in nothanks-rl', async () => {
     expect(namesOf('index.ts')).toMatchInlineSnapshot(
-      `"AgentChoice Analysis AnalysisOptions App AppOptions EvaluateOptions Evaluation ExploitOptions Exploitation GameRecord LoadAgentOptions MatchResult Metrics ReportOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult analyze createApp evaluate exploit loadAgent readRecords report sweep tournament train"`,
+      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent DecideOptions Decision EvaluateOptions Evaluation ExploitOptions Exploitation GameRecord LoadAgentOptions MatchResult Metrics ModelAgentOptions ModelFiles ReportOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult analyze createApp evaluate exploit loadAgent loadModelAgent readRecords report sweep tournament train"`,
     );
     expect(
       Object.keys(await import('../index.js'))
         .sort()
         .join(' '),
     ).toMatchInlineSnapshot(
-      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv createApp encode evaluate exploit loadAgent readRecords report sweep tournament train"`,
+      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv createApp encode evaluate exploit loadAgent loadModelAgent readRecords report sweep tournament train"`,
     );
   });
 

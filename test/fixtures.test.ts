@@ -1,12 +1,12 @@
 import { cpSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { loadPolicyAgent } from '../agents/local.js';
-import { packageFile } from '../env/package-files.js';
+import { loadPolicyAgent } from '../agents/external/load.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
-import { loadModel } from '../models/load-model.js';
-import { gatherConfig } from '../training/presets.js';
+import { packageFile } from '../io/package-files.js';
+import { loadModel } from '../models/files/load.js';
 import { readCheckpoint } from '../training/run/checkpoint.js';
+import { gatherConfig } from '../training/settings.js';
 import { train } from '../training/train.js';
 import { scratch } from './cli.js';
 import { learningOf } from './training/tiny.js';
@@ -36,7 +36,7 @@ describe('a run of format version 1', () => {
     expect(state.weights).toEqual((await loadModel(run)).weights);
     expect(state.rollouts.flatMap(({ episodes }) => episodes)).toHaveLength(8);
     expect(state.snapshots).toHaveLength(2);
-    expect(state.members).toEqual([{ name: 'advice', model: null }]);
+    expect(state.members).toEqual([{ kind: 'bot', name: 'advice', bot: 'advice' }]);
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
   });
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { packageFile } from '../env/package-files.js';
+import { packageFile } from '../io/package-files.js';
 
 const docs = readdirSync(packageFile('docs')).filter((file) => file.endsWith('.md'));
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { parseCount } from '../env/count.js';
 import { ENCODER_NAMES } from '../env/encoders/index.js';
-import { InputError } from '../env/errors.js';
 import { seedSchema } from '../env/random.js';
 import { isSameRules, playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
-import { validate } from '../env/validate.js';
+import { parseCount } from '../input/count.js';
+import { InputError } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
 function count(least: number, most: number): z.ZodType<number, number | string> {
@@ -96,7 +96,7 @@ export type TrainSettings = z.input<typeof configSchema>;
 /** The settings of a training run, with every default filled in. */
 export type TrainConfig = z.output<typeof configSchema>;
 
-const MOST_SAMPLES = 2 ** 20;
+const MAX_SAMPLES = 2 ** 20;
 
 /** Checks settings and fills in the defaults. Errors start at `label`. */
 export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
@@ -109,9 +109,9 @@ export function resolveConfig(settings: unknown, label = 'config'): TrainConfig 
       `${label}.ppo.horizon is ${horizon}, expected a multiple of minibatches (${minibatches})`,
     );
   }
-  if (games * horizon > MOST_SAMPLES) {
+  if (games * horizon > MAX_SAMPLES) {
     throw new InputError(
-      `${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MOST_SAMPLES}`,
+      `${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MAX_SAMPLES}`,
     );
   }
   const tables = tablesOf(config);
@@ -149,22 +149,4 @@ export function totalWeight({ league }: TrainConfig, table: Rules): number {
     (sum, member) => sum + member.weight,
     league.selfPlay + league.scripted + league.snapshots,
   );
-}
-
-function isGroup(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-/** The settings that hold further settings. */
-export const GROUPS = ['league', 'ppo', 'evaluation'];
-
-/** Lays `changes` over `base`. The groups merge key by key; any other value, a list or rules too, is replaced whole. */
-export function mergeSettings(base: object, changes: object): Record<string, unknown> {
-  const merged = new Map<string, unknown>(Object.entries(base));
-  for (const [key, value] of Object.entries<unknown>({ ...changes })) {
-    const old = merged.get(key);
-    if (value !== undefined)
-      merged.set(key, GROUPS.includes(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
-  }
-  return Object.fromEntries(merged);
 }

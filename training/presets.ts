@@ -1,13 +1,5 @@
-import { readDocument } from '../env/documents.js';
-import { didYouMean, InputError, quote } from '../env/errors.js';
-import { validate } from '../env/validate.js';
-import {
-  configSchema,
-  mergeSettings,
-  resolveConfig,
-  type TrainConfig,
-  type TrainSettings,
-} from './config.js';
+import { didYouMean, InputError, quote } from '../input/errors.js';
+import type { TrainSettings } from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
   ['default', {}],
@@ -25,14 +17,6 @@ const PRESETS = new Map<string, TrainSettings>([
   ['self-play', { league: { selfPlay: 1, scripted: 0, snapshots: 0 } }],
 ]);
 
-/** Where settings come from, beside those given directly, which override both. */
-export interface SettingSources {
-  /** `default`, `quick`, `strong`, `all-tables` or `self-play`. */
-  preset?: string;
-  /** The path of a JSON or YAML file of settings. It overrides the preset. */
-  config?: string;
-}
-
 export function presetSettings(name = 'default'): TrainSettings {
   const settings = PRESETS.get(name);
   if (settings) return settings;
@@ -40,20 +24,4 @@ export function presetSettings(name = 'default'): TrainSettings {
   throw new InputError(
     `unknown preset ${quote(name)}.${didYouMean(name, names) || ` Expected one of: ${names.join(', ')}.`}`,
   );
-}
-
-/** Lays the file over the preset and `settings` over both, and checks the result. */
-export async function gatherConfig(
-  { preset, config }: SettingSources,
-  settings: object,
-): Promise<TrainConfig> {
-  let base: object = presetSettings(preset);
-  if (config !== undefined) {
-    const file = await readDocument(config);
-    if (typeof file !== 'object' || file === null || Array.isArray(file)) {
-      throw new InputError(`${config} holds ${quote(file)}, expected settings such as "steps: 12M"`);
-    }
-    base = validate(configSchema, mergeSettings(base, file), `${config}: config`);
-  }
-  return resolveConfig(mergeSettings(base, settings));
 }

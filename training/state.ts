@@ -1,15 +1,30 @@
+import { resolve } from 'node:path';
+import { resolveAgent, startAgent } from '../agents/external/load.js';
+import type { AgentSpec } from '../agents/spec.js';
+import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
-import { InputError } from '../env/errors.js';
 import { Random } from '../env/random.js';
+import type { Rules } from '../env/rules.js';
+import { InputError } from '../input/errors.js';
+import { loadModel, modelFolder } from '../models/files/load.js';
 import { outputCount, TAKE_LOGIT } from '../models/heads.js';
-import { layersOf, weightCount } from '../models/layers.js';
-import { loadModel } from '../models/load-model.js';
 import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
-import { modelFolder } from '../models/shipped.js';
+import { layersOf, weightCount } from '../models/network.js';
 import { sitsAt, tablesOf, type TrainConfig } from './config.js';
-import { loadMember, type Member } from './league/members.js';
-import { freshOptimizerState, type OptimizerState } from './ppo/optimizer.js';
 import type { RolloutState } from './ppo/rollout.js';
+
+export interface OptimizerState {
+  readonly firstMoment: Float32Array;
+  readonly secondMoment: Float32Array;
+  /** β₁ and β₂ to the power of the number of updates. */
+  readonly decays: readonly [number, number];
+}
+
+export const BETAS = [0.9, 0.99] as const;
+
+export function freshOptimizerState(weights: number): OptimizerState {
+  return { firstMoment: new Float32Array(weights), secondMoment: new Float32Array(weights), decays: BETAS };
+}
 
 /** All that a run's future depends on, as plain data. */
 export interface TrainerState {
@@ -19,9 +34,9 @@ export interface TrainerState {
   readonly iteration: number;
   readonly weights: Float32Array;
   readonly optimizer: OptimizerState;
-  readonly members: readonly Member[];
+  readonly members: readonly AgentSpec[];
   /** The opponents of `config.evaluation`. */
-  readonly judges: readonly Member[];
+  readonly judges: readonly AgentSpec[];
   readonly snapshots: readonly Float32Array[];
   /** By shard. Empty until the first games are dealt. */
   readonly rollouts: readonly RolloutState[];
@@ -90,6 +105,15 @@ async function startingModel(start: string, config: TrainConfig, needed: Encoder
   return model;
 }
 
+/** Resolves an opponent, and checks that it can play all of `tables`. */
+async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<AgentSpec> {
+  const spec = await resolveAgent(name);
+  const policy = policyOf(await startAgent(spec));
+  for (const rules of tables) policy.checkRules?.(rules);
+  // A run may be resumed from another working directory.
+  return spec.kind === 'module' ? { kind: 'module', name: resolve(name), path: resolve(name) } : spec;
+}
+
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
 export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const tables = tablesOf(config);
@@ -99,14 +123,14 @@ export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const weights = start?.weights ?? initialWeights(sizesOf({ config, encoder }), config.seed);
   const members = await Promise.all(
     config.league.members.map((member) =>
-      loadMember(
+      resolveOpponent(
         member.agent,
         tables.filter((table) => sitsAt(member, table)),
       ),
     ),
   );
   const judges = await Promise.all(
-    config.evaluation.against.map((name) => loadMember(name, tables.slice(0, 1))),
+    config.evaluation.against.map((name) => resolveOpponent(name, tables.slice(0, 1))),
   );
   const optimizer = freshOptimizerState(weights.length);
   return {

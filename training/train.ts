@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { arenaSchema } from '../arena/options.js';
-import { InputError } from '../env/errors.js';
-import { validate } from '../env/validate.js';
+import { InputError } from '../input/errors.js';
+import { validate } from '../input/validate.js';
 import { configSchema, type TrainSettings } from './config.js';
-import { gatherConfig, type SettingSources } from './presets.js';
 import type { RunControls, TrainResult } from './run/loop.js';
+import { gatherConfig, type SettingSources } from './settings.js';
 
 /** The settings of a run, where it goes, and how it is carried out. */
 export interface TrainOptions extends TrainSettings, SettingSources, RunControls {

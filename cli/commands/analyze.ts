@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Objective } from '../../agents/solver.js';
+import type { Objective } from '../../agents/solver/solver.js';
 import { jsonFlag, seedFlag } from '../flags.js';
 
 interface Flags {
@@ -13,9 +13,9 @@ interface Flags {
 async function run(file: string, { agent: name, json, ...options }: Flags): Promise<void> {
   const [{ analyze }, { loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
     await Promise.all([
-      import('../../agents/analysis.js'),
-      import('../../agents/load.js'),
-      import('../../env/documents.js'),
+      import('../../agents/advice/analysis.js'),
+      import('../../agents/external/load.js'),
+      import('../../io/documents.js'),
       import('../print.js'),
       import('../print-analysis.js'),
     ]);

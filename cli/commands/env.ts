@@ -7,9 +7,9 @@ export function addEnv(program: Command): void {
     .addHelpText('after', '\nThe Python package starts this for you. docs/python.md describes the protocol.')
     .action(async () => {
       const [{ InputError }, { answerRequests }, { loadLocalAgent }] = await Promise.all([
-        import('../../env/errors.js'),
+        import('../../input/errors.js'),
         import('../../env/gym/protocol.js'),
-        import('../../agents/load.js'),
+        import('../../agents/external/load.js'),
       ]);
       if (process.stdin.isTTY)
         throw new InputError('"nothanks env" talks to a program, not a terminal: see docs/python.md');

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { jsonFlag, wholeNumber } from '../flags.js';
 
 async function run(file: string, flags: { game: number; json?: boolean }): Promise<void> {
-  const { findRecord, movesOf } = await import('../../arena/replay.js');
+  const { findRecord, movesOf } = await import('../../arena/records/replay.js');
   const { printRecord } = await import('../print-record.js');
   const { printJson } = await import('../print.js');
   const { record, games, warning } = await findRecord(file, flags.game);

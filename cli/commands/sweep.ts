@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../env/errors.js';
+import { InputError } from '../../input/errors.js';
 import { jsonFlag, workersFlag } from '../flags.js';
 import { hidePasswords, hidingPasswords } from '../hide-passwords.js';
 

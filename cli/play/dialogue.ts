@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Action } from '../../env/action.js';
-import { didYouMean, quote } from '../../env/errors.js';
-import { LocalMatch, type LocalOptions } from '../../serve/play/local-match.js';
-import { YOU } from '../../serve/play/match.js';
-import { hintOf, type ReviewedMove, reviewMoves } from '../../serve/play/review.js';
-import { describeHint, describeMove } from '../../serve/play/wording.js';
+import { didYouMean, quote } from '../../input/errors.js';
+import { type LocalOptions, LocalSession } from '../../play/local-session.js';
+import { hintOf, type ReviewedMove, reviewMoves } from '../../play/review.js';
+import { YOU } from '../../play/session.js';
+import { describeHint, describeMove } from '../../play/wording.js';
 import { plain } from '../print.js';
 import { Keyboard } from './keyboard.js';
 import { printOpening, printPosition, printReview, printScores } from './screen.js';
@@ -19,7 +19,7 @@ export interface PlayOptions extends LocalOptions {
 /** A match as questions and answers in the terminal. */
 class Dialogue {
   constructor(
-    private readonly match: LocalMatch,
+    private readonly match: LocalSession,
     private readonly keyboard: Keyboard,
     private showChips: boolean,
   ) {}
@@ -76,7 +76,7 @@ class Dialogue {
 }
 
 export async function playInTerminal(options: PlayOptions): Promise<void> {
-  const match = await LocalMatch.open(options);
+  const match = await LocalSession.open(options);
   const keyboard = new Keyboard();
   try {
     const dialogue = new Dialogue(match, keyboard, options.showChips ?? false);

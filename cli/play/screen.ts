@@ -1,8 +1,8 @@
 import colors from 'picocolors';
 import { describeRules } from '../../env/rules.js';
-import { type Match, YOU } from '../../serve/play/match.js';
-import { costliest, type ReviewedMove } from '../../serve/play/review.js';
-import { runsOf, scoreLines } from '../../serve/play/scores.js';
+import { costliest, type ReviewedMove } from '../../play/review.js';
+import { runsOf, scoreLines } from '../../play/scores.js';
+import { type Session, YOU } from '../../play/session.js';
 import {
   chanceText,
   counted,
@@ -14,7 +14,7 @@ import {
   figure,
   NO_COSTLY_MOVES,
   signed,
-} from '../../serve/play/wording.js';
+} from '../../play/wording.js';
 import { plain, printTable } from '../print.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
@@ -23,12 +23,12 @@ function handText(hand: readonly number[]): string {
   return runsOf(hand).map(describeRun).join(' ') || 'no cards';
 }
 
-export function printOpening({ game, setup }: Match): void {
+export function printOpening({ game, setup }: Session): void {
   const table = `${game.players} players, ${describeRules(game.table.rules)} rules, seed ${setup.seed}`;
   console.log(`${colors.bold('No Thanks!')} ${table}. The lowest score wins.`);
 }
 
-export function printPosition({ game, names }: Match, showChips: boolean): void {
+export function printPosition({ game, names }: Session, showChips: boolean): void {
   const { table } = game;
   const width = Math.max(...names.map((name) => name.length));
   console.log();
@@ -42,7 +42,7 @@ export function printPosition({ game, names }: Match, showChips: boolean): void 
   console.log(`\nFace up: ${offer}, ${counted(table.cardsLeft, 'card')} to come. ${price}`);
 }
 
-export function printScores(match: Match): void {
+export function printScores(match: Session): void {
   const rows = scoreLines(match).map((line) => [
     line.name,
     handText(line.runs.flat()),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../errors.js';
+import { InputError } from '../../input/errors.js';
 import { cardSchema, playersSchema, type Rules } from '../rules.js';
 import { derivedEncoder } from './derived.js';
 import type { Encoder, EncoderShape } from './encoder.js';

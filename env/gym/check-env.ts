@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { messageOf, quote } from '../errors.js';
+import { messageOf, quote } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { seedSchema } from '../random.js';
-import { validate } from '../validate.js';
 import type { ResetOptions } from './options.js';
 
 /** As much of a space as `checkEnv` uses. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { validate } from '../../input/validate.js';
 import { ENCODER_NAMES, type EncoderName } from '../encoders/index.js';
 import type { Position } from '../position.js';
 import { readPosition } from '../read-position.js';
-import { validate } from '../validate.js';
 import { encoderFor } from './observer.js';
 
 const optionsSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
-import { InputError } from '../errors.js';
-import { STANDARD_MSGPACK } from '../msgpack.js';
+import { InputError } from '../../input/errors.js';
+import { STANDARD_MSGPACK } from '../../io/msgpack.js';
 
 const HEADER = 4;
 const REQUEST_LIMIT = 64 * 1024 * 1024;

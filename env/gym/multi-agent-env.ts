@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { InputError, quote } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { type Action, ACTIONS } from '../action.js';
-import { InputError, quote } from '../errors.js';
 import { Game, type GameState, gameStateSchema } from '../game.js';
 import { freshSeed, Random, type RandomState, randomStateSchema } from '../random.js';
 import { isSameRules, type Rules } from '../rules.js';
-import { validate } from '../validate.js';
 import {
   createObserver,
   type Observation,
@@ -19,9 +19,9 @@ import {
   resetOptionsSchema,
   rulesOf,
 } from './options.js';
-import { outcomeOf, Payer } from './payer.js';
 import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
 import { renderTable } from './render.js';
+import { outcomeOf, RewardTracker } from './reward-tracker.js';
 import { checkSameTable, type StateHeader, stateHeader, stateHeaderSchema } from './saved-state.js';
 import type { Info } from './single-env.js';
 import { Discrete } from './spaces.js';
@@ -65,7 +65,7 @@ export class MultiAgentEnv<Name extends ObservationName = 'planes'> {
   private readonly rules: Rules;
   private readonly header: StateHeader;
   private readonly observer: Observer<Name>;
-  private readonly payer: Payer;
+  private readonly tracker: RewardTracker;
   private readonly dealRandom = new Random(freshSeed(), 'deal');
   private game: Game;
   private phase: Phase = 'new';
@@ -78,7 +78,7 @@ export class MultiAgentEnv<Name extends ObservationName = 'planes'> {
     this.header = stateHeader(this.rules, firstPlayer);
     this.observer = createObserver(observation, this.rules, hiddenChips);
     this.observationSpace = this.observer.space;
-    this.payer = new Payer(reward);
+    this.tracker = new RewardTracker(reward);
     this.game = new Game(this.rules);
   }
 
@@ -96,10 +96,10 @@ export class MultiAgentEnv<Name extends ObservationName = 'planes'> {
   step(action: number | Action): TurnResult<Observation<Name>> {
     checkPlaying(this.phase);
     const { table } = this.game;
-    this.payer.mark(table);
+    this.tracker.mark(table);
     this.game.play(action);
     this.phase = 'failed';
-    const rewards = Array.from({ length: this.players }, (_, seat) => this.payer.pay(table, seat));
+    const rewards = Array.from({ length: this.players }, (_, seat) => this.tracker.pay(table, seat));
     this.phase = table.over ? 'ended' : 'playing';
     return { ...this.turn(), rewards, terminated: table.over, truncated: false };
   }

@@ -1,15 +1,15 @@
 import { z } from 'zod';
+import { InputError, quote } from '../../input/errors.js';
 import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
 import { ENCODER_NAMES, type EncoderName } from '../encoders/index.js';
 import type { Matchmaker } from '../episode.js';
-import { InputError, quote } from '../errors.js';
 import { checkFirstPlayer } from '../game.js';
 import { seedSchema } from '../random.js';
 import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
 import { OBSERVATION_NAMES, type ObservationName } from './observer.js';
-import { REWARD_NAMES, type RewardFunction, type RewardName } from './payer.js';
+import { REWARD_NAMES, type RewardFunction, type RewardName } from './reward-tracker.js';
 
-export const MOST_ENVS = 65_536;
+export const MAX_ENVS = 65_536;
 
 /** The seat of the one learner. Observations are relative to the viewer, so any other would look the same. */
 export const LEARNER = 0;
@@ -74,7 +74,7 @@ export const singleOptionsSchema = envOptionsSchema.extend({
 
 export const vectorOptionsSchema = singleOptionsSchema.extend({
   observation: z.enum(ENCODER_NAMES).default('planes'),
-  numEnvs: z.int().min(1).max(MOST_ENVS),
+  numEnvs: z.int().min(1).max(MAX_ENVS),
   selfPlay: z.boolean().default(false),
   reuseBuffers: z.boolean().default(false),
 }) satisfies z.ZodType<VectorEnvOptions>;

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js';
+import { InputError } from '../../input/errors.js';
 
 /** Where an environment is in its life. A step that throws halfway leaves it `failed`. */
 export type Phase = 'new' | 'playing' | 'ended' | 'failed' | 'closed';

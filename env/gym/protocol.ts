@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { InputError, messageOf } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { unpack } from '../../io/msgpack.js';
 import type { Agent } from '../agent.js';
-import { InputError, messageOf } from '../errors.js';
-import { unpack } from '../msgpack.js';
 import { MAX_PLAYERS } from '../rules.js';
-import { validate } from '../validate.js';
 import { Framer, readFrames } from './frames.js';
 import { openEnv, type WireEnv } from './wire-env.js';
 

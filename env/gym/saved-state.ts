@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { InputError } from '../../input/errors.js';
 import { Episode, type EpisodeState, type Matchmaker } from '../episode.js';
-import { InputError } from '../errors.js';
 import {
   describeRules,
   isSameRules,

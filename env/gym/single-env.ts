@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { InputError } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { type Action, ACTIONS, isTake } from '../action.js';
 import { Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
-import { InputError } from '../errors.js';
 import { freshSeed } from '../random.js';
-import { validate } from '../validate.js';
 import {
   createObserver,
   type Observation,
@@ -20,9 +20,9 @@ import {
   rulesOf,
   singleOptionsSchema,
 } from './options.js';
-import { type Outcome, outcomeOf, Payer } from './payer.js';
 import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
 import { renderTable } from './render.js';
+import { type Outcome, outcomeOf, RewardTracker } from './reward-tracker.js';
 import {
   checkSameTable,
   restoredEpisode,
@@ -67,7 +67,7 @@ export class NoThanksEnv<Name extends ObservationName = 'planes'> {
   private readonly header: StateHeader;
   private readonly matchmaker: Matchmaker;
   private readonly observer: Observer<Name>;
-  private readonly payer: Payer;
+  private readonly tracker: RewardTracker;
   private episode: Episode;
   private phase: Phase = 'new';
 
@@ -79,7 +79,7 @@ export class NoThanksEnv<Name extends ObservationName = 'planes'> {
     this.matchmaker = matchmakerOf(rules, this.options);
     this.observer = createObserver(observation, rules, hiddenChips);
     this.observationSpace = this.observer.space;
-    this.payer = new Payer(reward);
+    this.tracker = new RewardTracker(reward);
     this.episode = new Episode(this.matchmaker);
     this.episode.seed(freshSeed());
   }
@@ -101,9 +101,9 @@ export class NoThanksEnv<Name extends ObservationName = 'planes'> {
     const take = isTake(action);
     const { table } = this.episode.game;
     this.phase = 'failed';
-    this.payer.mark(table);
+    this.tracker.mark(table);
     this.episode.step(take);
-    const reward = this.payer.pay(table, LEARNER);
+    const reward = this.tracker.pay(table, LEARNER);
     this.phase = table.over ? 'ended' : 'playing';
     const { observation, info } = this.view();
     return { observation, reward, terminated: table.over, truncated: false, info };

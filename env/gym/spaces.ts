@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { InputError } from '../errors.js';
+import { InputError } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { freshSeed, Random, seedSchema } from '../random.js';
-import { validate } from '../validate.js';
 
 /** A set of observations or actions, as in Gymnasium. It samples from a generator of its own. */
 export abstract class Space<Value> {

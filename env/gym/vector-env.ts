@@ -1,10 +1,9 @@
 import { z } from 'zod';
+import { InputError, quote } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
-import { EpisodeBatch } from '../batch.js';
-import { episodeStateSchema, type Matchmaker } from '../episode.js';
-import { InputError, quote } from '../errors.js';
+import { EpisodeBatch, episodeStateSchema, type Matchmaker } from '../episode.js';
 import { freshSeed, seedSchema } from '../random.js';
-import { validate } from '../validate.js';
 import { boxOf } from './bounds.js';
 import { encoderFor } from './observer.js';
 import { LEARNER, matchmakerOf, rulesOf, type VectorEnvOptions, vectorOptionsSchema } from './options.js';

@@ -1,9 +1,8 @@
-import type { BatchListener } from '../batch.js';
 import type { Encoder } from '../encoders/encoder.js';
-import type { Episode } from '../episode.js';
+import type { BatchListener, Episode } from '../episode.js';
 import type { Table } from '../table.js';
 import { LEARNER, type VectorEnvOptions } from './options.js';
-import { Payer } from './payer.js';
+import { RewardTracker } from './reward-tracker.js';
 
 /** What every game of a batch waits on. */
 export interface VectorResetResult {
@@ -39,7 +38,7 @@ type Settings = Required<
 export class VectorWriter implements BatchListener {
   result: VectorStepResult;
   private readonly size: number;
-  private readonly payers: readonly Payer[];
+  private readonly trackers: readonly RewardTracker[];
   private readonly dense: boolean;
 
   constructor(
@@ -47,8 +46,8 @@ export class VectorWriter implements BatchListener {
     private readonly settings: Settings,
   ) {
     this.size = encoder.features.length;
-    this.payers = Array.from({ length: settings.numEnvs }, () => new Payer(settings.reward));
-    this.dense = this.payers[0].dense;
+    this.trackers = Array.from({ length: settings.numEnvs }, () => new RewardTracker(settings.reward));
+    this.dense = this.trackers[0].dense;
     this.result = this.allocate();
   }
 
@@ -63,7 +62,7 @@ export class VectorWriter implements BatchListener {
     const seat = this.settings.selfPlay ? table.player : LEARNER;
     this.result.seats[index] = seat;
     this.encoder.write(table, seat, this.result.observations, index * this.size);
-    if (this.dense) this.payers[index].mark(table);
+    if (this.dense) this.trackers[index].mark(table);
   }
 
   stepped(index: number, { game }: Episode, mover: number): void {
@@ -75,7 +74,7 @@ export class VectorWriter implements BatchListener {
     const actor = selfPlay ? mover : LEARNER;
     for (let seat = 0; seat < players; seat++) {
       if (selfPlay || seat === actor)
-        seatRewards[index * players + seat] = this.payers[index].pay(table, seat);
+        seatRewards[index * players + seat] = this.trackers[index].pay(table, seat);
     }
     rewards[index] = seatRewards[index * players + actor];
     if (table.over) this.finish(index, table, actor);

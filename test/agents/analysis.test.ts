@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { analysisSchema, analyze, checkAnalysisBudget } from '../../agents/analysis.js';
-import { loadPolicyAgent } from '../../agents/local.js';
+import { analysisSchema, analyze, checkAnalysisBudget } from '../../agents/advice/analysis.js';
+import { loadPolicyAgent } from '../../agents/external/load.js';
 import { type Agent, PolicyAgent } from '../../env/agent.js';
-import { InputError } from '../../env/errors.js';
 import { Game } from '../../env/game.js';
 import type { Table } from '../../env/table.js';
+import { InputError } from '../../input/errors.js';
 import { withCardsLeft } from './tables.js';
 
 const advice = await loadPolicyAgent('advice');

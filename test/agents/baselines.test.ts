@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { loadAgent } from '../../agents/load.js';
-import { packageFile } from '../../env/package-files.js';
+import { loadAgent } from '../../agents/external/load.js';
 import { Random } from '../../env/random.js';
+import { packageFile } from '../../io/package-files.js';
 
 /** Seat 0 is to move, and seat 2 holds the chips that are left. */
 function position(card: number, tokens: number, hands: number[][], chips = [9, 7]) {

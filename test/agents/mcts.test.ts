@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { loadPolicyAgent } from '../../agents/local.js';
+import { loadPolicyAgent } from '../../agents/external/load.js';
 import { decide } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';

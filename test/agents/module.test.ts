@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../agents/load.js';
+import { loadAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { shownPosition, thresholdMove } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { afterEach, expect, test, vi } from 'vitest';
-import { loadAgent, loadLocalAgent } from '../../agents/load.js';
+import { loadAgent, loadLocalAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
 import type { Position } from '../../env/position.js';

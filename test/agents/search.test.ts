@@ -1,17 +1,17 @@
 import { describe, expect, it } from 'vitest';
-import { loadPolicyAgent } from '../../agents/local.js';
-import { fitLogistic, predict } from '../../agents/logistic-regression.js';
-import { Lookahead } from '../../agents/lookahead.js';
+import { loadPolicyAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
-import { COPY, type Reading, readOpponents, revisitChoices } from '../../agents/readings.js';
+import { fitLogistic, predict } from '../../agents/search/logistic-regression.js';
+import { Lookahead } from '../../agents/search/lookahead.js';
+import { COPY, fitOpponentModels, type OpponentModel } from '../../agents/search/opponent-model.js';
 import { decide, type Policy } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
+import { revisitChoices } from '../../env/history.js';
 import { positionOf } from '../../env/position.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { NO_CARD, type Table } from '../../env/table.js';
-import { loadModel } from '../../models/load-model.js';
-import { modelFolder } from '../../models/shipped.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
 import { withCardsLeft } from './tables.js';
 
 const network = new NetworkPolicy('champion', await loadModel(modelFolder('champion')));
@@ -86,7 +86,7 @@ describe('the lookahead', () => {
       chips: [1, 1, 0],
       rules: { minCard: 5, maxCard: 23, removed: 15, chips: 2 },
     });
-    const seldom: Reading = () => 0.25;
+    const seldom: OpponentModel = () => 0.25;
     const lookahead = new Lookahead(table, network, [COPY, seldom, COPY], new Random(1));
     // Taking ties seat 1 at 10. Passing wins with 5 unless seat 1 takes and ends on 4.
     expect(lookahead.gainOfTaking(100)).toBeCloseTo(0.5 - 0.75, 9);
@@ -118,7 +118,7 @@ describe('readings of opponents', () => {
       const move = () => decide(table.player === 2 ? bot : network, table, random);
       while (!game.over && (table.cardsLeft > 8 || table.player !== 0)) game.move(move());
       if (game.over) continue;
-      const readings = readOpponents(table, network);
+      const readings = fitOpponentModels(table, network);
       expect(readings[1]).toBe(COPY);
       for (; !game.over; game.move(move())) {
         if (table.player !== 2 || table.forced) continue;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { checkSolvable } from '../../agents/solver-budget.js';
-import { Solver } from '../../agents/solver.js';
-import { analyze } from '../../agents/analysis.js';
-import { loadPolicyAgent } from '../../agents/local.js';
+import { analyze } from '../../agents/advice/analysis.js';
+import { loadPolicyAgent } from '../../agents/external/load.js';
+import { checkSolvable } from '../../agents/solver/budget.js';
+import { Solver } from '../../agents/solver/solver.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
 import type { Table } from '../../env/table.js';

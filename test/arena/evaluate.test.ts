@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../agents/load.js';
+import { loadAgent } from '../../agents/external/load.js';
 import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
 import { PolicyAgent } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';

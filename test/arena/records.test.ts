@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { readRecords, TruncatedRecordsError } from '../../arena/record-reader.js';
-import { pack } from '../../env/msgpack.js';
-import { packageFile } from '../../env/package-files.js';
+import { readRecords, TruncatedRecordsError } from '../../arena/records/reader.js';
+import { pack } from '../../io/msgpack.js';
+import { packageFile } from '../../io/package-files.js';
 import { scratch } from '../cli.js';
 
 // This file must open for good. Its contents, and the offsets at which its values end, are as Python's msgpack reads them.

@@ -1,24 +1,24 @@
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { playDeals } from '../../arena/deal-range.js';
 import { Entrants } from '../../arena/entrants.js';
 import { evaluate } from '../../arena/evaluate.js';
-import { playStretch } from '../../arena/stretch.js';
 import { Threads } from '../../arena/threads.js';
 import { createEncoder, encoderSpecFor } from '../../env/encoders/index.js';
 import { Random } from '../../env/random.js';
 import { resolveRules } from '../../env/rules.js';
-import { useBackend } from '../../models/backend.js';
+import { modelFolder } from '../../models/files/load.js';
+import { saveModel } from '../../models/files/save.js';
 import { outputCount } from '../../models/heads.js';
-import { weightCount } from '../../models/layers.js';
 import { bytesOf, checksumOf } from '../../models/model.js';
-import { saveModel } from '../../models/save-model.js';
-import { modelFolder } from '../../models/shipped.js';
+import { weightCount } from '../../models/network.js';
+import { useBackend } from '../../models/tfjs/backend.js';
 import { scratch } from '../cli.js';
-import { cpSync, readFileSync, rmSync } from 'node:fs';
 
 const rules = resolveRules(3);
 const match = { rules, seed: 1, agent: 0, opponents: [1], outnumber: false, history: true };
-const stretch = { match, firstDeal: 5, deals: 30 };
+const range = { match, firstDeal: 5, deals: 30 };
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -44,9 +44,9 @@ async function enter(...names: string[]) {
 }
 
 async function playOnThread(entrants: Entrants) {
-  const threads = await Threads.start(1, entrants);
+  const threads = await Threads.start(1, entrants.specs);
   await threads.started;
-  return threads.play(stretch).finally(() => threads.close());
+  return threads.play(range).finally(() => threads.close());
 }
 
 test('a thread plays the weights that the caller loaded, even if the folder has been replaced since', async () => {
@@ -55,8 +55,8 @@ test('a thread plays the weights that the caller loaded, even if the folder has 
   const before = await enter(folder, 'random');
   await saveRandomModel(folder, 2);
   const after = await enter(folder, 'random');
-  expect(playStretch(stretch, after.policies)).not.toEqual(playStretch(stretch, before.policies));
-  expect(await playOnThread(before)).toEqual(playStretch(stretch, before.policies));
+  expect(playDeals(range, after.policies)).not.toEqual(playDeals(range, before.policies));
+  expect(await playOnThread(before)).toEqual(playDeals(range, before.policies));
   await expect(evaluate({ agent: folder, players: 4 })).rejects.toThrow('plays with 3 players, not 4');
 });
 
@@ -65,7 +65,7 @@ test('a thread searches with the weights that the caller loaded, even if the fol
   cpSync(modelFolder('champion'), folder, { recursive: true });
   const entrants = await enter(`${folder}+search:20`, 'random');
   rmSync(folder, { recursive: true });
-  expect(await playOnThread(entrants)).toEqual(playStretch(stretch, entrants.policies));
+  expect(await playOnThread(entrants)).toEqual(playDeals(range, entrants.policies));
 });
 
 test('results and records are the same for any number of workers', async () => {

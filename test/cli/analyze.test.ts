@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { runCli } from '../cli.js';
 
 const opening = packageFile('examples', 'position.json');

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { runCli, scratch } from '../cli.js';
 
 const FIXTURE = packageFile('test', 'fixtures', 'records-v1.msgpack');

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createEncoder, ENCODER_NAMES, type EncoderName, encoderSpecFor } from '../../env/encoders/index.js';
 import { Game } from '../../env/game.js';
-import { packageFile } from '../../env/package-files.js';
 import { readPosition } from '../../env/read-position.js';
 import type { Table } from '../../env/table.js';
+import { packageFile } from '../../io/package-files.js';
 
 /** The features that are not 0, by name. */
 function encode(name: EncoderName, table: Table, viewer: number) {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { findProgram, lacks } from '../needs.js';
 
 const python = findProgram('python3', 'python', 'python.exe');

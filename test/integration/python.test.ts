@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { lacks } from '../needs.js';
 
 const python = ['python3', 'python'].find(

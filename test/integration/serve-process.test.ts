@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { scratch } from '../cli.js';
 import { POSITION as position, writeModel } from '../serve/fixtures.js';
 

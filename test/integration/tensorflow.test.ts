@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { loadModel } from '../../models/load-model.js';
+import { loadModel } from '../../models/files/load.js';
 import { runCli, scratch } from '../cli.js';
 import { lacks } from '../needs.js';
 import { learningOf } from '../training/tiny.js';

@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { useBackend } from '../../models/backend.js';
+import { useBackend } from '../../models/tfjs/backend.js';
 
 const failure = vi.hoisted(() => ({ error: new Error() }));
 

@@ -2,9 +2,9 @@ import * as tf from '@tensorflow/tfjs-core';
 import fc from 'fast-check';
 import { beforeAll, expect, it } from 'vitest';
 import { Random } from '../../env/random.js';
-import { useBackend } from '../../models/backend.js';
-import { layersModel } from '../../models/layers-model.js';
 import { Network } from '../../models/network.js';
+import { useBackend } from '../../models/tfjs/backend.js';
+import { layersModel } from '../../models/tfjs/layers-model.js';
 import { SEEDED } from '../env/deals.js';
 
 const handlers = () =>

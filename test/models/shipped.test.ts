@@ -1,12 +1,12 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { loadAgent } from '../../agents/load.js';
+import { loadAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
-import { packageFile } from '../../env/package-files.js';
-import { loadModel } from '../../models/load-model.js';
-import { LEVELS, modelFolder } from '../../models/shipped.js';
-import { gatherConfig } from '../../training/presets.js';
+import { packageFile } from '../../io/package-files.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
+import { LEVELS } from '../../models/shipped.js';
+import { gatherConfig } from '../../training/settings.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { pack, unpack } from '../../env/msgpack.js';
-import type { Decision } from '../../serve/schemas.js';
+import type { Decision } from '../../env/agent.js';
+import { pack, unpack } from '../../io/msgpack.js';
 import { scratch } from '../cli.js';
 import { expectProblem, POSITION as position, serve, writeModel } from './fixtures.js';
 

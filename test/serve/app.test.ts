@@ -1,7 +1,7 @@
 import express from 'express';
 import { pino } from 'pino';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { pack } from '../../env/msgpack.js';
+import { pack } from '../../io/msgpack.js';
 import { createApp } from '../../serve/app.js';
 import { expectProblem, listen, POSITION as position, serve } from './fixtures.js';
 

@@ -2,10 +2,10 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Game } from '../../env/game.js';
-import { pack } from '../../env/msgpack.js';
 import type { Position } from '../../env/position.js';
-import { parseJson } from '../../serve/json.js';
-import { parseMsgpack } from '../../serve/msgpack.js';
+import { pack } from '../../io/msgpack.js';
+import { parseJson } from '../../serve/http/json.js';
+import { parseMsgpack } from '../../serve/http/msgpack.js';
 import { anyDeal, playRandomly, SEEDED } from '../env/deals.js';
 import { expectProblem, POSITION as position, serve } from './fixtures.js';
 

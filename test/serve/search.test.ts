@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { loadLocalAgent } from '../../agents/load.js';
+import { loadLocalAgent } from '../../agents/external/load.js';
+import type { Decision } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
-import type { Decision } from '../../serve/schemas.js';
 import { scratch } from '../cli.js';
 import { expectProblem, PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
 

@@ -1,9 +1,9 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { packageFile } from '../../env/package-files.js';
+import { packageFile } from '../../io/package-files.js';
 import { resolveConfig } from '../../training/config.js';
-import { gatherConfig } from '../../training/presets.js';
+import { gatherConfig } from '../../training/settings.js';
 import { scratch } from '../cli.js';
 
 function fileOf(content: string | Buffer) {

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { loadModel } from '../../models/load-model.js';
+import { loadModel } from '../../models/files/load.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
 import { learningOf, TINY } from './tiny.js';

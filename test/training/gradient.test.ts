@@ -1,16 +1,16 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { Random } from '../../env/random.js';
-import { useBackend } from '../../models/backend.js';
-import { layersModel } from '../../models/layers-model.js';
+import { useBackend } from '../../models/tfjs/backend.js';
+import { layersModel } from '../../models/tfjs/layers-model.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
 import { clipNorm, GradientSum } from '../../training/ppo/gradient-sum.js';
 import { lossGradient } from '../../training/ppo/loss.js';
-import { freshOptimizerState, Optimizer } from '../../training/ppo/optimizer.js';
+import { Optimizer } from '../../training/ppo/optimizer.js';
 import { Rollout } from '../../training/ppo/rollout.js';
-import { initialState, sizesOf } from '../../training/state.js';
+import { freshOptimizerState, initialState, sizesOf } from '../../training/state.js';
 
 beforeAll(() => useBackend('wasm'));
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { advicePolicy } from '../../agents/advice.js';
+import { advicePolicy } from '../../agents/baselines.js';
 import { Random } from '../../env/random.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';

@@ -2,12 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
-import { loadPolicyAgent } from '../../agents/local.js';
-import { Solver } from '../../agents/solver.js';
+import { loadPolicyAgent } from '../../agents/external/load.js';
+import { Solver } from '../../agents/solver/solver.js';
 import { decide } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
-import { packageFile } from '../../env/package-files.js';
 import { Random } from '../../env/random.js';
+import { packageFile } from '../../io/package-files.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
 
@@ -39,7 +39,7 @@ it('comes close to exact play on a tiny deck', async () => {
   const built = (file: string) => JSON.stringify(pathToFileURL(packageFile('dist', file)));
   writeFileSync(
     exact,
-    `import { Solver } from ${built('agents/solver.js')};
+    `import { Solver } from ${built('agents/solver/solver.js')};
      import { PolicyAgent } from ${built('env/agent.js')};
      const agent = new PolicyAgent('exact', new Solver('win'));
      export default (position, random) => agent.act(position, random);`,

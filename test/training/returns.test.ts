@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { encoderSpecFor } from '../../env/encoders/index.js';
 import { resolveConfig, tablesOf } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
-import { lambdaReturns } from '../../training/ppo/returns.js';
+import { lambdaReturns } from '../../training/ppo/gae.js';
+import { ADVANTAGE, TARGETS, TOOK } from '../../training/ppo/loss.js';
 import { Rollout } from '../../training/ppo/rollout.js';
-import { ADVANTAGE, TARGETS, TOOK } from '../../training/ppo/samples.js';
 
 function returnsOf(values: number[][], outcomes: (number[] | null)[], lambda: number, games = 1) {
   const width = values[0].length;

@@ -1,17 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { baselinePolicy, isBuiltIn } from '../../agents/local.js';
-import { splitSearch } from '../../agents/model-policy.js';
-import { InputError, quote } from '../../env/errors.js';
-import { loadModel } from '../../models/load-model.js';
+import { botPolicy, isBuiltIn, splitSearch } from '../../agents/spec.js';
+import { InputError, quote } from '../../input/errors.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
-import { modelFolder } from '../../models/shipped.js';
 
 /** The folder of the model behind an agent's name, if there is one. */
 export function modelBehind(name: string): string | undefined {
   const { base } = splitSearch(name);
   const folder = modelFolder(base);
-  return !baselinePolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
+  return !botPolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
 }
 
 /** The checksums of the models among these agents, by name. */

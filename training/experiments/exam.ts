@@ -3,10 +3,10 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { evaluate } from '../../arena/evaluate.js';
-import { replaceFile } from '../../env/atomic-file.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
-import { loadModel } from '../../models/load-model.js';
+import { replaceFile } from '../../io/atomic-file.js';
+import { loadModel } from '../../models/files/load.js';
 import { train, type TrainOptions } from '../train.js';
 
 export const GRADE_FILE = 'evaluation.json';

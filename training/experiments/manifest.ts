@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { replaceFile } from '../../env/atomic-file.js';
-import { InputError, messageOf } from '../../env/errors.js';
-import { validate } from '../../env/validate.js';
+import { InputError, messageOf } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { replaceFile } from '../../io/atomic-file.js';
 
 export const MANIFEST_FILE = 'sweep.json';
 

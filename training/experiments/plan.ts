@@ -1,19 +1,19 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { DEFAULT_TIMEOUT } from '../../agents/external/outside.js';
 import { Entrants } from '../../arena/entrants.js';
 import { DEFAULT_OPPONENTS } from '../../arena/evaluate.js';
-import { DEFAULT_TIMEOUT } from '../../agents/outside.js';
-import { InputError, isInputError, quote } from '../../env/errors.js';
 import { seedSchema } from '../../env/random.js';
 import { resolveRules } from '../../env/rules.js';
-import { validate } from '../../env/validate.js';
-import { rulesCheck } from '../../models/model.js';
+import { InputError, isInputError, quote } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { rulesCheck } from '../../models/tables.js';
 import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
 import { presetSettings } from '../presets.js';
 import { initialState, modelOf } from '../state.js';
 import { checksumsOf } from './agent-names.js';
 import { type Exam, examSchema } from './exam.js';
-import { applyChanges, expandVariants, MOST_RUNS, type Variant } from './variants.js';
+import { applyChanges, expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
 const settingsSchema = z.record(z.string(), z.unknown(), 'expected settings such as "steps: 12M"');
 
@@ -26,7 +26,7 @@ const planSchema = z.strictObject({
   seeds: z
     .array(seedSchema)
     .min(1)
-    .max(MOST_RUNS)
+    .max(MAX_RUNS)
     .refine((seeds) => new Set(seeds).size === seeds.length, 'expected no seed twice')
     .default([1, 2, 3]),
   evaluation: z

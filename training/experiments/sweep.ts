@@ -1,10 +1,10 @@
 import { join, parse } from 'node:path';
 import { z } from 'zod';
 import { arenaSchema } from '../../arena/options.js';
-import { replaceFile } from '../../env/atomic-file.js';
-import { readDocument } from '../../env/documents.js';
-import { InputError } from '../../env/errors.js';
-import { validate } from '../../env/validate.js';
+import { InputError } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { replaceFile } from '../../io/atomic-file.js';
+import { readDocument } from '../../io/documents.js';
 import { finishRun, readGrade } from './exam.js';
 import { Ledger, type SweepListeners, type SweepRun } from './ledger.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
@@ -57,7 +57,7 @@ function defaultFolder(plan: SweepOptions['plan']): string {
 }
 
 async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
-  const { useBackend } = await import('../../models/backend.js');
+  const { useBackend } = await import('../../models/tfjs/backend.js');
   if (runs.some(({ config }) => config.backend === 'tensorflow')) await useBackend('tensorflow');
 }
 

@@ -1,5 +1,5 @@
-import { InputError, quote } from '../../env/errors.js';
-import { GROUPS, mergeSettings } from '../config.js';
+import { InputError, quote } from '../../input/errors.js';
+import { GROUPS, mergeSettings } from '../settings.js';
 
 type Settings = Record<string, unknown>;
 
@@ -11,7 +11,7 @@ export interface Variant {
 }
 
 /** Refused before the grid is multiplied out. */
-export const MOST_RUNS = 1000;
+export const MAX_RUNS = 1000;
 
 /** Settings by dotted key, whether they were written nested or dotted. */
 export function flatten(settings: Settings, label: string): Map<string, unknown> {
@@ -80,7 +80,7 @@ export function expandVariants({ settings, variants, grid, seeds }: Choices, lab
   if (expanded.length === 0) expanded = [{ name: axes.length > 0 ? '' : 'default', changes: shared }];
 
   const runs = axes.reduce((count, [, values]) => count * values.length, expanded.length * seeds.length);
-  if (runs > MOST_RUNS) throw new InputError(`${label} has ${runs} runs, expected at most ${MOST_RUNS}`);
+  if (runs > MAX_RUNS) throw new InputError(`${label} has ${runs} runs, expected at most ${MAX_RUNS}`);
   for (const [path, values] of axes) {
     const shown = values.map(showSetting);
     const repeated = shown.find((value, index) => shown.indexOf(value) < index);

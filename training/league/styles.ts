@@ -1,4 +1,4 @@
-import { comesBack } from '../../agents/milking.js';
+import { comesBack } from '../../agents/baselines.js';
 import type { Policy } from '../../env/agent.js';
 import type { Random } from '../../env/random.js';
 import { type Table, UNSEEN } from '../../env/table.js';

@@ -1,8 +1,17 @@
 import * as tf from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/heads.js';
-import { type LossSettings, SHARE_WEIGHT } from './loss.js';
-import { ADVANTAGE, OLD_CHANCE, PLAYERS, type Samples, SELF_PLAY, TARGETS, TOOK } from './samples.js';
+import {
+  ADVANTAGE,
+  type LossSettings,
+  OLD_PROB,
+  PLAYERS,
+  type Samples,
+  SELF_PLAY,
+  SHARE_WEIGHT,
+  TARGETS,
+  TOOK,
+} from './loss.js';
 
 function columns(matrix: tf.Tensor, first: number, count = 1): tf.Tensor {
   return tf.slice(matrix, [0, first], [-1, count]);
@@ -24,7 +33,7 @@ export function tensorLoss(
 
   const logit = columns(outputs, TAKE_LOGIT);
   const direction = tf.sub(tf.mul(columns(facts, TOOK), 2), 1);
-  const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(facts, OLD_CHANCE));
+  const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(facts, OLD_PROB));
   const bounded = tf.clipByValue(ratio, 1 - clip, 1 + clip);
   const policyLoss = tf.neg(tf.sum(tf.minimum(tf.mul(ratio, advantage), tf.mul(bounded, advantage))));
   const entropy = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, tf.sigmoid(logit))));

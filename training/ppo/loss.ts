@@ -1,3 +1,25 @@
+// What the loss needs to know about a sample, beside its observation: one row of numbers.
+export const TOOK = 0;
+/** The probability that the policy gave the move when it was made. */
+export const OLD_PROB = 1;
+export const ADVANTAGE = 2;
+export const PLAYERS = 3;
+/** 1 where the learner held every seat. Only those games train the estimates of win shares. */
+export const SELF_PLAY = 4;
+/** From here on, the targets of the value head and then of the win-share head, seat by seat from the mover. */
+export const TARGETS = 5;
+
+export function sampleWidth(seats: number): number {
+  return TARGETS + 2 * seats;
+}
+
+/** Consecutive samples. */
+export interface Samples {
+  readonly rows: number;
+  readonly observations: Float32Array;
+  readonly facts: Float32Array;
+}
+
 import {
   FIRST_VALUE,
   firstShareLogit,
@@ -6,16 +28,6 @@ import {
   softmax,
   TAKE_LOGIT,
 } from '../../models/heads.js';
-import {
-  ADVANTAGE,
-  OLD_CHANCE,
-  PLAYERS,
-  type Samples,
-  sampleWidth,
-  SELF_PLAY,
-  TARGETS,
-  TOOK,
-} from './samples.js';
 
 export interface LossSettings {
   readonly seats: number;
@@ -60,7 +72,7 @@ export function lossGradient(
 
     const logit = outputs[out + TAKE_LOGIT];
     const takeChance = sigmoid(logit);
-    const ratio = (took ? takeChance : 1 - takeChance) / facts[at + OLD_CHANCE];
+    const ratio = (took ? takeChance : 1 - takeChance) / facts[at + OLD_PROB];
     const bounded = Math.min(Math.max(ratio, 1 - clip), 1 + clip);
     const policySlope =
       ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;

@@ -1,18 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { BETAS, type OptimizerState } from '../state.js';
 
-export interface OptimizerState {
-  readonly firstMoment: Float32Array;
-  readonly secondMoment: Float32Array;
-  /** β₁ and β₂ to the power of the number of updates. */
-  readonly decays: readonly [number, number];
-}
-
-const BETAS = [0.9, 0.99] as const;
 const EPSILON = 1e-7;
-
-export function freshOptimizerState(weights: number): OptimizerState {
-  return { firstMoment: new Float32Array(weights), secondMoment: new Float32Array(weights), decays: BETAS };
-}
 
 interface Moment {
   originalName: string;

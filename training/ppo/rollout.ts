@@ -1,7 +1,12 @@
-import { type BatchListener, EpisodeBatch } from '../../env/batch.js';
 import type { Encoder } from '../../env/encoders/encoder.js';
 import { createEncoder, type EncoderSpec } from '../../env/encoders/index.js';
-import type { Episode, EpisodeState, Matchmaker } from '../../env/episode.js';
+import {
+  type BatchListener,
+  type Episode,
+  EpisodeBatch,
+  type EpisodeState,
+  type Matchmaker,
+} from '../../env/episode.js';
 import { Random, type RandomState } from '../../env/random.js';
 import { margin, OUTCOMES } from '../../env/rewards.js';
 import type { Table } from '../../env/table.js';
@@ -15,9 +20,8 @@ import {
 } from '../../models/heads.js';
 import type { Network } from '../../models/network.js';
 import type { TrainConfig } from '../config.js';
-import { lambdaReturns, type Trace } from './returns.js';
-import { OLD_CHANCE, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TOOK } from './samples.js';
-import { type Variances, writeTargets } from './targets.js';
+import { lambdaReturns, type Trace, type Variances, writeTargets } from './gae.js';
+import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TOOK } from './loss.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 const POINTS_PER_WIN = 64;
@@ -207,7 +211,7 @@ export class Rollout implements BatchListener {
     const take = this.random.next() < takeChance;
     const at = row * sampleWidth(seats);
     this.actions[index] = facts[at + TOOK] = +take;
-    facts[at + OLD_CHANCE] = take ? takeChance : 1 - takeChance;
+    facts[at + OLD_PROB] = take ? takeChance : 1 - takeChance;
     facts[at + PLAYERS] = players;
     facts[at + SELF_PLAY] = selfPlay;
     this.movers[row] = player;

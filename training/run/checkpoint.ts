@@ -1,14 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { replaceFile } from '../../env/atomic-file.js';
-import { unreadable } from '../../env/documents.js';
+import { type AgentSpec, builtInSpec, isBuiltIn } from '../../agents/spec.js';
 import { encoderSpecSchema } from '../../env/encoders/index.js';
 import { episodeStateSchema } from '../../env/episode.js';
-import { InputError, messageOf } from '../../env/errors.js';
-import { pack, unpack } from '../../env/msgpack.js';
 import { randomStateSchema } from '../../env/random.js';
-import { validate } from '../../env/validate.js';
+import { InputError, messageOf } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { replaceFile } from '../../io/atomic-file.js';
+import { unreadable } from '../../io/documents.js';
+import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
 import { configSchema } from '../config.js';
 import type { TrainerState } from '../state.js';
@@ -46,12 +47,21 @@ const tensorSchema = z.codec(
   },
 );
 
-const memberSchema = z.object({
-  name: z.string(),
-  model: z
-    .object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema })
-    .nullable(),
-});
+/** An `AgentSpec` is stored as the name that it was resolved from, with its model if it has one. */
+const memberSchema = z.codec(
+  z.object({
+    name: z.string(),
+    model: z
+      .object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema })
+      .nullable(),
+  }),
+  z.custom<AgentSpec>(),
+  {
+    decode: ({ name, model }): AgentSpec =>
+      model || isBuiltIn(name) ? builtInSpec(name, model ?? undefined) : { kind: 'module', name, path: name },
+    encode: (spec) => ({ name: spec.name, model: spec.kind === 'model' ? spec.model : null }),
+  },
+);
 
 const bodySchema = z.object({
   logs: z.object({ seconds: z.number(), metricsBytes: z.int(), eventsBytes: z.int() }),

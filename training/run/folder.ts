@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { replaceFile, TEMPORARY_SUFFIX } from '../../env/atomic-file.js';
-import { codeOf, InputError, messageOf } from '../../env/errors.js';
-import { saveModel } from '../../models/save-model.js';
+import { codeOf, InputError, messageOf } from '../../input/errors.js';
+import { replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
+import { saveModel } from '../../models/files/save.js';
 import { modelOf } from '../state.js';
 import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
 import { FolderLock, LOCK_FILE } from './lock.js';

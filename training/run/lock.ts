@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { unwritable } from '../../env/atomic-file.js';
-import { codeOf, InputError } from '../../env/errors.js';
+import { codeOf, InputError } from '../../input/errors.js';
+import { unwritable } from '../../io/atomic-file.js';
 
 export const LOCK_FILE = 'lock';
 

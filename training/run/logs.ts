@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, fsyncSync, openSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { unwritable } from '../../env/atomic-file.js';
+import { unwritable } from '../../io/atomic-file.js';
 import type { LogMarks } from './checkpoint.js';
 import { EVENTS_FILE, type Metrics, METRICS_FILE } from './metrics.js';
 import { openingRecord, scalarsRecord } from './tensorboard.js';

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { NetworkPolicy } from '../../agents/network.js';
+import { startAgent } from '../../agents/external/load.js';
+import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
-import { PolicyAgent } from '../../env/agent.js';
+import type { Agent } from '../../env/agent.js';
 import type { Model } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
-import { policyOfMember } from '../league/members.js';
-import { Trainer } from '../trainer.js';
+import { Trainer } from '../ppo/trainer.js';
 import type { Checkpoint } from './checkpoint.js';
 import { saveRun } from './folder.js';
 import type { FolderLock } from './lock.js';
@@ -38,10 +38,10 @@ export interface TrainResult {
 
 async function winSharesOf(
   model: Model,
-  against: PolicyAgent[],
+  against: Agent[],
   config: TrainConfig,
 ): Promise<Record<string, number>> {
-  const agent = new PolicyAgent('learner', new NetworkPolicy('learner', model));
+  const agent = buildAgent({ kind: 'model', name: 'learner', model });
   const table = { players: config.players[0], rules: config.rules[0] };
   // Always the same seed, so that every point of every curve is measured on the same deals.
   const { results } = await evaluate({
@@ -63,9 +63,7 @@ export async function runLoop(
   controls: RunControls & { workers: number; saveEvery: number },
 ): Promise<TrainResult> {
   const { config } = checkpoint.state;
-  const judges = await Promise.all(
-    checkpoint.state.judges.map(async (judge) => new PolicyAgent(judge.name, await policyOfMember(judge))),
-  );
+  const judges = await Promise.all(checkpoint.state.judges.map(startAgent));
   const trainer = await Trainer.start(checkpoint.state, controls.workers);
   const status = (): TrainResult => ({
     folder,

@@ -1,7 +1,8 @@
-import { isBuiltIn } from '../../agents/local.js';
-import { InputError, quote } from '../../env/errors.js';
-import { useBackend } from '../../models/backend.js';
-import { mergeSettings, resolveConfig, type TrainConfig } from '../config.js';
+import { isBuiltIn } from '../../agents/spec.js';
+import { InputError, quote } from '../../input/errors.js';
+import { useBackend } from '../../models/tfjs/backend.js';
+import { resolveConfig, type TrainConfig } from '../config.js';
+import { mergeSettings } from '../settings.js';
 import { initialState } from '../state.js';
 import { readCheckpoint } from './checkpoint.js';
 import { claimEmpty, claimRun, newRunFolder } from './folder.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MultiAgentEnv } from '../../../env/index.js';
-import { packageFile } from '../../../env/package-files.js';
+import { packageFile } from '../../../io/package-files.js';
 import { ONE_CARD } from './players.js';
 
 test('the reference games replay, move by move, to their scores', () => {

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createEncoder, ENCODER_NAMES, encoderSpecFor } from '../../../env/encoders/index.js';
 import { NoThanksEnv } from '../../../env/index.js';
-import { packageFile } from '../../../env/package-files.js';
 import { resolveRules } from '../../../env/rules.js';
+import { packageFile } from '../../../io/package-files.js';
 
 const page = readFileSync(packageFile('docs', 'observations.md'), 'utf8');
 

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { loadPolicyAgent } from '../../../agents/local.js';
+import { loadPolicyAgent } from '../../../agents/external/load.js';
 import { answerRequests } from '../../../env/gym/protocol.js';
-import { pack, unpack } from '../../../env/msgpack.js';
+import { pack, unpack } from '../../../io/msgpack.js';
 import { runCli } from '../../cli.js';
 import { ONE_CARD } from './players.js';
 

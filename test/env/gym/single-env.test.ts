@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { loadPolicyAgent } from '../../../agents/local.js';
+import { loadPolicyAgent } from '../../../agents/external/load.js';
 import { PolicyAgent } from '../../../env/agent.js';
 import { type Agent, AgentError, Game, InputError, NoThanksEnv } from '../../../env/index.js';
 import { cautious, finish, ONE_CARD, passer, taker } from './players.js';

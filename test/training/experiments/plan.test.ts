@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { readDocument } from '../../../env/documents.js';
-import { packageFile } from '../../../env/package-files.js';
+import { readDocument } from '../../../io/documents.js';
+import { packageFile } from '../../../io/package-files.js';
 import { planRuns } from '../../../training/experiments/plan.js';
 import { parseAddress } from '../../../training/experiments/queue/address.js';
 import { rank } from '../../../training/experiments/ranking.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../env/errors.js';
+import { InputError } from '../../../input/errors.js';
 
 /** Where a Redis server is, and how to log in. */
 export interface Address {

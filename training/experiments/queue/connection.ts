@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { codeOf, messageOf } from '../../../env/errors.js';
+import { codeOf, messageOf } from '../../../input/errors.js';
 import type { Address } from './address.js';
 
 export const QUEUE_NAME = 'nothanks';

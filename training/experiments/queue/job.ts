@@ -1,10 +1,10 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { splitSearch } from '../../../agents/model-policy.js';
-import { InputError } from '../../../env/errors.js';
-import { validate } from '../../../env/validate.js';
-import { loadModel } from '../../../models/load-model.js';
+import { splitSearch } from '../../../agents/spec.js';
+import { InputError } from '../../../input/errors.js';
+import { validate } from '../../../input/validate.js';
+import { loadModel } from '../../../models/files/load.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
 import { readCheckpoint } from '../../run/checkpoint.js';
 import { FolderLock } from '../../run/lock.js';
@@ -41,7 +41,7 @@ export function readJob(data: unknown): JobData {
 
 /** An opponent that comes with its model is never looked up, so its name is only a label. So is `config.start`. */
 export function checkPortable({ members, judges }: TrainerState): void {
-  for (const { name, model } of [...members, ...judges]) if (!model) checkBuiltIn(name);
+  for (const { kind, name } of [...members, ...judges]) if (kind !== 'model') checkBuiltIn(name);
 }
 
 /** Packs an exam's models. An opponent that cannot travel is an error. */

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { type Job, WaitingError, Worker } from 'bullmq';
 import { z } from 'zod';
 import { arenaSchema } from '../../../arena/options.js';
-import { validate } from '../../../env/validate.js';
+import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';
 import { finishRun, GRADE_FILE } from '../exam.js';
 import { parseAddress } from './address.js';
@@ -32,7 +32,7 @@ const termsSchema = z.object({
 type Terms = z.output<typeof termsSchema> & Pick<WorkOptions, 'signal' | 'log'>;
 
 /** A job that has outlived this many workers is probably what kills them. */
-const MOST_STALLS = 5;
+const MAX_STALLS = 5;
 const GOODBYE_MS = 15_000;
 
 /** Carries out one job in `scratch`. */
@@ -90,7 +90,7 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
       connection: redis,
       lockDuration: 1000 * terms.lease,
       stalledInterval: Math.ceil((1000 * terms.lease) / 6),
-      maxStalledCount: MOST_STALLS,
+      maxStalledCount: MAX_STALLS,
     },
   );
   let lastProblem = '';

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import { compact } from '../../../env/count.js';
+import { compact } from '../../../input/count.js';
 import type { VariantResult } from '../ranking.js';
 import type { BandPoint } from './curves.js';
 import { Markup, markup } from './markup.js';

@@ -11,7 +11,7 @@ export interface BandPoint extends Point {
   readonly high: number;
 }
 
-const MOST_POINTS = 100;
+const MAX_POINTS = 100;
 
 function mean(values: readonly number[]): number {
   return meanInterval(values).mean;
@@ -39,7 +39,7 @@ function valueAt(curve: readonly Point[], steps: number): number[] {
 
 /** Joins the curves of several seeds. Each place counts the seeds that have got that far. */
 export function bandOf(seeds: readonly (readonly Point[])[]): BandPoint[] {
-  const size = Math.max(1, Math.ceil(Math.max(...seeds.map(({ length }) => length)) / MOST_POINTS));
+  const size = Math.max(1, Math.ceil(Math.max(...seeds.map(({ length }) => length)) / MAX_POINTS));
   const curves = seeds.map((points) => thin(points, size));
   const longest = curves.reduce((a, b) => ((b.at(-1)?.steps ?? 0) > (a.at(-1)?.steps ?? 0) ? b : a));
   return longest.map(({ steps }) => {

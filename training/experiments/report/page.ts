@@ -1,6 +1,6 @@
 import type { Interval } from '../../../arena/statistics.js';
-import { compact } from '../../../env/count.js';
 import { describeRules, resolveRules } from '../../../env/rules.js';
+import { compact } from '../../../input/count.js';
 import type { Metrics } from '../../run/metrics.js';
 import { meanWinShare } from '../ranking.js';
 import { colours, curveChart, intervalChart, mapChart, mapLegend } from './charts.js';
@@ -14,7 +14,7 @@ import { STYLE } from './style.js';
 
 type Shown = Group & { readonly colour: string };
 
-const MOST_MAPS = 24;
+const MAX_MAPS = 24;
 
 const LEARNING = [
   ['policyLoss', 'Policy loss'],
@@ -91,7 +91,7 @@ ${keys.length > 0 ? table('words', ['variant', ...keys], rows) : markup`<p>None,
 }
 
 function maps(groups: readonly Shown[]): Markup {
-  const figures = groups.slice(0, MOST_MAPS).map((group) => {
+  const figures = groups.slice(0, MAX_MAPS).map((group) => {
     const { players, rules: choice } = tableOf(group.runs[0]);
     const rules = resolveRules(players, choice);
     const cells = policyMap(
@@ -103,7 +103,7 @@ function maps(groups: readonly Shown[]): Markup {
   });
   return markup`<h2>What the policy does</h2>
 <p>The probability of taking the first card of a game, by the card and the tokens on it, as a mean over seeds.
-${groups.length > MOST_MAPS ? `These are the best ${MOST_MAPS} variants.` : ''}</p>
+${groups.length > MAX_MAPS ? `These are the best ${MAX_MAPS} variants.` : ''}</p>
 ${mapLegend()}<div class="charts">${figures}</div>`;
 }
 

@@ -11,7 +11,7 @@ export interface MapCell {
   readonly take: number;
 }
 
-const MOST_TOKENS = 24;
+const MAX_TOKENS = 24;
 
 /** What the models do on average with the first card of a game, for each card and each number of passes. */
 export function policyMap(models: readonly Model[], rules: Rules): MapCell[] {
@@ -19,7 +19,7 @@ export function policyMap(models: readonly Model[], rules: Rules): MapCell[] {
   const cells: MapCell[] = [];
   for (const card of rules.cards) {
     const table = new Table(rules);
-    for (table.flip(card); table.tokens <= MOST_TOKENS && !table.forced; table.pass()) {
+    for (table.flip(card); table.tokens <= MAX_TOKENS && !table.forced; table.pass()) {
       const take = meanInterval(policies.map((policy) => policy.takeChance(table))).mean;
       cells.push({ card, tokens: table.tokens, take });
     }

@@ -1,9 +1,9 @@
 import { mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { replaceFile } from '../../../env/atomic-file.js';
-import { codeOf, InputError, messageOf } from '../../../env/errors.js';
-import { validate } from '../../../env/validate.js';
+import { codeOf, InputError, messageOf } from '../../../input/errors.js';
+import { validate } from '../../../input/validate.js';
+import { replaceFile } from '../../../io/atomic-file.js';
 import { groupRuns } from './groups.js';
 import { readRuns } from './runs.js';
 import { standingsOf } from './standings.js';

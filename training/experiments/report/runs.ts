@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { unreadable } from '../../../env/documents.js';
-import { codeOf, InputError, messageOf } from '../../../env/errors.js';
-import { validate } from '../../../env/validate.js';
-import { loadModel } from '../../../models/load-model.js';
+import { codeOf, InputError, messageOf } from '../../../input/errors.js';
+import { validate } from '../../../input/validate.js';
+import { unreadable } from '../../../io/documents.js';
+import { loadModel } from '../../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
 import { type Metrics, METRICS_FILE, metricsSchema } from '../../run/metrics.js';
 import { type Grade, readGrade } from '../exam.js';
 import { readManifest } from '../manifest.js';
-import { MOST_RUNS } from '../variants.js';
+import { MAX_RUNS } from '../variants.js';
 
 /** What a report reads of one run. */
 export interface Run {
@@ -64,7 +64,7 @@ export async function readRuns(folders: readonly string[]): Promise<Run[]> {
       throw new InputError(`there is no run in ${folder}: nothing there has a ${MODEL_FILE}`);
     for (const path of paths) found.set(await realpath(path), path);
   }
-  if (found.size > MOST_RUNS) throw new InputError(`found ${found.size} runs, expected at most ${MOST_RUNS}`);
+  if (found.size > MAX_RUNS) throw new InputError(`found ${found.size} runs, expected at most ${MAX_RUNS}`);
   const runs = [];
   for (const [real, folder] of found) {
     // The folder above a plain run is anybody's, and may hold some other file of the manifest's name.

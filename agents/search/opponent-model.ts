@@ -1,0 +1,68 @@
+import { CHEAPEST_PASSED, DEAREST_TAKEN, FREE_TAKES, PASSES } from '../../env/habits.js';
+import { revisitChoices } from '../../env/history.js';
+import type { Table } from '../../env/table.js';
+import { TAKE_LOGIT } from '../../models/heads.js';
+import type { NetworkPolicy } from '../network.js';
+import { type Example, fitLogistic, predict } from './logistic-regression.js';
+
+/** What is known of a limit on the price: it is at least `paid`, and less than `refused`. */
+export interface LimitRange {
+  paid: number;
+  refused: number;
+}
+
+/** Where a seat's limit lies, if one limit on the price explains all of its moves. The table must have a history. */
+export function fixedLimit({ habits }: Table, seat: number): LimitRange | undefined {
+  if (habits.get(seat, PASSES) === 0) return undefined;
+  const refused = habits.get(seat, CHEAPEST_PASSED);
+  // A player who has taken nothing freely is expected to take a gift, unless they have passed one.
+  const paid = habits.get(seat, FREE_TAKES) > 0 ? habits.get(seat, DEAREST_TAKEN) : Math.min(0, refused - 1);
+  return paid < refused ? { paid, refused } : undefined;
+}
+
+/** How likely an opponent is to take, given the network's own logit of taking in their place. */
+export type OpponentModel = (table: Table, logit: number) => number;
+
+/** The reading of an opponent who has so far made every move that the network would have. */
+export const COPY: OpponentModel = (_, logit) => +(logit > 0);
+
+function withinLimit({ paid, refused }: LimitRange): OpponentModel {
+  return (table) => Math.max(0, Math.min(1, (refused - table.price()) / (refused - paid)));
+}
+
+/** The weights of a stranger not yet seen: mostly like the network, and drawn by a low price and by tokens. */
+const PRIOR = [3, 0, -1, 1, 0, 0, 0];
+const PRIOR_PRECISION = 0.1;
+
+function featuresOf(table: Table, logit: number): number[] {
+  const price = table.price();
+  return [
+    Math.max(-2, Math.min(2, logit / 4)),
+    1,
+    price / 8,
+    table.tokens / 4,
+    3 / (table.chips[table.player] + 1),
+    table.cardsLeft / 24,
+    +(price <= 0),
+  ];
+}
+
+/** By seat: a reading of each of the mover's opponents, fitted to their moves. With no history, all are copies. */
+export function fitOpponentModels(table: Table, network: NetworkPolicy): OpponentModel[] {
+  const seats = Array.from({ length: table.players }, () => ({ examples: [] as Example[], differs: false }));
+  if (table.hasHistory) {
+    revisitChoices(table, (past, took) => {
+      if (past.player === table.player) return;
+      const logit = network.evaluate(past)[TAKE_LOGIT];
+      seats[past.player].examples.push({ features: featuresOf(past, logit), outcome: took });
+      seats[past.player].differs ||= took !== logit > 0;
+    });
+  }
+  return seats.map(({ examples, differs }, seat): OpponentModel => {
+    if (!differs) return COPY;
+    const range = fixedLimit(table, seat);
+    if (range) return withinLimit(range);
+    const weights = fitLogistic(examples, PRIOR, PRIOR_PRECISION);
+    return (at, logit) => predict(weights, featuresOf(at, logit));
+  });
+}

@@ -1,0 +1,49 @@
+import type { Policy } from '../../env/agent.js';
+import type { Random } from '../../env/random.js';
+import type { Rules } from '../../env/rules.js';
+import type { Table } from '../../env/table.js';
+import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
+import type { NetworkPolicy } from '../network.js';
+import { ENDGAME, favoursTake, Lookahead } from './lookahead.js';
+import { COPY, fitOpponentModels } from './opponent-model.js';
+
+const DEFAULT_PLAYOUTS = 4000;
+/** The network's move stands unexamined when its logit is further than this from even. */
+const SURE = 4;
+const SURE_IN_ENDGAME = 8;
+/**
+ * The share of the cards that must be taken before a reading is acted on. Sooner, looking ahead loses: any player
+ * may pass for a copy for a few cards, and a stranger's habits take longer still to learn.
+ */
+const COPY_KNOWN = 0.25;
+const STRANGER_KNOWN = 0.45;
+
+/** A model that looks ahead when its move is in doubt, and it knows enough of its opponents to foresee theirs. */
+export class SearchPolicy implements Policy {
+  readonly checksum: string;
+  readonly checkRules: (rules: Rules) => void;
+  readonly winShares?: (table: Table) => number[];
+
+  /** The network's critic must be one of win shares. */
+  constructor(
+    readonly network: NetworkPolicy,
+    readonly playouts = DEFAULT_PLAYOUTS,
+  ) {
+    this.checksum = network.checksum;
+    this.checkRules = network.checkRules;
+    this.winShares = network.winShares;
+  }
+
+  takeChance(table: Table, random: Random): number {
+    const { network } = this;
+    const logit = network.evaluate(table)[TAKE_LOGIT];
+    const endgame = table.cardsLeft < ENDGAME;
+    const known = (share: number): boolean =>
+      endgame || (table.hasHistory && table.takenCount >= share * table.rules.played);
+    if (Math.abs(logit) > (endgame ? SURE_IN_ENDGAME : SURE) || !known(COPY_KNOWN)) return sigmoid(logit);
+    const opponents = fitOpponentModels(table, network);
+    if (!known(STRANGER_KNOWN) && opponents.some((reading) => reading !== COPY)) return sigmoid(logit);
+    const gain = new Lookahead(table, network, opponents, random).gainOfTaking(this.playouts);
+    return +favoursTake(table, gain, logit);
+  }
+}

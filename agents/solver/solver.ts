@@ -1,0 +1,142 @@
+import type { Policy } from '../../env/agent.js';
+import { isSameRules } from '../../env/rules.js';
+import { OUT, type Table, UNSEEN } from '../../env/table.js';
+import { checkSolvable } from './budget.js';
+
+export const OBJECTIVES = ['win', 'score'] as const;
+/** What every player aims for: the highest win share and then the lowest score, or the lowest score alone. */
+export type Objective = (typeof OBJECTIVES)[number];
+
+/** What a move leads to: each seat's expected win share, then each seat's expected final score. */
+export type Values = number[];
+
+/** Both moves' values. A player with no chips has no pass. */
+export interface MoveValues {
+  take: Values;
+  pass: Values | null;
+}
+
+const TIE = 1e-9;
+const MAX_REMEMBERED = 1e6;
+
+/** Whether `seat` takes, given what the two moves lead to. It takes on a tie. */
+export function prefersTake(take: Values, pass: Values | null, seat: number, objective: Objective): boolean {
+  if (pass === null) return true;
+  const gain = take[seat] - pass[seat];
+  if (objective === 'win' && Math.abs(gain) >= TIE) return gain > 0;
+  const score = take.length / 2 + seat;
+  return take[score] - pass[score] < TIE;
+}
+
+/**
+ * Backward induction over the public state. It makes and unmakes moves on the table's arrays, since copying a
+ * table for each move would take most of the time.
+ */
+class Induction {
+  /** The values of the positions between a take and the next flip. */
+  readonly memo = new Map<string, Values>();
+  private readonly key: number[] = [];
+
+  constructor(
+    readonly table: Table,
+    private readonly objective: Objective,
+  ) {}
+
+  moveValues(): MoveValues {
+    const { table } = this;
+    const { card, tokens, player } = table;
+    const take = this.afterTake(card, tokens, player);
+    if (table.forced) return { take, pass: null };
+    table.chips[player]--;
+    const pass = this.offer(card, tokens + 1, table.seatAfter(player));
+    table.chips[player]++;
+    return { take, pass };
+  }
+
+  private offer(card: number, tokens: number, seat: number): Values {
+    const { table } = this;
+    const take = this.afterTake(card, tokens, seat);
+    if (table.chips[seat] === 0) return take;
+    table.chips[seat]--;
+    const pass = this.offer(card, tokens + 1, table.seatAfter(seat));
+    table.chips[seat]++;
+    return prefersTake(take, pass, seat, this.objective) ? take : pass;
+  }
+
+  private afterTake(card: number, tokens: number, seat: number): Values {
+    const { table } = this;
+    const added = table.addedPoints(seat, card);
+    table.owner[card] = seat;
+    table.points[seat] += added;
+    table.chips[seat] += tokens;
+    const values = table.cardsLeft === 0 ? this.outcome() : this.beforeFlip(seat);
+    table.chips[seat] -= tokens;
+    table.points[seat] -= added;
+    table.owner[card] = OUT;
+    return values;
+  }
+
+  private outcome(): Values {
+    const { table } = this;
+    const { players } = table;
+    const values: Values = [];
+    for (let seat = 0; seat < players; seat++) values.push(table.winShare(seat));
+    for (let seat = 0; seat < players; seat++) values.push(table.score(seat));
+    return values;
+  }
+
+  private beforeFlip(seat: number): Values {
+    const { table } = this;
+    const key = this.keyOf(seat);
+    const known = this.memo.get(key);
+    if (known) return known;
+    const totals: Values = [];
+    for (let index = 0; index < 2 * table.players; index++) totals.push(0);
+    const unseen = table.rules.removed + table.cardsLeft--;
+    for (const card of table.rules.cards) {
+      if (table.owner[card] !== UNSEEN) continue;
+      const values = this.offer(card, 0, seat);
+      table.owner[card] = UNSEEN;
+      for (let index = 0; index < totals.length; index++) totals[index] += values[index];
+    }
+    table.cardsLeft++;
+    const means = totals.map((total) => total / unseen);
+    this.memo.set(key, means);
+    return means;
+  }
+
+  private keyOf(mover: number): string {
+    const { key, table } = this;
+    let at = 0;
+    key[at++] = mover;
+    for (let seat = 0; seat < table.players; seat++) key[at++] = table.chips[seat];
+    for (const card of table.rules.cards) key[at++] = table.owner[card];
+    return String.fromCharCode(...key);
+  }
+}
+
+/** Exact play for endgames and tiny decks. As a policy it remembers its work from one move to the next. */
+export class Solver implements Policy {
+  private induction?: Induction;
+
+  constructor(private readonly objective: Objective = 'win') {}
+
+  /** The exact values of both moves. A table beyond the budget is refused at once. */
+  solve(table: Table): MoveValues {
+    checkSolvable(table);
+    let { induction } = this;
+    if (
+      !induction ||
+      !isSameRules(induction.table.rules, table.rules) ||
+      induction.memo.size > MAX_REMEMBERED
+    )
+      induction = this.induction = new Induction(table.clone(), this.objective);
+    induction.table.copyFrom(table);
+    return induction.moveValues();
+  }
+
+  takeChance(table: Table): number {
+    const { take, pass } = this.solve(table);
+    return +prefersTake(take, pass, table.player, this.objective);
+  }
+}

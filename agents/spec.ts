@@ -1,0 +1,110 @@
+import { type Policy, PolicyAgent } from '../env/agent.js';
+import { parseCount } from '../input/count.js';
+import { didYouMean, InputError, quote } from '../input/errors.js';
+import type { Model } from '../models/model.js';
+import { isShipped, LEVELS } from '../models/shipped.js';
+import { advicePolicy, randomPolicy, thresholdPolicy } from './baselines.js';
+import { NetworkPolicy } from './network.js';
+import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';
+import { SearchPolicy } from './search/search.js';
+
+/** What a name that ends in `+search` or `+search:N` adds to a model. */
+export interface Search {
+  readonly playouts?: number;
+}
+
+/** A model comes whole, because its folder may change or go once it has been read. */
+export interface ModelSpec {
+  readonly kind: 'model';
+  readonly name: string;
+  readonly model: Model;
+  readonly search?: Search;
+}
+
+/** The agents that play anywhere, on the caller's thread. */
+export type BuiltInSpec = ModelSpec | { readonly kind: 'bot'; readonly name: string; readonly bot: string };
+
+/** An agent as plain data, from which any thread builds the same one. `name` is only what it is called. */
+export type AgentSpec =
+  | BuiltInSpec
+  | { readonly kind: 'module'; readonly name: string; readonly path: string }
+  | { readonly kind: 'url'; readonly name: string; readonly url: string };
+
+/** The N of a name that ends in `:N`, given the text after the colon. */
+function playoutsOf(name: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const playouts = parseCount(text) ?? 0;
+  if (playouts < 1 || playouts > MAX_PLAYOUTS) {
+    throw new InputError(`agent ${quote(name)} needs a number of playouts from 1 to ${MAX_PLAYOUTS}`);
+  }
+  return playouts;
+}
+
+/** Takes `+search` or `+search:N` off the end of a name. */
+export function splitSearch(name: string): { base: string; search?: Search } {
+  const suffix = /\+search(?::([^/\\+]*))?$/.exec(name);
+  if (!suffix) return { base: name };
+  return { base: name.slice(0, suffix.index), search: { playouts: playoutsOf(name, suffix[1]) } };
+}
+
+/** The bot with this name, if there is one. A bot's name with a bad number is an error. */
+export function botPolicy(name: string): Policy | undefined {
+  if (name === 'random') return randomPolicy;
+  if (name === 'advice') return advicePolicy;
+  const mcts = /^mcts(?::(.*))?$/s.exec(name);
+  if (mcts) return new MctsPolicy(playoutsOf(name, mcts[1]));
+  const threshold = /^threshold(?::(.*))?$/s.exec(name);
+  if (!threshold) return undefined;
+  if (!/^-?\d{1,6}(\.\d+)?$/.test(threshold[1] ?? '')) {
+    throw new InputError(`agent ${quote(name)} needs a number, as in "threshold:5"`);
+  }
+  return thresholdPolicy(Number(threshold[1]));
+}
+
+/** Whether `name` stands for an agent of this package, and so for no file. */
+export function isBuiltIn(name: string): boolean {
+  const { base } = splitSearch(name);
+  return botPolicy(base) !== undefined || isShipped(base);
+}
+
+/** `others` are the further kinds of name that the caller takes. */
+export function unknownAgent(name: string, others = ''): InputError {
+  const examples = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
+  const hint = didYouMean(name, examples) || ` Expected ${examples.join(', ')}${others}.`;
+  return new InputError(`unknown agent ${quote(name)}.${hint}`);
+}
+
+/** The bot called `name`; or, given the model that its base stands for, that model with or without search. */
+export function builtInSpec(name: string, model?: Model): BuiltInSpec {
+  const { search } = splitSearch(name);
+  if (model) return { kind: 'model', name, model, search };
+  if (!search) return { kind: 'bot', name, bot: name };
+  throw new InputError(`agent ${quote(name)} needs a model before "+search", as in "champion+search"`);
+}
+
+/** Resolves the name of a bot or a model. `findModel` says where models are, and throws for an unknown one. */
+export async function resolveBuiltIn(
+  name: string,
+  findModel: (base: string) => Promise<Model>,
+): Promise<BuiltInSpec> {
+  const { base, search } = splitSearch(name);
+  const hasModel = !botPolicy(base) && !(search && base === '');
+  return builtInSpec(name, hasModel ? await findModel(base) : undefined);
+}
+
+/** Each network holds WebAssembly memory, which is slow to be collected, so pass `network` if the model has one. */
+export function buildAgent(spec: BuiltInSpec, network?: NetworkPolicy): PolicyAgent {
+  const { name } = spec;
+  if (spec.kind === 'bot') {
+    const policy = botPolicy(spec.bot);
+    if (!policy) throw unknownAgent(spec.bot);
+    return new PolicyAgent(name, policy);
+  }
+  network ??= new NetworkPolicy(name, spec.model);
+  if (!spec.search) return new PolicyAgent(name, network);
+  const { reward, winShares } = spec.model.metadata;
+  if (winShares) return new PolicyAgent(name, new SearchPolicy(network, spec.search.playouts));
+  throw new InputError(
+    `agent ${quote(name)} needs a model that estimates win shares, and this one, trained on ${quote(reward)}, does not`,
+  );
+}

@@ -1,0 +1,66 @@
+import { InputError, quote } from '../../input/errors.js';
+import { type Position, positionOf } from '../position.js';
+import { OUTCOMES } from '../rewards.js';
+import { MAX_PLAYERS } from '../rules.js';
+import type { Table } from '../table.js';
+
+export const REWARD_NAMES = ['win', 'score', 'margin', 'scoreChange'] as const;
+
+/** `scoreChange` pays at every step, and the others at the end of the game. More is always better. */
+export type RewardName = (typeof REWARD_NAMES)[number];
+
+/** How a game stands, by seat. */
+export interface Outcome {
+  scores: number[];
+  winShares: number[];
+}
+
+/** The game after a step, with nothing hidden but the deck. */
+export interface RewardContext extends Outcome {
+  /** The seat to reward. */
+  seat: number;
+  position: Position;
+  terminated: boolean;
+  /** How far the seat's score fell in this step. */
+  scoreChange: number;
+}
+
+/** A reward of your own. It is called after every step, for each seat that the caller plays. */
+export type RewardFunction = (context: RewardContext) => number;
+
+export function outcomeOf(table: Table): Outcome {
+  const seats = Array.from({ length: table.players }, (_, seat) => seat);
+  return {
+    scores: seats.map((seat) => table.score(seat)),
+    winShares: seats.map((seat) => table.winShare(seat)),
+  };
+}
+
+/** Works out the rewards of one game's steps. */
+export class RewardTracker {
+  /** Whether a step that does not end the game can pay anything. */
+  readonly dense: boolean;
+  private readonly scoresBefore = new Int16Array(MAX_PLAYERS);
+
+  constructor(private readonly reward: RewardName | RewardFunction) {
+    this.dense = typeof reward === 'function' || reward === 'scoreChange';
+  }
+
+  /** Notes the scores before a step. */
+  mark(table: Table): void {
+    if (!this.dense) return;
+    for (let seat = 0; seat < table.players; seat++) this.scoresBefore[seat] = table.score(seat);
+  }
+
+  /** What the step since `mark` is worth to `seat`. */
+  pay(table: Table, seat: number): number {
+    const { reward } = this;
+    const scoreChange = this.scoresBefore[seat] - table.score(seat);
+    if (reward === 'scoreChange') return scoreChange;
+    if (typeof reward === 'string') return table.over ? OUTCOMES[reward](table, seat) : 0;
+    const position = positionOf(table);
+    const paid = reward({ seat, position, terminated: table.over, scoreChange, ...outcomeOf(table) });
+    if (Number.isFinite(paid)) return paid;
+    throw new InputError(`the reward function returned ${quote(paid)}, expected a finite number`);
+  }
+}

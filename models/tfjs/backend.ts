@@ -1,0 +1,50 @@
+import { createRequire } from 'node:module';
+import util from 'node:util';
+import * as tf from '@tensorflow/tfjs-core';
+import { codeOf, InputError, messageOf } from '../../input/errors.js';
+
+const require = createRequire(import.meta.url);
+const TFJS_NODE = '@tensorflow/tfjs-node';
+
+async function startWasm(): Promise<void> {
+  require('@tensorflow/tfjs-backend-wasm');
+  // Its start-up adds process-wide handlers that rethrow, which would change how the caller's program fails.
+  const emitter: NodeJS.EventEmitter = process;
+  const events = ['uncaughtException', 'unhandledRejection'].map((name) => ({
+    name,
+    before: emitter.listeners(name),
+  }));
+  const started = await tf.setBackend('wasm');
+  for (const { name, before } of events) {
+    for (const listener of emitter.listeners(name)) {
+      if (!before.includes(listener)) emitter.off(name, listener as () => void);
+    }
+  }
+  if (!started) throw new Error('the WebAssembly backend of TensorFlow.js did not start');
+}
+
+async function startTensorflow(): Promise<void> {
+  // tfjs-node calls these two, which Node 23 and later lack.
+  const legacy: Record<string, unknown> = util;
+  legacy.isNullOrUndefined ??= (value: unknown) => value === null || value === undefined;
+  legacy.isArray ??= Array.isArray;
+  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+  try {
+    require(TFJS_NODE);
+    await tf.setBackend('tensorflow');
+    // A broken build can load and then fail at its first operation.
+    tf.tidy(() => tf.matMul(tf.ones([2, 2]), tf.ones([2, 2])).dataSync());
+  } catch (error) {
+    const missing = codeOf(error) === 'MODULE_NOT_FOUND' && messageOf(error).includes(`'${TFJS_NODE}'`);
+    const problem = missing ? 'is not installed' : `does not work here (${messageOf(error).split('\n')[0]})`;
+    throw new InputError(
+      `the tensorflow backend needs ${TFJS_NODE}, which ${problem}. ` +
+        `Install it beside nothanks-rl with "npm install ${TFJS_NODE}@${tf.version_core}", or use the wasm backend.`,
+    );
+  }
+}
+
+/** Makes `name` the backend of TensorFlow.js. */
+export async function useBackend(name: 'wasm' | 'tensorflow'): Promise<void> {
+  await (name === 'wasm' ? startWasm() : startTensorflow());
+}

@@ -1,0 +1,94 @@
+import { type Analysis, analyze } from '../agents/advice/analysis.js';
+import { loadLocalAgent, resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
+import { DEFAULT_TIMEOUT } from '../agents/external/outside.js';
+import { type Agent, type AsyncAgent, PolicyAgent } from '../env/agent.js';
+import type { Position } from '../env/position.js';
+import { freshSeed, Random } from '../env/random.js';
+import { MAX_PLAYERS, MIN_PLAYERS, playersSchema, type Rules, type RulesChoice } from '../env/rules.js';
+import { InputError, isInputError } from '../input/errors.js';
+import { validate } from '../input/validate.js';
+import { type Move, Session } from './session.js';
+
+export interface LocalOptions {
+  /** They fill the other seats in order, repeating if there are too few. */
+  readonly opponents: readonly string[];
+  /** By default, as many as the opponents need. */
+  readonly players?: number;
+  readonly rules: RulesChoice;
+  readonly seed?: number;
+  /** The agent behind hints. By default the champion, or `advice` under rules that the champion cannot play. */
+  readonly coach?: string;
+}
+
+function fillSeats({ opponents, players }: LocalOptions): string[] {
+  const most = validate(playersSchema, players ?? MAX_PLAYERS, 'players');
+  if (opponents.length >= most) {
+    throw new InputError(
+      `${opponents.length} opponents are named, but ${most} players leave room for ${most - 1}`,
+    );
+  }
+  const length = (players ?? Math.max(MIN_PLAYERS, opponents.length + 1)) - 1;
+  return Array.from({ length }, (_, index) => opponents[index % opponents.length]);
+}
+
+function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
+  if (agent instanceof PolicyAgent) agent.policy.checkRules?.(rules);
+}
+
+async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
+  const coach = await loadLocalAgent(name ?? 'champion');
+  try {
+    checkPlays(coach, rules);
+    return coach;
+  } catch (error) {
+    if (name !== undefined || !isInputError(error)) throw error;
+    return loadLocalAgent('advice');
+  }
+}
+
+/** A match that needs no server: it loads its opponents and its coach itself. */
+export class LocalSession extends Session {
+  private readonly agents = new Map<string, Agent | AsyncAgent>();
+  private coach!: Agent;
+
+  /** Every agent is loaded and checked here, so that a bad name is refused before the first card. */
+  static async open(options: LocalOptions): Promise<LocalSession> {
+    const { rules, seed = freshSeed() } = options;
+    const match = new LocalSession({ opponents: fillSeats(options), rules, seed });
+    try {
+      for (const name of new Set(options.opponents)) {
+        const agent = await startIsolatedAgent(await resolveAgent(name), {
+          timeout: DEFAULT_TIMEOUT,
+          seed: match.moveSeed,
+        });
+        match.agents.set(name, agent);
+        checkPlays(agent, match.game.table.rules);
+      }
+      match.coach = await loadCoach(options.coach, match.game.table.rules);
+      return match;
+    } catch (error) {
+      await match.close();
+      throw error;
+    }
+  }
+
+  /** Makes the move of the opponent whose turn it is. */
+  async playOpponent(): Promise<Move> {
+    const agent = this.agents.get(this.agent);
+    if (!agent) throw new Error('no opponent is to move');
+    if (this.game.table.forced) return this.play('take');
+    const position = this.game.position();
+    if ('actBatch' in agent) return this.play((await agent.actBatch([position]))[0]);
+    // The server draws from this stream too, so a seed gives the same game here as on the page.
+    return this.play(agent.act(position, new Random(this.moveSeed, 'agent')));
+  }
+
+  analyze(position: Position): Analysis {
+    return analyze(position, { agent: this.coach });
+  }
+
+  /** Frees the threads and connections of outside bots. */
+  async close(): Promise<void> {
+    for (const agent of this.agents.values()) if ('close' in agent) await agent.close();
+  }
+}

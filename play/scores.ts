@@ -1,0 +1,40 @@
+import type { Session } from './session.js';
+
+/** One seat's score, worked out. */
+export interface ScoreLine {
+  readonly seat: number;
+  readonly name: string;
+  /** From 1. Seats that tie share a place. */
+  readonly place: number;
+  readonly runs: readonly (readonly number[])[];
+  readonly points: number;
+  readonly chips: number;
+  readonly score: number;
+}
+
+/** Splits an ascending hand into its runs of consecutive cards. */
+export function runsOf(hand: readonly number[]): number[][] {
+  const runs: number[][] = [];
+  hand.forEach((card, index) => {
+    if (hand[index - 1] === card - 1) runs[runs.length - 1].push(card);
+    else runs.push([card]);
+  });
+  return runs;
+}
+
+/** Every seat's score as it stands, the best first. */
+export function scoreLines({ game, names }: Session): ScoreLine[] {
+  const { table } = game;
+  const scores = game.scores();
+  return scores
+    .map((score, seat) => ({
+      seat,
+      name: names[seat],
+      place: 1 + scores.filter((other) => other < score).length,
+      runs: runsOf(table.hand(seat)),
+      points: table.points[seat],
+      chips: table.chips[seat],
+      score,
+    }))
+    .toSorted((a, b) => a.score - b.score);
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { OBJECTIVES } from '../../agents/solver/solver.js';
+import { decisionSchema } from '../../env/agent.js';
+import { positionSchema } from '../../env/position.js';
+import { seedSchema } from '../../env/random.js';
+import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
+import { LIMITS } from '../http/limits.js';
+
+const agent = z
+  .string()
+  .optional()
+  .describe(
+    'A name from GET /v1/agents, which also gives the default; or threshold:N, mcts:N or MODEL+search[:N]. Never a path or a URL.',
+  );
+
+const playFields = {
+  agent,
+  temperature: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe("0 plays the likeliest move, 1 follows the agent's probabilities, and more is wilder."),
+  seed: seedSchema.optional().describe('Makes the reply repeatable. Item i of a batch uses seed + i.'),
+};
+
+export const actRequestSchema = z.strictObject({ position: positionSchema, ...playFields });
+
+export const batchRequestSchema = z.strictObject({
+  positions: z.array(positionSchema).max(LIMITS.positions),
+  ...playFields,
+});
+
+export const analyzeRequestSchema = z.strictObject({
+  position: positionSchema,
+  agent,
+  exact: z
+    .boolean()
+    .default(false)
+    .describe('Solve the position or refuse it. Otherwise it is solved only when that is quick.'),
+  objective: z
+    .enum(OBJECTIVES)
+    .default('win')
+    .describe('What each player is after: the win, or the lowest score.'),
+});
+
+export const batchReplySchema = z.object({
+  decisions: z.array(decisionSchema).describe('In the order of the positions.'),
+});
+
+const agentSummarySchema = z.object({
+  name: z.string(),
+  kind: z.enum(['model', 'search', 'bot']),
+  winShares: z.boolean().describe('Whether its decisions carry win shares.'),
+  playouts: z.int().optional().describe('What a searching agent spends on a position.'),
+  checksum: z.string().optional().describe("Identifies a model's weights."),
+  players: z.array(playersSchema).optional().describe('The table sizes that it plays. Default: all.'),
+  rules: z.array(rulesChoiceSchema).optional().describe('The variants that it plays. Default: all.'),
+});
+export type AgentSummary = z.output<typeof agentSummarySchema>;
+
+export const agentsReplySchema = z.object({
+  default: z.string().describe('The agent that answers a request which names none.'),
+  agents: z.array(agentSummarySchema),
+  limits: z
+    .object({ bodyBytes: z.int(), positions: z.int(), playouts: z.int() })
+    .describe('The most that one request may ask for.'),
+});
+
+export const healthReplySchema = z.object({ status: z.literal('ok') });
