@@ -3,7 +3,6 @@ export { type Agent, AgentError, type AsyncAgent, type RandomSource } from './ag
 export { InputError } from '../input/errors.js';
 export { type DealOptions, Game, type GameState } from './game.js';
 export { type CheckedEnv, checkEnv, type CheckEnvOptions } from './gym/check-env.js';
-export { encode, type EncodeOptions } from './gym/encode.js';
 export {
   MultiAgentEnv,
   type MultiAgentEnvState,
@@ -11,12 +10,11 @@ export {
   type Turn,
   type TurnResult,
 } from './gym/multi-agent-env.js';
-export type { Observation, ObservationName } from './gym/observer.js';
+export { encode, type EncodeOptions, type Observation, type ObservationName } from './gym/observation.js';
 export type { EnvOptions, NoThanksEnvOptions, ResetOptions, VectorEnvOptions } from './gym/options.js';
 export type { RewardContext, RewardFunction, RewardName } from './gym/reward-tracker.js';
-export type { PositionSpace } from './gym/position-space.js';
 export { NoThanksEnv, type NoThanksEnvState, type ResetResult, type StepResult } from './gym/single-env.js';
-export type { Box, Discrete, MultiBinary, Space } from './gym/spaces.js';
+export type { Box, Discrete, MultiBinary, PositionSpace, Space } from './gym/spaces.js';
 export { VectorEnv, type VectorEnvState, type VectorResetOptions } from './gym/vector-env.js';
 export type { VectorResetResult, VectorStepResult } from './gym/vector-writer.js';
 export type { Position } from './position.js';

@@ -1,5 +1,16 @@
 import { NO_CARD, OUT, type Table, UNSEEN } from '../table.js';
-import { bySeat, clip, type Encoder, type EncoderShape, featureGroup } from './encoder.js';
+import {
+  type Bounds,
+  bySeat,
+  CARDS_LEFT,
+  CHIPS,
+  clip,
+  CLIPPED,
+  type Encoder,
+  type EncoderShape,
+  featureGroup,
+  PRICE,
+} from './encoder.js';
 
 // oxfmt-ignore
 const TABLE = [
@@ -15,6 +26,33 @@ const SEAT = [
   'holdsLower', 'holdsUpper', 'gapBelow', 'gapAbove', 'links', 'savings', 'bridges',
 ];
 const SEAT_SECRETS = ['chips', 'fewChips', 'noChips', 'oneChip', 'twoChips', 'score', 'gap'];
+
+const CARD: Bounds = ({ maxCard }) => [0, maxCard / 32];
+const SCORE_GAP: Bounds = ({ players, chips, maxCard }) => {
+  // The worst hand holds every second card, from the highest down.
+  const widest = (maxCard + 1) ** 2 / 4 + players * chips;
+  return [-widest / 32, widest / 32];
+};
+const BOUNDS: Record<string, Bounds> = {
+  card: CARD,
+  tokens: CHIPS,
+  cardsLeft: CARDS_LEFT,
+  meanUnseen: CARD,
+  rivalPrice: (rules) => [PRICE(rules)[0] - rules.players / 16, PRICE(rules)[1]],
+  safeRounds: CLIPPED,
+  lead: SCORE_GAP,
+  leadIfTaken: CLIPPED,
+  leadsIfTaken: CLIPPED,
+  added: ({ maxCard }) => [-maxCard / 32, maxCard / 32],
+  price: PRICE,
+  priceSign: CLIPPED,
+  chips: CHIPS,
+  score: SCORE_GAP,
+  gap: CLIPPED,
+  links: ({ maxCard }) => [0, maxCard / 4],
+  savings: ({ maxCard }) => [0, (maxCard * (maxCard + 2)) / 64],
+  bridges: ({ maxCard }) => [0, (maxCard * (maxCard + 1)) / 64],
+};
 
 // What the unseen cards could do for each owner. The rows of UNSEEN and OUT spare the scan its branches.
 const links = new Int32Array(OUT + 1);
@@ -122,8 +160,10 @@ function writeSeat(table: Table, seat: number, meanScore: number, out: Float32Ar
 export function derivedEncoder({ seats }: EncoderShape): Encoder {
   return {
     features: [
-      ...featureGroup('table', TABLE, TABLE_SECRETS),
-      ...bySeat(0, seats, (turn) => featureGroup(`seat${turn}`, SEAT, turn > 0 ? SEAT_SECRETS : ['gap'])),
+      ...featureGroup('table', TABLE, BOUNDS, TABLE_SECRETS),
+      ...bySeat(0, seats, (turn) =>
+        featureGroup(`seat${turn}`, SEAT, BOUNDS, turn > 0 ? SEAT_SECRETS : ['gap']),
+      ),
     ],
     write(table, viewer, out, offset) {
       const { players } = table;

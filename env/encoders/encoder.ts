@@ -1,10 +1,15 @@
+import type { Rules } from '../rules.js';
 import type { Table } from '../table.js';
+
+/** The lowest and the highest value of a feature in any legal game under `rules`. */
+export type Bounds = (rules: Rules) => readonly [low: number, high: number];
 
 /** One number of an observation. */
 export interface Feature {
   readonly name: string;
   /** It tells something about another seat's chips. */
   readonly secret: boolean;
+  readonly bounds: Bounds;
 }
 
 /** The tables that an encoder has room for. */
@@ -22,13 +27,28 @@ export interface Encoder {
   write(table: Table, viewer: number, out: Float32Array, offset: number): void;
 }
 
-/** Features named `prefix.name`. Those in `secrets` are marked. */
+const UNIT: Bounds = () => [0, 1];
+/** The bounds of `clip`, of a number of chips / 16, of a price / 16 and of the cards left / 24. */
+export const CLIPPED: Bounds = () => [-1, 1];
+export const CHIPS: Bounds = ({ players, chips }) => [0, (players * chips) / 16];
+export const PRICE: Bounds = ({ players, chips, maxCard }) => [
+  -(maxCard + players * chips) / 16,
+  maxCard / 16,
+];
+export const CARDS_LEFT: Bounds = ({ played }) => [0, played / 24];
+
+/** Features named `prefix.name`. Those in `secrets` are marked, and those not in `bounds` lie from 0 to 1. */
 export function featureGroup(
   prefix: string,
   names: readonly string[],
+  bounds: Partial<Record<string, Bounds>> = {},
   secrets: readonly string[] = [],
 ): Feature[] {
-  return names.map((name) => ({ name: `${prefix}.${name}`, secret: secrets.includes(name) }));
+  return names.map((name) => ({
+    name: `${prefix}.${name}`,
+    secret: secrets.includes(name),
+    bounds: bounds[name] ?? UNIT,
+  }));
 }
 
 /** The features of the seats from `first` to `seats` − 1, counted from the viewer in the order of play. */

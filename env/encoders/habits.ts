@@ -1,13 +1,36 @@
 import * as tally from '../habits.js';
 import type { Table } from '../table.js';
 import { derivedEncoder } from './derived.js';
-import { bySeat, clip, type Encoder, type EncoderShape, featureGroup } from './encoder.js';
+import {
+  type Bounds,
+  bySeat,
+  CHIPS,
+  clip,
+  CLIPPED,
+  type Encoder,
+  type EncoderShape,
+  featureGroup,
+  PRICE,
+} from './encoder.js';
 
 // oxfmt-ignore
 const HABITS = [
   'passes', 'giftsPassed', 'cheapestPassed', 'belowCheapest', 'forcedTakes', 'freeTakes', 'dearestTaken',
   'belowDearest', 'meanPaid', 'lastPaid', 'overlap', 'loneTakes', 'loneTokens', 'loneChips',
 ];
+const BOUNDS: Record<string, Bounds> = {
+  cheapestPassed: PRICE,
+  belowCheapest: CLIPPED,
+  forcedTakes: ({ played }) => [0, played / 3],
+  freeTakes: ({ played }) => [0, played / 8],
+  dearestTaken: PRICE,
+  belowDearest: CLIPPED,
+  meanPaid: PRICE,
+  lastPaid: PRICE,
+  overlap: CLIPPED,
+  loneTakes: ({ played }) => [0, played / 4],
+  loneChips: CHIPS,
+};
 
 function writeHabits(table: Table, seat: number, price: number, out: Float32Array, at: number): void {
   const { habits } = table;
@@ -45,8 +68,8 @@ export function habitsEncoder(shape: EncoderShape): Encoder {
   return {
     features: [
       ...derived.features,
-      ...featureGroup('history', ['known'], ['known']),
-      ...bySeat(1, shape.seats, (turn) => featureGroup(`habits${turn}`, HABITS, HABITS)),
+      ...featureGroup('history', ['known'], {}, ['known']),
+      ...bySeat(1, shape.seats, (turn) => featureGroup(`habits${turn}`, HABITS, BOUNDS, HABITS)),
     ],
     write(table, viewer, out, offset) {
       derived.write(table, viewer, out, offset);

@@ -4,9 +4,9 @@ import { cardSchema, playersSchema, type Rules } from '../rules.js';
 import { derivedEncoder } from './derived.js';
 import type { Encoder, EncoderShape } from './encoder.js';
 import { habitsEncoder } from './habits.js';
-import { planesEncoder } from './planes.js';
+import { combinedEncoder, planesEncoder } from './planes.js';
 
-export const ENCODER_NAMES = ['planes', 'derived', 'habits'] as const;
+export const ENCODER_NAMES = ['planes', 'derived', 'habits', 'combined'] as const;
 export type EncoderName = (typeof ENCODER_NAMES)[number];
 
 /** Each encoder's versions, from 1. Saved models rely on them, so a change is a new version at the end. */
@@ -14,6 +14,7 @@ const VERSIONS: Record<EncoderName, readonly ((shape: EncoderShape) => Encoder)[
   planes: [planesEncoder],
   derived: [derivedEncoder],
   habits: [habitsEncoder],
+  combined: [combinedEncoder],
 };
 
 export const encoderSpecSchema = z.object({

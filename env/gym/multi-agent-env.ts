@@ -11,7 +11,7 @@ import {
   type ObservationName,
   type ObservationSpace,
   type Observer,
-} from './observer.js';
+} from './observation.js';
 import {
   type EnvOptions,
   envOptionsSchema,
@@ -19,10 +19,18 @@ import {
   resetOptionsSchema,
   rulesOf,
 } from './options.js';
-import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
+import {
+  checkOpen,
+  checkPlaying,
+  checkStarted,
+  type Phase,
+  checkSameTable,
+  type StateHeader,
+  stateHeader,
+  stateHeaderSchema,
+} from './lifecycle.js';
 import { renderTable } from './render.js';
 import { outcomeOf, RewardTracker } from './reward-tracker.js';
-import { checkSameTable, type StateHeader, stateHeader, stateHeaderSchema } from './saved-state.js';
 import type { Info } from './single-env.js';
 import { Discrete } from './spaces.js';
 

@@ -6,7 +6,7 @@ import type { Matchmaker } from '../episode.js';
 import { checkFirstPlayer } from '../game.js';
 import { seedSchema } from '../random.js';
 import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
-import { OBSERVATION_NAMES, type ObservationName } from './observer.js';
+import { OBSERVATION_NAMES, type ObservationName } from './observation.js';
 import { REWARD_NAMES, type RewardFunction, type RewardName } from './reward-tracker.js';
 
 export const MAX_ENVS = 65_536;

@@ -10,7 +10,7 @@ import {
   type ObservationName,
   type ObservationSpace,
   type Observer,
-} from './observer.js';
+} from './observation.js';
 import {
   LEARNER,
   matchmakerOf,
@@ -20,16 +20,19 @@ import {
   rulesOf,
   singleOptionsSchema,
 } from './options.js';
-import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
-import { renderTable } from './render.js';
-import { type Outcome, outcomeOf, RewardTracker } from './reward-tracker.js';
 import {
+  checkOpen,
+  checkPlaying,
+  checkStarted,
+  type Phase,
   checkSameTable,
   restoredEpisode,
   type StateHeader,
   stateHeader,
   stateHeaderSchema,
-} from './saved-state.js';
+} from './lifecycle.js';
+import { renderTable } from './render.js';
+import { type Outcome, outcomeOf, RewardTracker } from './reward-tracker.js';
 import { Discrete } from './spaces.js';
 
 /** Empty until the step that ends the game, which gives every seat's score and win share. */

@@ -4,18 +4,20 @@ import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
 import { EpisodeBatch, episodeStateSchema, type Matchmaker } from '../episode.js';
 import { freshSeed, seedSchema } from '../random.js';
-import { boxOf } from './bounds.js';
-import { encoderFor } from './observer.js';
+import { boxOf, encoderFor } from './observation.js';
 import { LEARNER, matchmakerOf, rulesOf, type VectorEnvOptions, vectorOptionsSchema } from './options.js';
-import { checkOpen, checkPlaying, checkStarted, type Phase } from './phase.js';
-import { renderTable } from './render.js';
 import {
+  checkOpen,
+  checkPlaying,
+  checkStarted,
+  type Phase,
   checkSameTable,
   restoredEpisode,
   type StateHeader,
   stateHeader,
   stateHeaderSchema,
-} from './saved-state.js';
+} from './lifecycle.js';
+import { renderTable } from './render.js';
 import { type Box, Discrete, MultiBinary } from './spaces.js';
 import { type VectorResetResult, type VectorStepResult, VectorWriter } from './vector-writer.js';
 

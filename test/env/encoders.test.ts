@@ -82,6 +82,11 @@ describe('an opening, worked by hand', () => {
     const habits2 = { passes: 3 / 32, cheapestPassed: 15 / 16, belowCheapest: -3.5 / 4 };
     expect(encode('habits', table, 0)).toEqual(flat({ ...derived, history: { known: 1 }, habits1, habits2 }));
   });
+
+  test('combined adds the planes of the card and the hands to the habits', () => {
+    const planes = flat({ table: { card23: 1 }, seat0: { card17: 1 }, seat2: { card22: 1, card24: 1 } });
+    expect(encode('combined', table, 1)).toEqual({ ...encode('habits', table, 1), ...planes });
+  });
 });
 
 describe('an ending, worked by hand', () => {
@@ -127,6 +132,7 @@ const DIGESTS: Record<EncoderName, string[]> = {
   planes: ['77c8da8249d89fb5'],
   derived: ['b8185d4355fb33d5'],
   habits: ['94dcc20b01760f8e'],
+  combined: ['76f84a39b53413ba'],
 };
 
 const games = readFileSync(packageFile('test', 'fixtures', 'games.jsonl'), 'utf8')

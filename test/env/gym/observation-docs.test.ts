@@ -36,11 +36,13 @@ function documented(heading: string) {
   );
 }
 
+const PREFIXES = { planes: [], derived: [], habits: ['derived'], combined: ['derived', 'habits'] };
+
 test.each(ENCODER_NAMES)('the table of %s gives every index its name and secrecy', (name) => {
   const { features } = createEncoder(encoderSpecFor(name, [resolveRules(3)]));
-  const rows = [...(name === 'habits' ? documented('`derived`') : []), ...documented(`\`${name}\``)];
+  const rows = [...PREFIXES[name], name].flatMap((part) => documented(`\`${part}\``));
   expect(rows.sort((a, b) => a.index - b.index)).toEqual(
-    features.map((feature, index) => ({ index, ...feature })),
+    features.map((feature, index) => ({ index, name: feature.name, secret: feature.secret })),
   );
 });
 

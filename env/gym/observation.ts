@@ -1,11 +1,12 @@
-import type { Encoder } from '../encoders/encoder.js';
+import { z } from 'zod';
+import { validate } from '../../input/validate.js';
+import type { Encoder, Feature } from '../encoders/encoder.js';
 import { createEncoder, ENCODER_NAMES, type EncoderName, encoderSpecFor } from '../encoders/index.js';
 import type { Position } from '../position.js';
+import { readPosition } from '../read-position.js';
 import type { Rules } from '../rules.js';
 import type { Table } from '../table.js';
-import { boxOf } from './bounds.js';
-import { positionFor, PositionSpace } from './position-space.js';
-import type { Box } from './spaces.js';
+import { Box, positionFor, PositionSpace } from './spaces.js';
 
 export const OBSERVATION_NAMES = ['position', ...ENCODER_NAMES] as const;
 
@@ -33,6 +34,18 @@ export function encoderFor(name: EncoderName, rules: Rules, hiddenChips: boolean
       for (const index of secrets) out[offset + index] = 0;
     },
   };
+}
+
+/** The space of an encoder's outputs under `rules`, or of `rows` of them. */
+export function boxOf(features: readonly Feature[], rules: Rules, rows?: number): Box {
+  const low = Float32Array.from(features, ({ bounds }) => bounds(rules)[0]);
+  const high = Float32Array.from(features, ({ bounds }) => bounds(rules)[1]);
+  return new Box(
+    features.map(({ name }) => name),
+    low,
+    high,
+    rows,
+  );
 }
 
 function positionObserver(rules: Rules, hiddenChips: boolean): Observer<'position'> {
@@ -64,4 +77,27 @@ export function createObserver<Name extends ObservationName>(
       ? positionObserver(rules, hiddenChips)
       : arrayObserver(encoderFor(name, rules, hiddenChips), rules);
   return observer as Observer<Name>;
+}
+
+const encodeOptionsSchema = z.strictObject({
+  observation: z.enum(ENCODER_NAMES).default('planes'),
+  hiddenChips: z.boolean().default(false),
+});
+
+/** The options of the environment whose observation `encode` should give. */
+export interface EncodeOptions {
+  /** Default `planes`. */
+  observation?: EncoderName;
+  /** Default false. */
+  hiddenChips?: boolean;
+}
+
+/** What an environment would show the player to move. With it, a policy trained in one can be an `Agent`. */
+export function encode(position: Position, options: EncodeOptions = {}): Float32Array {
+  const { observation, hiddenChips } = validate(encodeOptionsSchema, options, 'options');
+  const { table } = readPosition(position);
+  const encoder = encoderFor(observation, table.rules, hiddenChips);
+  const out = new Float32Array(encoder.features.length);
+  encoder.write(table, table.player, out, 0);
+  return out;
 }
