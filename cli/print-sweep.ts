@@ -3,8 +3,9 @@ import type { SweepListeners, SweepRun } from '../training/experiments/ledger.js
 import { parseAddress } from '../training/experiments/queue/address.js';
 import { meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
+import { untilInterrupted } from './interrupt.js';
 import { percent, percentRange, plain, printTable, shellWord } from './print.js';
-import { ownCommand, untilInterrupted } from './watch-training.js';
+import { ownCommand } from './watch-training.js';
 
 function describe({ variant, seed, results, error }: SweepRun): string {
   const outcome = results ? `mean win share ${percent(meanWinShare({ results }))}` : `failed: ${error}`;

@@ -1,37 +1,18 @@
-import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { SingleBar } from 'cli-progress';
 import { compact } from '../input/count.js';
+import { availableCores } from '../io/cores.js';
 import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
+import { untilInterrupted } from './interrupt.js';
 import { percent, plain, shellWord } from './print.js';
+
+export { untilInterrupted };
 
 /** This program, as the user would type it again. */
 export function ownCommand(): string {
   if (process.env.npm_execpath) return 'npx nothanks';
   return basename(process.argv[1]) === 'nothanks' ? 'nothanks' : `node ${shellWord(process.argv[1])}`;
-}
-
-/** A second Ctrl-C stops at once, unless it comes so soon that it is the first one again, passed on by npm. */
-const ECHO_MS = 1000;
-
-/** Runs `work` with a signal that Ctrl-C and SIGTERM abort. */
-export async function untilInterrupted<Result>(
-  work: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  const controller = new AbortController();
-  let first = Infinity;
-  const interrupt = (): void => {
-    if (performance.now() - first > ECHO_MS) process.exit(1);
-    first = Math.min(first, performance.now());
-    controller.abort();
-  };
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
-  try {
-    return await work(controller.signal);
-  } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-  }
 }
 
 /** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
@@ -49,7 +30,7 @@ export async function watchTraining<Run extends TrainResult>(
   });
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
     console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
-    const hint = backendHint(config, availableParallelism());
+    const hint = backendHint(config, availableCores());
     if (hint) console.error(hint);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };
