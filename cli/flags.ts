@@ -2,13 +2,21 @@
 // text into a value, and the library function that receives it checks the range.
 import { InvalidArgumentError, Option } from 'commander';
 import type { RulesChoice } from '../env/rules.js';
-import { parseCount } from '../input/count.js';
+import { parseCount, parseSeed } from '../input/count.js';
 
 /** A whole number, also as `12M` or `50k`. */
 export function wholeNumber(text: string): number {
   const count = parseCount(text);
   if (count === undefined) throw new InvalidArgumentError('Expected a whole number, such as 1000 or 12M.');
   return count;
+}
+
+/** Any 64-bit integer. */
+export function seedNumber(text: string): number {
+  const seed = parseSeed(text);
+  if (seed === undefined)
+    throw new InvalidArgumentError('Expected a whole number of up to 64 bits, other than -1.');
+  return seed;
 }
 
 export function commaList(text: string): string[] {
@@ -21,7 +29,7 @@ export function playersFlag(): Option {
 
 export function seedFlag(): Option {
   return new Option('--seed <number>', 'the same seed gives the same result')
-    .argParser(wholeNumber)
+    .argParser(seedNumber)
     .default(1);
 }
 

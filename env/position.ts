@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { HIGHEST_CARD, MAX_CHIPS, MAX_PLAYERS, MIN_PLAYERS, rulesOptionsOf, rulesSchema } from './rules.js';
+import {
+  HIGHEST_CARD,
+  MAX_CHIPS,
+  MAX_PLAYERS,
+  MIN_PLAYERS,
+  NAMED_RULES,
+  rulesChoiceSchema,
+  rulesOptionsOf,
+} from './rules.js';
 import type { Table } from './table.js';
 
 // The range of a card depends on the rules, so `readPosition` checks it and can name the real limits.
@@ -33,7 +41,10 @@ export const positionSchema = z.strictObject({
     .max(HIGHEST_CARD)
     .optional()
     .describe('Each card taken so far, in order, with the tokens on it and the seat that took it.'),
-  rules: rulesSchema.optional().describe('How the game differs from the standard one.'),
+  rules: rulesChoiceSchema
+    .transform((choice) => (typeof choice === 'string' ? NAMED_RULES[choice] : choice))
+    .optional()
+    .describe("A variant's name, or how the game differs from the standard one."),
 });
 
 /** What a player can see. In the last position of a game, `card` is 0. */

@@ -1,6 +1,23 @@
 import { z } from 'zod';
+import { foldSeed, parseSeed } from '../input/count.js';
 
-export const seedSchema = z.int().min(0);
+function readSeed(seed: unknown): unknown {
+  if (typeof seed === 'number' && Number.isSafeInteger(seed) && seed >= 0) return seed;
+  if (typeof seed === 'bigint' || Number.isInteger(seed)) return foldSeed(BigInt(seed as number)) ?? seed;
+  // JSON libraries write a 64-bit integer as text when a double would round it.
+  return typeof seed === 'string' && !Number.isSafeInteger(Number(seed)) ? (parseSeed(seed) ?? seed) : seed;
+}
+
+const SEED_RANGE = 'expected a whole number of up to 64 bits';
+
+/** Any 64-bit integer. It comes out below 2^53, where `Random` and `seed + i` are exact. */
+export const seedSchema: z.ZodType<number, number> = z.preprocess(
+  (seed: number) => readSeed(seed),
+  z
+    .int(SEED_RANGE)
+    .min(0, `${SEED_RANGE}, other than -1`)
+    .meta({ minimum: -(2 ** 63), maximum: 2 ** 64 }),
+);
 
 export type RandomState = readonly [number, number, number, number];
 

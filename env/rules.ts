@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { didYouMean, InputError, quote } from '../input/errors.js';
-import { validate } from '../input/validate.js';
+import { validate, validateExact } from '../input/validate.js';
 
 export const MIN_PLAYERS = 3;
 export const MAX_PLAYERS = 7;
@@ -9,6 +9,9 @@ export const MAX_CHIPS = 100;
 
 export const playersSchema = z.int().min(MIN_PLAYERS).max(MAX_PLAYERS);
 export const cardSchema = z.int().min(1).max(HIGHEST_CARD);
+
+// Typed rather than made `readonly()`, which OpenAPI takes to mean that a client must not send it.
+const cardsSchema: z.ZodType<readonly number[], readonly number[]> = z.array(cardSchema).max(HIGHEST_CARD);
 
 /** Rules as users write them. `resolveRules` checks that the fields agree with each other. */
 export const rulesSchema = z.strictObject({
@@ -20,12 +23,7 @@ export const rulesSchema = z.strictObject({
     .max(HIGHEST_CARD)
     .optional()
     .describe('How many cards are removed unseen. Default 9.'),
-  excluded: z
-    .array(cardSchema)
-    .max(HIGHEST_CARD)
-    .readonly()
-    .optional()
-    .describe('Cards known to be out. Default none.'),
+  excluded: cardsSchema.optional().describe('Cards known to be out. Default none.'),
   chips: z
     .int()
     .min(1)
@@ -101,7 +99,7 @@ const STANDARD = Array.from({ length: MAX_PLAYERS - MIN_PLAYERS + 1 }, (_, index
 
 /** Checks a table size and a variant, and fills in the defaults. */
 export function resolveRules(players: number, choice: RulesChoice = 'standard'): Rules {
-  validate(playersSchema, players, 'players');
+  validateExact(playersSchema, players, 'players');
   if (choice === 'standard') return STANDARD[players - MIN_PLAYERS];
   if (typeof choice !== 'string') return buildRules(players, validate(rulesSchema, choice, 'rules'));
   if (isRulesName(choice)) return buildRules(players, NAMED_RULES[choice]);

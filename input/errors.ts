@@ -32,7 +32,9 @@ export function quote(value: unknown): string {
   }
   if (Array.isArray(value)) return `a list of ${value.length}`;
   if (typeof value === 'number' || typeof value === 'boolean') return `${value}`;
-  if (typeof value === 'bigint') return `${value}n`;
+  // A large one comes from a file or a request, whose writer has never seen JavaScript's `n`.
+  if (typeof value === 'bigint')
+    return Number.isSafeInteger(Number(value)) ? `${value}n` : `${Number(value)}`;
   if (value instanceof Promise) return 'a promise';
   if (value === null) return 'null';
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;

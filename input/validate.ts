@@ -1,13 +1,26 @@
 import type { z } from 'zod';
+import { isAmbiguousCount } from './count.js';
 import { didYouMean, InputError, quote } from './errors.js';
+import { normalize } from './normalize.js';
 
 type Issue = z.core.$ZodIssue;
 
 /**
- * Checks `value` against `schema`. The error names the field (from `label` on), what it held and what was
- * expected. A schema's own message, from `refine` or `error`, should read "expected …".
+ * Checks `value` against `schema`, and gives it in the schema's own form: see `normalize` for the others that are
+ * taken. The error names the field (from `label` on), what it held and what was expected. A schema's own message,
+ * from `refine` or `error`, should read "expected …".
  */
 export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  label: string,
+): z.output<Schema> {
+  const quick = schema.safeParse(value);
+  return quick.success ? quick.data : validateExact(schema, normalize(schema, value), label);
+}
+
+/** As `validate`, for what a program has to give in exactly the schema's form. */
+export function validateExact<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   label: string,
@@ -33,18 +46,33 @@ function mostTelling(issues: readonly Issue[]): Issue {
   return issues.find((issue) => issue.code === 'unrecognized_keys') ?? issues[0];
 }
 
+/** The name of the field `key` of `parent`. The key may be a user's own text. */
+export function fieldOf(parent: string, key: PropertyKey): string {
+  return typeof key === 'string' && /^[\w.]{1,60}$/.test(key)
+    ? `${parent}.${key}`
+    : `${parent}[${quote(key)}]`;
+}
+
 function describe(issue: Issue, label: string): string {
-  const field = issue.path.reduce<string>(
-    (path, key) => (typeof key === 'number' ? `${path}[${key}]` : `${path}.${String(key)}`),
-    label,
-  );
+  const field = issue.path.reduce(fieldOf, label);
   if (issue.code === 'unrecognized_keys') return `${field} has an ${issue.message}`;
   if (issue.code === 'invalid_union') {
     const meant = issue.errors.find(([first]) => first.path.length > 0 || !isWrongKind(first));
     if (meant) return describe(mostTelling(meant), field);
   }
   const held = issue.input === undefined ? 'is missing' : `is ${quote(issue.input)}`;
-  return `${field} ${held}, ${expectation(issue)}`;
+  return `${field} ${held}, ${expectation(issue)}${spellingHint(issue)}`;
+}
+
+/** Numbers that are grouped by commas, points or spaces mean different things in different countries. */
+function spellingHint({ input, code }: Issue): string {
+  if (typeof input !== 'string' || code !== 'invalid_type') return '';
+  if (isAmbiguousCount(input)) {
+    const whole = Number(input);
+    return `. It could mean ${whole} or ${1000 * whole}: write one of those`;
+  }
+  if (!/^\d[\d.]*(?:[,.'\s]|, )\d[\d,.'\s]*$/.test(input.slice(0, 60)) || Number(input) >= 0) return '';
+  return '. Write a large number as 1000, 1_000 or 1k, a fraction as 0.5, and a list as [3, 4]';
 }
 
 function isWrongKind(issue: Issue): boolean {
@@ -54,7 +82,9 @@ function isWrongKind(issue: Issue): boolean {
 const KINDS: Record<string, string> = {
   int: 'a whole number',
   array: 'a list',
+  tuple: 'a list',
   object: 'an object',
+  record: 'an object',
   string: 'text',
   boolean: 'true or false',
 };
@@ -75,5 +105,5 @@ function expectation(issue: Issue): string {
       if (issue.errors.length === 0) break;
       return `expected ${issue.errors.map(([first]) => expectation(first).replace('expected ', '')).join(' or ')}`;
   }
-  return issue.message;
+  return issue.message.startsWith('Invalid') ? 'which is not allowed there' : issue.message;
 }

@@ -1,32 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { parseDocument } from 'yaml';
 import { decodeText } from '../input/bytes.js';
 import { codeOf, InputError, messageOf } from '../input/errors.js';
+import { parseText } from './yaml.js';
 
 export const DOCUMENT_LIMIT = 2 * 1024 * 1024;
-
-/** Parses JSON or YAML. A key given twice is an error. */
-export function parseText(text: string, label: string): unknown {
-  if (text.trim() === '') throw new InputError(`${label} is empty`);
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'));
-  try {
-    const problem = document.errors[0] ?? document.warnings[0];
-    if (problem) throw problem;
-    return document.toJS();
-  } catch (error) {
-    if (text.includes('\u00a0'))
-      throw new InputError(`${label} holds a no-break space: type a plain space there`);
-    const stray = /^\s*(```|\/\/|\/\*)/m.exec(text);
-    const [cause] = stray
-      ? [`a line starts with ${stray[1]}, and comments start with #`]
-      : messageOf(error).split('\n');
-    throw new InputError(`${label} is not valid JSON or YAML: ${cause.replace(/:$/, '')}`);
-  }
-}
 
 const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: 'there is no such file',
   EISDIR: 'it is a folder',
+  ENOTDIR: 'there is no such file',
   EACCES: 'permission is denied',
 };
 

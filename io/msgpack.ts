@@ -6,7 +6,8 @@ export const STANDARD_MSGPACK = {
   variableMapSize: true,
   encodeUndefinedAsNil: true,
   copyBuffers: true,
-  int64AsType: 'number',
+  // A number, unless only a bigint can hold it exactly. msgpackr's types lack this value.
+  int64AsType: 'auto' as 'number',
 } as const;
 
 const packr = new Packr(STANDARD_MSGPACK);

@@ -1,33 +1,133 @@
-import { InputError, quote } from '../input/errors.js';
+import { z } from 'zod';
+import { loadRules } from '../env/rules-file.js';
+import { InputError, isInputError, quote } from '../input/errors.js';
+import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
 import { configSchema, resolveConfig, type TrainConfig } from './config.js';
 import { presetSettings } from './presets.js';
 
-function isGroup(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** Settings as a user wrote them, not yet checked. */
+export type Settings = Record<string, unknown>;
+
+/** The settings that hold further settings, such as `ppo`. */
+const GROUPS = Object.entries<z.ZodType>(configSchema.shape)
+  .filter(([, field]) => 'unwrap' in field && (field as z.ZodOptional).unwrap() instanceof z.ZodObject)
+  .map(([key]) => key);
+
+/** Settings by dotted key, whether they were written nested or dotted. */
+export function flatten(settings: object, label: string): Map<string, unknown> {
+  const flat = new Map<string, unknown>();
+  for (const [key, value] of Object.entries<unknown>({ ...settings })) {
+    const entries =
+      GROUPS.includes(key) && (isRecord(value) || value === null)
+        ? Object.entries(value ?? {}).map(([inner, item]) => [`${key}.${inner}`, item] as const)
+        : [[key, value] as const];
+    for (const [path, item] of entries) {
+      if (flat.has(path)) throw new InputError(`${label} sets ${quote(path)} twice`);
+      if (item !== undefined) flat.set(path, item);
+    }
+  }
+  return flat;
 }
 
-/** The settings that hold further settings. */
-export const GROUPS = ['league', 'ppo', 'evaluation'];
-
-/** Lays `changes` over `base`. The groups merge key by key; any other value, a list or rules too, is replaced whole. */
-export function mergeSettings(base: object, changes: object): Record<string, unknown> {
-  const merged = new Map<string, unknown>(Object.entries(base));
-  for (const [key, value] of Object.entries<unknown>({ ...changes })) {
-    const old = merged.get(key);
-    if (value !== undefined)
-      merged.set(key, GROUPS.includes(key) && isGroup(old) && isGroup(value) ? { ...old, ...value } : value);
+/**
+ * Lays each set of changes over those before it. The groups merge key by key; any other value, a list or rules too,
+ * is replaced whole. `null` changes nothing, but its key is kept, so that a misspelt one is still refused.
+ */
+export function overlay(...layers: ReadonlyMap<string, unknown>[]): Map<string, unknown> {
+  const merged = new Map<string, unknown>();
+  for (const layer of layers) {
+    for (const [path, value] of layer) merged.set(path, value ?? merged.get(path) ?? null);
   }
-  return Object.fromEntries(merged);
+  return merged;
+}
+
+/** The inverse of `flatten`. */
+export function nest(flat: ReadonlyMap<string, unknown>): Settings {
+  const entries = [...flat];
+  const groups = GROUPS.flatMap((group) => {
+    const inner = entries
+      .filter(([path]) => path.startsWith(`${group}.`))
+      .map(([path, value]) => [path.slice(group.length + 1), value] as const);
+    return inner.length > 0 ? [[group, Object.fromEntries(inner)] as const] : [];
+  });
+  const others = entries.filter(([path]) => !GROUPS.some((group) => path.startsWith(`${group}.`)));
+  return Object.fromEntries([...groups, ...others]);
+}
+
+/** Lays `changes` over `base`, as `overlay` does. */
+export function mergeSettings(base: object, changes: object): Settings {
+  return nest(overlay(flatten(base, 'config'), flatten(changes, 'config')));
+}
+
+/** A value that gives rules, or a list of them, with each file read. Anything else is left for the schema. */
+export async function readRulesFiles(rules: unknown, label: string): Promise<unknown> {
+  const read = async (choice: unknown): Promise<unknown> => {
+    if (typeof choice !== 'string') return choice;
+    return loadRules(choice).catch((error: unknown) => {
+      throw isInputError(error) ? new InputError(`${label}: ${error.message}`) : error;
+    });
+  };
+  if (!Array.isArray(rules)) return read(rules);
+  const choices = [];
+  for (const choice of rules) choices.push(await read(choice));
+  return choices;
+}
+
+/** `hidden: [1,536]` is valid JSON for two layers, but nobody wants a layer of one unit under one of 536. */
+function checkWidths(hidden: unknown, label: string): void {
+  const widths: unknown[] = Array.isArray(hidden) ? hidden : [];
+  const at = widths.findIndex(
+    (width, index) => (width === 1 || width === 2) && /^\d{3}$/.test(quote(widths[index + 1])),
+  );
+  if (at < 0) return;
+  const [thousands, rest] = widths.slice(at).map(quote);
+  throw new InputError(
+    `${label}.hidden has a layer of ${thousands} and then one of ${rest}: write ${thousands}${rest} with no comma`,
+  );
+}
+
+/** Settings as they are checked: over the `preset` that they name, with their rules files read. */
+export async function expandSettings(flat: ReadonlyMap<string, unknown>, label: string): Promise<Settings> {
+  const preset = validate(z.string().optional(), flat.get('preset'), `${label}.preset`);
+  const settings = overlay(flatten(presetSettings(preset), label), flat);
+  settings.delete('preset');
+  checkWidths(settings.get('hidden'), label);
+  if (settings.has('rules'))
+    settings.set('rules', await readRulesFiles(settings.get('rules'), `${label}.rules`));
+  if (settings.get('league.members')) {
+    const members: unknown[] = [];
+    for (const member of [settings.get('league.members')].flat()) {
+      const field = `${label}.league.members[${members.length}].rules`;
+      members.push(
+        isRecord(member) && member.rules
+          ? { ...member, rules: await readRulesFiles(member.rules, field) }
+          : member,
+      );
+    }
+    settings.set('league.members', members);
+  }
+  return nest(settings);
 }
 
 /** Where settings come from, beside those given directly, which override both. */
 export interface SettingSources {
-  /** `default`, `quick`, `strong`, `all-tables` or `self-play`. */
+  /** `default`, `quick`, `strong`, `all-tables` or `self-play`. It replaces the one that the file names. */
   preset?: string;
   /** The path of a JSON or YAML file of settings. It overrides the preset. */
   config?: string;
+}
+
+async function readSettingsFile(path: string): Promise<Map<string, unknown>> {
+  const file = (await readDocument(path)) ?? {};
+  if (!isRecord(file))
+    throw new InputError(`${path} holds ${quote(file)}, expected settings such as "steps: 12M"`);
+  const label = `${path}: config`;
+  const settings = flatten(file, label);
+  // Checked by itself too, so that an error in it names the file.
+  validate(configSchema, await expandSettings(settings, label), label);
+  return settings;
 }
 
 /** Lays the file over the preset and `settings` over both, and checks the result. */
@@ -35,13 +135,7 @@ export async function gatherConfig(
   { preset, config }: SettingSources,
   settings: object,
 ): Promise<TrainConfig> {
-  let base: object = presetSettings(preset);
-  if (config !== undefined) {
-    const file = await readDocument(config);
-    if (typeof file !== 'object' || file === null || Array.isArray(file)) {
-      throw new InputError(`${config} holds ${quote(file)}, expected settings such as "steps: 12M"`);
-    }
-    base = validate(configSchema, mergeSettings(base, file), `${config}: config`);
-  }
-  return resolveConfig(mergeSettings(base, settings));
+  const file = config === undefined ? new Map<string, unknown>() : await readSettingsFile(config);
+  const given = overlay(file, flatten({ ...settings, preset }, 'config'));
+  return resolveConfig(await expandSettings(given, 'config'));
 }

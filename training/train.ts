@@ -52,7 +52,7 @@ export async function train(options: TrainOptions = {}): Promise<TrainResult> {
     return (await import('./run/start.js')).startRun(resolved, out, controls);
   }
   for (const [key, value] of Object.entries(choices)) {
-    if (value === undefined || key === 'steps' || key === 'backend') continue;
+    if (value === undefined || value === null || key === 'steps' || key === 'backend') continue;
     throw new InputError(
       `a resumed run keeps its folder and settings, so ${key} cannot be given with resume`,
     );

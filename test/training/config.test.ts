@@ -63,7 +63,7 @@ describe('a config', () => {
     ['ppo: { horizon: 20 }', 'config.ppo.horizon is 20, expected a multiple of minibatches'],
     ['ppo: { games: 65536, horizon: 1024 }', 'expected at most 1048576'],
     ['league: { selfPlay: 0, scripted: 0, snapshots: 0 }', 'expected at least one kind of opponent'],
-    ['seed: 1\nseed: 2', 'Map keys must be unique at line 2'],
+    ['seed: 1\nseed: 2', 'gives the key "seed" twice (line 2)'],
     ['{ "seed": 1', 'is not valid JSON or YAML'],
     ['// mine\n{ "seed": 1 }', 'a line starts with //, and comments start with #'],
     ['league: { members: [{ agent: advice, players: 5 }] }', "match none of the run's tables"],

@@ -8,10 +8,11 @@ import type { TrainConfig } from '../config.js';
 import { readCheckpoint, writeCheckpoint } from '../run/checkpoint.js';
 import { claimEmpty, holdsRun } from '../run/folder.js';
 import { FolderLock } from '../run/lock.js';
+import { flatten } from '../settings.js';
 import { initialState } from '../state.js';
 import { type Manifest, MANIFEST_FILE, readManifest, writeManifest } from './manifest.js';
 import type { PlannedRun } from './plan.js';
-import { flatten, showSetting } from './variants.js';
+import { showSetting } from './variants.js';
 
 /** The first setting in which a run differs from the one that was planned, in words. */
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {

@@ -4,25 +4,29 @@ import { DEFAULT_TIMEOUT } from '../../agents/external/outside.js';
 import { Entrants } from '../../arena/entrants.js';
 import { DEFAULT_OPPONENTS } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
-import { resolveRules } from '../../env/rules.js';
+import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js';
 import { InputError, isInputError, quote } from '../../input/errors.js';
+import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
 import { rulesCheck } from '../../models/tables.js';
 import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
-import { presetSettings } from '../presets.js';
+import { expandSettings, readRulesFiles, type Settings } from '../settings.js';
 import { initialState, modelOf } from '../state.js';
 import { checksumsOf } from './agent-names.js';
 import { type Exam, examSchema } from './exam.js';
-import { applyChanges, expandVariants, MAX_RUNS, type Variant } from './variants.js';
+import { expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
-const settingsSchema = z.record(z.string(), z.unknown(), 'expected settings such as "steps: 12M"');
+/** Not `z.record`, which drops a key named `__proto__`. */
+function keyed<Value = unknown>(
+  expected: string,
+): z.ZodDefault<z.ZodType<Record<string, Value>, Record<string, Value>>> {
+  return z.custom<Record<string, Value>>(isRecord, expected).default({});
+}
 
 const planSchema = z.strictObject({
-  settings: settingsSchema.default({}),
-  variants: z
-    .record(z.string(), settingsSchema.nullable(), 'expected names, each with the settings that it changes')
-    .default({}),
-  grid: z.record(z.string(), z.unknown(), 'expected settings, each with a list of values').default({}),
+  settings: keyed('expected settings such as "steps: 12M"'),
+  variants: keyed<Settings | null>('expected names, each with the settings that it changes'),
+  grid: keyed('expected settings, each with a list of values'),
   seeds: z
     .array(seedSchema)
     .min(1)
@@ -35,7 +39,8 @@ const planSchema = z.strictObject({
       deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
       seed: seedSchema.default(1),
       players: examSchema.shape.players.optional(),
-      rules: examSchema.shape.rules.optional(),
+      // A name may be a file's, so it is checked once that has been read.
+      rules: z.union([z.string(), rulesSchema]).optional(),
     })
     .prefault({}),
 });
@@ -83,13 +88,12 @@ async function planVariant(
   { name, changes }: Variant,
   evaluation: z.output<typeof planSchema>['evaluation'],
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
-  const own = new Map(changes);
-  const preset = presetSettings(validate(z.string().optional(), own.get('preset'), 'preset'));
-  own.delete('preset');
-  const config = resolveConfig(applyChanges(preset, own), 'settings');
+  const config = resolveConfig(await expandSettings(changes, 'settings'), 'settings');
   const state = await initialState(config);
 
-  const { players = config.players[0], rules = config.rules[0], against } = evaluation;
+  const { players = config.players[0], against } = evaluation;
+  const given = await readRulesFiles(evaluation.rules, 'evaluation.rules');
+  const rules = validate(rulesChoiceSchema, given ?? config.rules[0], 'evaluation.rules');
   const exam = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(exam);

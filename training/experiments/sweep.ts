@@ -43,7 +43,10 @@ const optionsSchema = z.strictObject({
   plan: z.union([z.string().min(1), z.looseObject({})]),
   out: z.string().min(1).optional(),
   // `parseAddress` checks it without quoting it.
-  queue: z.unknown().optional(),
+  queue: z
+    .unknown()
+    .transform((queue) => queue ?? undefined)
+    .optional(),
   workers: arenaSchema.shape.workers,
   signal: z.instanceof(AbortSignal).optional(),
   onStart: listener,
@@ -90,8 +93,8 @@ async function conclude(
  * Trains and evaluates every variant of a plan with every seed, and ranks the variants. Started again in the same
  * folder, it skips the finished runs and resumes the others. A run that fails is marked so, and the rest go on.
  */
-export async function sweep(options: SweepOptions): Promise<SweepResult> {
-  validate(optionsSchema, options, 'options');
+export async function sweep(given: SweepOptions): Promise<SweepResult> {
+  const options = validate(optionsSchema, given, 'options') as SweepOptions;
   const { plan, queue, signal, out: folder = defaultFolder(plan) } = options;
   const address = queue === undefined ? undefined : parseAddress(queue);
   const planned = await (typeof plan === 'string'

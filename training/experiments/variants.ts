@@ -1,7 +1,7 @@
 import { InputError, quote } from '../../input/errors.js';
-import { GROUPS, mergeSettings } from '../settings.js';
-
-type Settings = Record<string, unknown>;
+import { isRecord } from '../../input/normalize.js';
+import { fieldOf } from '../../input/validate.js';
+import { flatten, overlay, type Settings } from '../settings.js';
 
 /** A named set of changes to the settings. */
 export interface Variant {
@@ -13,54 +13,35 @@ export interface Variant {
 /** Refused before the grid is multiplied out. */
 export const MAX_RUNS = 1000;
 
-/** Settings by dotted key, whether they were written nested or dotted. */
-export function flatten(settings: Settings, label: string): Map<string, unknown> {
-  const flat = new Map<string, unknown>();
-  for (const [key, value] of Object.entries(settings)) {
-    const isGroup = GROUPS.includes(key) && typeof value === 'object' && value && !Array.isArray(value);
-    const entries = isGroup
-      ? Object.entries<unknown>({ ...value }).map(([inner, item]) => [`${key}.${inner}`, item] as const)
-      : [[key, value] as const];
-    for (const [path, item] of entries) {
-      if (flat.has(path)) throw new InputError(`${label} sets ${quote(path)} twice`);
-      if (item !== undefined) flat.set(path, item);
-    }
-  }
-  return flat;
-}
-
-/** Lays settings by dotted key over `base`. */
-export function applyChanges(base: object, changes: ReadonlyMap<string, unknown>): Settings {
-  let settings: Settings = { ...base };
-  for (const [path, value] of changes) {
-    const group = GROUPS.find((name) => path.startsWith(`${name}.`));
-    const change = group ? { [group]: { [path.slice(group.length + 1)]: value } } : { [path]: value };
-    settings = mergeSettings(settings, change);
-  }
-  return settings;
-}
-
 /** A setting's value as it appears in a name or a table. */
 export function showSetting(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
+  if (typeof value === 'string') return value;
+  return (
+    JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item)) ?? 'none'
+  );
 }
 
-function changesOf(settings: Settings, label: string): Map<string, unknown> {
+function changesOf(settings: unknown, label: string): Map<string, unknown> {
+  if (!isRecord(settings))
+    throw new InputError(`${label} is ${quote(settings)}, expected settings such as "steps: 12M"`);
   const changes = flatten(settings, label);
-  if (changes.has('seed')) throw new InputError(`${label} sets seed: list the seeds under "seeds" instead`);
+  if ((changes.get('seed') ?? null) !== null)
+    throw new InputError(`${label} sets seed: list the seeds under "seeds" instead`);
   return changes;
 }
 
+/** An axis with one value need not be a list, and one whose values are all commented out is none. */
 function axesOf(grid: Settings, label: string): [string, unknown[]][] {
-  return [...changesOf(grid, label)].map(([path, values]) => {
-    if (Array.isArray(values) && values.length > 0) return [path, values];
-    throw new InputError(`${label}.${path} is ${quote(values)}, expected a list of values to try`);
+  return [...changesOf(grid, label)].flatMap(([path, values]): [string, unknown[]][] => {
+    if (!Array.isArray(values)) return values === null ? [] : [[path, [values]]];
+    if (values.length > 0) return [[path, values]];
+    throw new InputError(`${fieldOf(label, path)} is ${quote(values)}, expected a list of values to try`);
   });
 }
 
 interface Choices {
   readonly settings: Settings;
-  readonly variants: Record<string, Settings | null>;
+  readonly variants: Record<string, unknown>;
   readonly grid: Settings;
   readonly seeds: readonly number[];
 }
@@ -73,9 +54,9 @@ export function expandVariants({ settings, variants, grid, seeds }: Choices, lab
     const field = `${label}.variants[${quote(name)}]`;
     if (name.trim() === '') throw new InputError(`${field} needs a name`);
     const changes = changesOf(own ?? {}, field);
-    const clash = axes.find(([path]) => changes.has(path));
+    const clash = axes.find(([path]) => (changes.get(path) ?? null) !== null);
     if (clash) throw new InputError(`${field} sets ${clash[0]}, which the grid also sets`);
-    return { name, changes: new Map([...shared, ...changes]) };
+    return { name, changes: overlay(shared, changes) };
   });
   if (expanded.length === 0) expanded = [{ name: axes.length > 0 ? '' : 'default', changes: shared }];
 
@@ -84,11 +65,12 @@ export function expandVariants({ settings, variants, grid, seeds }: Choices, lab
   for (const [path, values] of axes) {
     const shown = values.map(showSetting);
     const repeated = shown.find((value, index) => shown.indexOf(value) < index);
-    if (repeated !== undefined) throw new InputError(`${label}.grid.${path} holds ${repeated} twice`);
+    if (repeated !== undefined)
+      throw new InputError(`${fieldOf(`${label}.grid`, path)} holds ${repeated} twice`);
     expanded = expanded.flatMap(({ name, changes }) =>
       values.map((value, index) => ({
         name: `${name}${name && ', '}${path}=${shown[index]}`,
-        changes: new Map([...changes, [path, value]]),
+        changes: overlay(changes, new Map([[path, value]])),
       })),
     );
   }

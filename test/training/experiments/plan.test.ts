@@ -56,7 +56,6 @@ describe('a sweep file', () => {
     [{ varients: {} }, 'Did you mean "variants"?'],
     [{ grid: { 'ppo.entrpy': [0] } }, 'unknown key "entrpy". Did you mean "entropy"?'],
     [{ grid: { 'ppo.clip': [0.2, -1] } }, 'variant "ppo.clip=-1": settings.ppo.clip is -1'],
-    [{ grid: { steps: 5 } }, 'sweep.grid.steps is 5, expected a list of values'],
     [{ grid: { steps: [] } }, 'expected a list of values'],
     [{ grid: { steps: [5, 5] } }, 'holds 5 twice'],
     [{ grid: { steps: upTo(200), 'ppo.epochs': upTo(100) } }, 'has 60000 runs, expected at most 1000'],

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
+import { flatten } from '../../settings.js';
 import { groupBy } from '../ranking.js';
-import { flatten, showSetting } from '../variants.js';
+import { showSetting } from '../variants.js';
 import type { Run } from './runs.js';
 
 /** Runs that differ only in their seeds. */

@@ -1,0 +1,131 @@
+import {
+  type ErrorCode,
+  isAlias,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
+import { isAmbiguousCount } from '../input/count.js';
+import { InputError, quote } from '../input/errors.js';
+import { isRecord } from '../input/normalize.js';
+
+const MAX_DEPTH = 64;
+
+/** Aliases are counted at their full size, so a small file cannot stand for a huge value. */
+const MAX_VALUES = 200_000;
+
+/** In place of the parser's messages that speak of its own workings. */
+const PROBLEMS: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY: 'a line is indented wrongly, or has two colons',
+  MULTILINE_IMPLICIT_KEY: 'a key lacks its colon, or the space after it',
+  RESOURCE_EXHAUSTION: `it is nested more than ${MAX_DEPTH} levels deep`,
+  TAG_RESOLVE_FAILED: 'a value starts with an unknown !tag; put it in quotes if it is text',
+};
+
+/**
+ * Turns parsed nodes into plain data. The library's own conversion takes quadratic time over keys and aliases,
+ * and drops the spelling of keys and numbers, without which `1.10` and `1,024` would be misread.
+ */
+class Converter {
+  private readonly anchors = new Map<string, { value: unknown; size: number }>();
+  private size = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly refuse: (problem: string, offset: number) => never,
+  ) {}
+
+  convert(node: ParsedNode | null, depth = 0): unknown {
+    if (node === null) return null;
+    const [start] = node.range;
+    if (depth > MAX_DEPTH) this.refuse(`is nested more than ${MAX_DEPTH} levels deep`, start);
+    const before = this.size++;
+    let value: unknown;
+    if (isAlias(node)) {
+      const anchor = this.anchors.get(node.source);
+      if (!anchor) this.refuse(`refers to ${quote(`*${node.source}`)}, which no earlier & defines`, start);
+      this.size += anchor.size;
+      value = anchor.value;
+    } else if (isScalar(node)) value = this.scalar(node);
+    else if (isSeq(node)) value = node.items.map((item) => this.convert(item, depth + 1));
+    else value = this.map(node, depth + 1);
+    if (this.size > MAX_VALUES) this.refuse(`holds more than ${MAX_VALUES} values`, start);
+    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.size - before });
+    return value;
+  }
+
+  private scalar({ value, source, range: [start] }: Scalar.Parsed): unknown {
+    if (typeof value !== 'number' && typeof value !== 'bigint') return value;
+    // Between brackets a comma ends a value, so 1,024 and 0,05 would each be two.
+    const [before = ''] = /[\d.]+,$/.exec(this.text.slice(Math.max(0, start - 20), start)) ?? [];
+    if (before && (/^0\d\d/.test(source) || (before === '0,' && /^0\d/.test(source)))) {
+      this.refuse(
+        `has ${quote(before + source)}, which could be one number or two: write one with no comma, or two with a space after it`,
+        start,
+      );
+    }
+    // Only the schema knows whether a fraction could be meant here.
+    if (isAmbiguousCount(source)) return source;
+    return typeof value === 'bigint' && !Number.isSafeInteger(Number(value)) ? value : Number(value);
+  }
+
+  private map({ items }: YAMLMap.Parsed, depth: number): object {
+    const fields = new Map<string, unknown>();
+    const own = new Set<string>();
+    for (const { key, value: node } of items) {
+      const keyValue = this.convert(key, depth);
+      const [start] = key.range;
+      if (typeof keyValue === 'object' && keyValue) this.refuse('has a list or an object as a key', start);
+      const name = isScalar(key) ? key.source : String(keyValue);
+      const value = this.convert(node, depth);
+      if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
+        for (const merged of [value].flat()) {
+          if (!isRecord(merged)) this.refuse(`merges ${quote(merged)} with <<, expected an object`, start);
+          for (const [inner, item] of Object.entries(merged)) if (!fields.has(inner)) fields.set(inner, item);
+        }
+        continue;
+      }
+      if (own.has(name)) this.refuse(`gives the key ${quote(name)} twice`, start);
+      own.add(name);
+      fields.set(name, value);
+    }
+    return Object.fromEntries(fields);
+  }
+}
+
+/** Habits of editors and chat windows that break a file, and that the parser's own message does not explain. */
+function slipIn(text: string): string | undefined {
+  if (text.includes('\u00a0')) return 'it holds a no-break space: type a plain space there';
+  const stray = /^[ \t]*(```|\/\/|\/\*)/m.exec(text);
+  return stray ? `a line starts with ${stray[1]}, and comments start with #` : undefined;
+}
+
+/**
+ * Parses JSON or YAML. A key is its text as written, and one given twice is an error. An integer that a double
+ * would round is a bigint. A file that holds only comments gives null.
+ */
+export function parseText(written: string, label: string): unknown {
+  if (written.trim() === '') throw new InputError(`${label} is empty`);
+  const text = written.replace(/\r\n?/g, '\n');
+  const lineCounter = new LineCounter();
+  const refuse = (problem: string, offset: number): never => {
+    throw new InputError(`${label} ${problem} (line ${lineCounter.linePos(offset).line})`);
+  };
+  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, intAsBigInt: true, merge: false };
+  const values = [];
+  for (const document of parseAllDocuments(text, options)) {
+    const problem = document.errors[0] ?? document.warnings[0];
+    if (problem) {
+      const cause = slipIn(text) ?? PROBLEMS[problem.code] ?? problem.message.slice(0, 120);
+      refuse(`is not valid JSON or YAML: ${cause.replace(/\p{Cc}/gu, '\ufffd')}`, problem.pos[0]);
+    }
+    const value = new Converter(text, refuse).convert(document.contents);
+    if (value !== null && values.push(value) > 1)
+      refuse('holds a second document, expected one', document.range[0]);
+  }
+  return values[0] ?? null;
+}
