@@ -1,5 +1,5 @@
 import { SingleBar } from 'cli-progress';
-import type { SweepListeners, SweepRun } from '../training/experiments/ledger.js';
+import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
 import { parseAddress } from '../training/experiments/queue/address.js';
 import { meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';

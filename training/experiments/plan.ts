@@ -12,8 +12,7 @@ import { rulesCheck } from '../../models/tables.js';
 import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
 import { expandSettings, readRulesFiles, type Settings } from '../settings.js';
 import { initialState, modelOf } from '../state.js';
-import { checksumsOf } from './agent-names.js';
-import { type Exam, examSchema } from './exam.js';
+import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
 import { expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
 /** Not `z.record`, which drops a key named `__proto__`. */
@@ -35,10 +34,10 @@ const planSchema = z.strictObject({
     .default([1, 2, 3]),
   evaluation: z
     .strictObject({
-      against: examSchema.shape.against.default([...DEFAULT_OPPONENTS]),
+      against: evalSpecSchema.shape.against.default([...DEFAULT_OPPONENTS]),
       deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
       seed: seedSchema.default(1),
-      players: examSchema.shape.players.optional(),
+      players: evalSpecSchema.shape.players.optional(),
       // A name may be a file's, so it is checked once that has been read.
       rules: z.union([z.string(), rulesSchema]).optional(),
     })
@@ -54,7 +53,9 @@ export interface PlannedRun {
   /** Of its folder, within the sweep's. */
   readonly name: string;
   readonly config: TrainConfig;
-  readonly exam: Exam;
+  readonly evalSpec: EvalSpec;
+  /** @deprecated Use `evalSpec`. */
+  readonly exam: EvalSpec;
   /** Of the models that it starts from and trains against, by name. */
   readonly checksums: Record<string, string>;
 }
@@ -63,11 +64,11 @@ export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }
 
-const LONGEST_SLUG = 60;
+const MAX_SLUG = 60;
 
 function slugOf(name: string): string {
   const words = name.toLowerCase().match(/[a-z\d]+(?:[.=][a-z\d]+)*/g) ?? [];
-  return words.join('-').slice(0, LONGEST_SLUG);
+  return words.join('-').slice(0, MAX_SLUG);
 }
 
 /** Folder names that differ on any file system, and that hold nothing a shell or Windows would mind. */
@@ -79,7 +80,7 @@ function folderNames(names: readonly string[]): string[] {
   });
 }
 
-async function checkOpponents({ against, players, rules, seed }: Exam): Promise<void> {
+async function checkOpponents({ against, players, rules, seed }: EvalSpec): Promise<void> {
   const entrants = new Entrants(resolveRules(players, rules), { timeout: DEFAULT_TIMEOUT, seed });
   await entrants.enter(against).finally(() => entrants.close());
 }
@@ -94,11 +95,11 @@ async function planVariant(
   const { players = config.players[0], against } = evaluation;
   const given = await readRulesFiles(evaluation.rules, 'evaluation.rules');
   const rules = validate(rulesChoiceSchema, given ?? config.rules[0], 'evaluation.rules');
-  const exam = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
+  const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
-  await checkOpponents(exam);
-  const teachers = [config.start ?? [], config.league.members.map(({ agent }) => agent)].flat();
-  return { config, exam, checksums: await checksumsOf(teachers) };
+  await checkOpponents(evalSpec);
+  const models = [config.start ?? [], config.league.members.map(({ agent }) => agent)].flat();
+  return { config, evalSpec, exam: evalSpec, checksums: await checksumsOf(models) };
 }
 
 /** Checks a whole sweep, down to the agents that it names, and lists its runs. Errors start at `label`. */

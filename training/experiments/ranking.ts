@@ -19,7 +19,7 @@ export interface VariantResult extends SeedMean {
 }
 
 /** A run that has been evaluated. The runs of one variant have the same opponents. */
-export interface Graded {
+export interface EvaluatedRun {
   readonly variant: string;
   readonly seed: number;
   readonly players: number;
@@ -32,7 +32,7 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
   return [...groups.values()];
 }
 
-export function meanWinShare({ results }: Pick<Graded, 'results'>): number {
+export function meanWinShare({ results }: Pick<EvaluatedRun, 'results'>): number {
   return meanInterval(results.map(({ winShare }) => winShare)).mean;
 }
 
@@ -42,7 +42,7 @@ function overSeeds(shares: readonly number[]): SeedMean {
 }
 
 /** The variants, best first. Where table sizes differ, each is measured against its own equal share. */
-export function rank(runs: readonly Graded[]): VariantResult[] {
+export function rank(runs: readonly EvaluatedRun[]): VariantResult[] {
   return groupBy(runs, ({ variant }) => variant)
     .map((group) => ({
       variant: group[0].variant,

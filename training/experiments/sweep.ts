@@ -5,8 +5,8 @@ import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
-import { finishRun, readGrade } from './exam.js';
-import { Ledger, type SweepListeners, type SweepRun } from './ledger.js';
+import { finishRun, readEvalResult } from './evaluation.js';
+import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
 import { parseAddress } from './queue/address.js';
 import type { Dispatcher } from './queue/dispatcher.js';
@@ -64,13 +64,15 @@ async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
   if (runs.some(({ config }) => config.backend === 'tensorflow')) await useBackend('tensorflow');
 }
 
-async function carryOutHere(ledger: Ledger, { workers, signal, onProgress }: SweepOptions): Promise<void> {
-  for (const run of ledger.unfinished) {
+async function runLocally(tracker: RunTracker, { workers, signal, onProgress }: SweepOptions): Promise<void> {
+  for (const run of tracker.unfinished) {
     if (signal?.aborted) return;
-    const { variant, config, exam } = run;
+    const { variant, config, evalSpec } = run;
     const tell = ({ steps }: { steps: number }): void =>
       onProgress?.({ variant, seed: config.seed }, Math.min(1, steps / config.steps));
-    await ledger.attempt(run, (folder) => finishRun(folder, exam, { workers, signal, onProgress: tell }));
+    await tracker.attempt(run, (folder) =>
+      finishRun(folder, evalSpec, { workers, signal, onProgress: tell }),
+    );
   }
 }
 
@@ -79,13 +81,13 @@ async function conclude(
   planned: readonly PlannedRun[],
   runs: SweepRun[],
 ): Promise<SweepResult> {
-  const graded = runs.flatMap(({ results, ...run }, index) =>
-    results ? [{ ...run, results, players: planned[index].exam.players }] : [],
+  const evaluated = runs.flatMap(({ results, ...run }, index) =>
+    results ? [{ ...run, results, players: planned[index].evalSpec.players }] : [],
   );
-  const page = graded.length > 0 ? join(folder, 'report.html') : null;
-  const result = { folder, report: page, ranking: rank(graded), runs };
+  const page = evaluated.length > 0 ? join(folder, 'report.html') : null;
+  const result = { folder, report: page, ranking: rank(evaluated), runs };
   await replaceFile(join(folder, 'results.json'), `${JSON.stringify(result, null, 2)}\n`);
-  if (page) await report({ runs: graded.map((run) => run.folder), out: page });
+  if (page) await report({ runs: evaluated.map((run) => run.folder), out: page });
   return result;
 }
 
@@ -107,12 +109,12 @@ export async function sweep(given: SweepOptions): Promise<SweepResult> {
   else await checkBackends(planned);
 
   return withSweepFolder(folder, planned, async (id) => {
-    const ledger = new Ledger(folder, planned);
-    for (const run of planned) await ledger.attempt(run, (path) => readGrade(path, run.exam));
-    ledger.start(options);
-    for (const run of ledger.unfinished) await ledger.attempt(run, (path) => prepareRun(path, run.config));
-    if (dispatcher) await dispatcher.carryOut(id, ledger, signal);
-    else await carryOutHere(ledger, options);
-    return conclude(folder, planned, ledger.runs);
+    const tracker = new RunTracker(folder, planned);
+    for (const run of planned) await tracker.attempt(run, (path) => readEvalResult(path, run.evalSpec));
+    tracker.start(options);
+    for (const run of tracker.unfinished) await tracker.attempt(run, (path) => prepareRun(path, run.config));
+    if (dispatcher) await dispatcher.carryOut(id, tracker, signal);
+    else await runLocally(tracker, options);
+    return conclude(folder, planned, tracker.runs);
   }).finally(() => dispatcher?.close());
 }

@@ -35,11 +35,11 @@ function share({ winShare, interval }: { winShare: number; interval: Interval | 
   return markup`${(100 * winShare).toFixed(1)}%<small>${range ?? 'one seed'}</small>`;
 }
 
-function results(groups: readonly Shown[], { deals, graded, ranking }: Standings): Markup {
-  const ends = [...graded.map(meanWinShare), ...ranking.flatMap(({ interval }) => interval ?? [])];
+function results(groups: readonly Shown[], { deals, evaluated, ranking }: Standings): Markup {
+  const ends = [...evaluated.map(meanWinShare), ...ranking.flatMap(({ interval }) => interval ?? [])];
   const domain: Interval = [Math.min(...ends), Math.max(...ends)];
   const rows = ranking.map((row, place) => {
-    const runs = graded.filter(({ variant }) => variant === row.variant);
+    const runs = evaluated.filter(({ variant }) => variant === row.variant);
     const chart = intervalChart(row, runs.map(meanWinShare), domain, groups[place].colour);
     const byOpponent = runs.length === 1 ? runs[0].results : row.results;
     return [label(groups[place]), runs.length, row.players, share(row), chart, ...byOpponent.map(share)];
@@ -71,12 +71,12 @@ function curves(groups: readonly Shown[]): Content {
     const lines = groups.map(({ colour, runs }) => ({ colour, points: bandOf(runs.map(pointsOf)) }));
     return markup`<figure><figcaption>${title}</figcaption>${curveChart(title, lines, format)}</figure>\n`;
   };
-  const judges = [...new Set(logged.flatMap(({ winShares }) => Object.keys(winShares ?? {})))];
+  const opponents = [...new Set(logged.flatMap(({ winShares }) => Object.keys(winShares ?? {})))];
   return markup`<h2>Learning curves</h2>
 <p>A line is the mean of a variant's seeds, and its band runs from the lowest seed to the highest.</p>
 <ul class="legend">${groups.map((group) => markup`<li>${label(group)}</li>`)}</ul>
 <div class="charts">
-${judges.map((name) => figure(`Win share against ${name}`, '.1~%', ({ winShares }) => winShares?.[name]))}
+${opponents.map((name) => figure(`Win share against ${name}`, '.1~%', ({ winShares }) => winShares?.[name]))}
 ${LEARNING.map(([key, title]) => figure(title, key === 'stepsPerSecond' ? '.3~s' : '.3~g', (line) => line[key]))}
 </div>`;
 }
@@ -133,7 +133,7 @@ export function renderPage(opening: string, unranked: readonly Group[], standing
 <title>No Thanks! training report</title>
 <style>${STYLE}</style></head>
 <body><main><h1>No Thanks! training report</h1>
-<p>${counted(standings.graded.length, 'run')} of ${counted(groups.length, 'variant')}, best first.</p>
+<p>${counted(standings.evaluated.length, 'run')} of ${counted(groups.length, 'variant')}, best first.</p>
 ${results(groups, standings)}
 ${curves(groups)}
 ${settings(groups)}

@@ -7,7 +7,7 @@ import { unreadable } from '../../../io/documents.js';
 import { loadModel } from '../../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
 import { type Metrics, METRICS_FILE, metricsSchema } from '../../run/metrics.js';
-import { type Grade, readGrade } from '../exam.js';
+import { type EvalResult, readEvalResult } from '../evaluation.js';
 import { readManifest } from '../manifest.js';
 import { MAX_RUNS } from '../variants.js';
 
@@ -18,15 +18,15 @@ export interface Run {
   readonly metrics: readonly Metrics[];
   /** These two are known for the runs of a sweep. */
   readonly variant?: string;
-  readonly grade?: Grade;
+  readonly evalResult?: EvalResult;
 }
 
 /** Enough for `runs/SWEEP/RUN`. */
-const DEEPEST = 2;
+const MAX_DEPTH = 2;
 
 async function runsUnder(folder: string, depth: number): Promise<string[]> {
   if (existsSync(join(folder, MODEL_FILE))) return [folder];
-  if (depth === DEEPEST) return [];
+  if (depth === MAX_DEPTH) return [];
   const found = [];
   const names = await readdir(folder).catch(() => []);
   for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
@@ -74,7 +74,7 @@ export async function readRuns(folders: readonly string[]): Promise<Run[]> {
       model: await loadModel(folder),
       metrics: await readMetrics(folder),
       variant: manifest?.runs[basename(real)]?.variant,
-      grade: await readGrade(folder),
+      evalResult: await readEvalResult(folder),
     });
   }
   return runs;

@@ -3,7 +3,7 @@ import { DEFAULT_OPPONENTS, evaluate } from '../../../arena/evaluate.js';
 import { PolicyAgent } from '../../../env/agent.js';
 import type { RulesChoice } from '../../../env/rules.js';
 import { configSchema } from '../../config.js';
-import { type Graded, rank, type VariantResult } from '../ranking.js';
+import { type EvaluatedRun, rank, type VariantResult } from '../ranking.js';
 import type { Group } from './groups.js';
 import type { Run } from './runs.js';
 
@@ -12,15 +12,15 @@ const DEALS = 500;
 /** The final results of a report. */
 export interface Standings {
   readonly deals: number;
-  readonly graded: readonly Graded[];
+  readonly evaluated: readonly EvaluatedRun[];
   readonly ranking: readonly VariantResult[];
 }
 
 const tablesSchema = configSchema.pick({ players: true, rules: true }).strip();
 
 /** The table at which a run's sweep evaluated it, or else the first that it trains at. */
-export function tableOf({ grade, model: { metadata } }: Run): { players: number; rules: RulesChoice } {
-  if (grade) return { players: grade.evaluation.players, rules: grade.evaluation.rules };
+export function tableOf({ evalResult, model: { metadata } }: Run): { players: number; rules: RulesChoice } {
+  if (evalResult) return { players: evalResult.evaluation.players, rules: evalResult.evaluation.rules };
   const { players } = tablesSchema.safeParse(metadata.config).data ?? metadata;
   return {
     players: players.find((size) => metadata.players.includes(size)) ?? metadata.players[0],
@@ -29,25 +29,25 @@ export function tableOf({ grade, model: { metadata } }: Run): { players: number;
 }
 
 /** The opponents are never taken from a run's config: a report on somebody else's run must not run their code. */
-async function playBaselines(run: Run, table: ReturnType<typeof tableOf>): Promise<Graded['results']> {
+async function playBaselines(run: Run, table: ReturnType<typeof tableOf>): Promise<EvaluatedRun['results']> {
   const agent = new PolicyAgent(run.folder, new NetworkPolicy(run.folder, run.model));
   return (await evaluate({ agent, against: DEFAULT_OPPONENTS, ...table, deals: DEALS, workers: 1 })).results;
 }
 
 /** Uses the runs' own evaluations if all had the same one. Otherwise they could not be compared, so all play afresh. */
 export async function standingsOf(groups: readonly Group[]): Promise<Standings> {
-  const exams = groups.flatMap(({ runs }) => runs.map(({ grade }) => grade?.evaluation));
-  const terms = new Set(exams.map((exam) => JSON.stringify({ ...exam, players: 0, rules: 0 })));
+  const specs = groups.flatMap(({ runs }) => runs.map(({ evalResult }) => evalResult?.evaluation));
+  const terms = new Set(specs.map((evalSpec) => JSON.stringify({ ...evalSpec, players: 0, rules: 0 })));
   const isOneTable = ({ runs }: Group): boolean =>
     new Set(runs.map((run) => JSON.stringify(tableOf(run)))).size === 1;
-  const shared = terms.size === 1 && groups.every(isOneTable) ? exams[0] : undefined;
-  const graded: Graded[] = [];
+  const shared = terms.size === 1 && groups.every(isOneTable) ? specs[0] : undefined;
+  const evaluated: EvaluatedRun[] = [];
   for (const { name, runs } of groups) {
     const table = tableOf(runs[0]);
     for (const run of runs) {
-      const results = shared && run.grade ? run.grade.results : await playBaselines(run, table);
-      graded.push({ variant: name, seed: run.model.metadata.seed, players: table.players, results });
+      const results = shared && run.evalResult ? run.evalResult.results : await playBaselines(run, table);
+      evaluated.push({ variant: name, seed: run.model.metadata.seed, players: table.players, results });
     }
   }
-  return { deals: shared?.deals ?? DEALS, graded, ranking: rank(graded) };
+  return { deals: shared?.deals ?? DEALS, evaluated, ranking: rank(evaluated) };
 }

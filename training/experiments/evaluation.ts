@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { botPolicy, splitSearch } from '../../agents/spec.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { seedSchema } from '../../env/random.js';
+import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
+import { replaceFile } from '../../io/atomic-file.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
+import { MODEL_FILE } from '../../models/model.js';
+import { train, type TrainOptions } from '../train.js';
+
+export const EVALUATION_FILE = 'evaluation.json';
+
+/** The evaluation that ends a sweep's run: all that its results depend on, beside the model. */
+export const evalSpecSchema = z.strictObject({
+  against: z
+    .array(z.string().min(1))
+    .min(1)
+    .max(64)
+    .refine((names) => new Set(names).size === names.length, 'expected no opponent twice'),
+  /** Of the models among the opponents, by name. */
+  checksums: z.record(z.string(), z.string()),
+  players: playersSchema,
+  rules: rulesChoiceSchema,
+  deals: z.int().min(2).max(100_000),
+  seed: seedSchema,
+});
+export type EvalSpec = z.output<typeof evalSpecSchema>;
+
+/** The folder of the model behind an agent's name, if there is one. */
+export function modelBehind(name: string): string | undefined {
+  const { base } = splitSearch(name);
+  const folder = modelFolder(base);
+  return !botPolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
+}
+
+/** The checksums of the models among these agents, by name. */
+export async function checksumsOf(names: readonly string[]): Promise<Record<string, string>> {
+  const checksums = new Map<string, string>();
+  for (const name of names) {
+    const folder = modelBehind(name);
+    if (folder) checksums.set(name, (await loadModel(folder)).metadata.checksum);
+  }
+  return Object.fromEntries(checksums);
+}
+
+const evalResultSchema = z
+  .object({
+    formatVersion: z.literal(1),
+    /** Of the model that was evaluated. */
+    checksum: z.string(),
+    evaluation: evalSpecSchema,
+    results: z.array(
+      z.object({
+        opponent: z.string(),
+        games: z.int(),
+        winShare: z.number(),
+        interval: z.tuple([z.number(), z.number()]),
+        meanScore: z.number(),
+      }),
+    ),
+  })
+  .refine(({ evaluation, results }) => results.length === evaluation.against.length);
+
+/** How a model did in its evaluation, as `evaluation.json` holds it. */
+export type EvalResult = z.output<typeof evalResultSchema>;
+
+/** The result saved with the model in `folder`. One that is damaged or stale counts as none, and is made again. */
+export async function readEvalResult(folder: string, evalSpec?: EvalSpec): Promise<EvalResult | undefined> {
+  try {
+    const evalResult = evalResultSchema.parse(
+      JSON.parse(await readFile(join(folder, EVALUATION_FILE), 'utf8')),
+    );
+    const isCurrent = evalResult.checksum === (await loadModel(folder)).metadata.checksum;
+    return isCurrent && isDeepStrictEqual(evalResult.evaluation, evalSpec ?? evalResult.evaluation)
+      ? evalResult
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface FinishOptions extends Pick<TrainOptions, 'workers' | 'saveEvery' | 'signal' | 'onProgress'> {
+  /** The names under which this machine finds the evaluation's opponents, if not their own. */
+  against?: readonly string[];
+}
+
+/** Trains the run in `folder` to its end, then evaluates it. Gives nothing if the signal stopped it first. */
+export async function finishRun(
+  folder: string,
+  evalSpec: EvalSpec,
+  { against = evalSpec.against, ...controls }: FinishOptions,
+): Promise<EvalResult | undefined> {
+  if (!(await train({ resume: folder, ...controls })).finished) return undefined;
+  const { players, rules, deals, seed } = evalSpec;
+  const { workers, signal } = controls;
+  const onProgress = (): void => signal?.throwIfAborted();
+  const options = { agent: resolve(folder), against, players, rules, deals, seed, workers, onProgress };
+  const evaluation = await evaluate(options).catch((error: unknown) => {
+    if (!signal?.aborted) throw error;
+  });
+  if (!evaluation) return undefined;
+  const evalResult: EvalResult = {
+    formatVersion: 1,
+    checksum: (await loadModel(folder)).metadata.checksum,
+    evaluation: evalSpec,
+    results: evaluation.results.map((result, index) => ({ ...result, opponent: evalSpec.against[index] })),
+  };
+  await replaceFile(join(folder, EVALUATION_FILE), `${JSON.stringify(evalResult, null, 2)}\n`);
+  return evalResult;
+}
