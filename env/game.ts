@@ -4,8 +4,11 @@ import { validate } from '../input/validate.js';
 import { type Action, isTake } from './action.js';
 import { type Position, positionOf } from './position.js';
 import { freshSeed, Random, seedSchema } from './random.js';
+import { readPosition } from './read-position.js';
 import {
+  describeRules,
   HIGHEST_CARD,
+  isSameRules,
   playersSchema,
   resolveRules,
   type Rules,
@@ -13,7 +16,7 @@ import {
   type RulesOptions,
   rulesOptionsOf,
 } from './rules.js';
-import { Table } from './table.js';
+import { Table, UNSEEN } from './table.js';
 
 const dealSchema = z.strictObject({
   players: playersSchema.default(3),
@@ -62,12 +65,31 @@ function checkDeck(deck: readonly number[], rules: Rules): void {
   });
 }
 
+/** Checks that a game under `rules` can start at `position`. */
+export function readStart(position: Position, rules: Rules, label: string): Table {
+  const { table } = readPosition(position, label);
+  if (isSameRules(table.rules, rules)) return table;
+  const describe = (some: Rules): string => `${some.players} players and the rules ${describeRules(some)}`;
+  throw new InputError(`${label} has ${describe(table.rules)}, expected ${describe(rules)}`);
+}
+
+/** The position as `seat` sees it. Hidden chips take the history with them, since it would give them away. */
+export function positionFor(table: Table, seat: number, hiddenChips: boolean): Position {
+  const position = positionOf(table);
+  if (!hiddenChips) return position;
+  delete position.history;
+  position.chips = position.chips.map((purse, holder) => (holder === seat ? purse : null));
+  return position;
+}
+
 /** One game of No Thanks!, with its hidden deck. An illegal move throws and changes nothing. */
 export class Game {
   /** @internal The public state, which is all that a policy sees. */
   readonly table: Table;
   private readonly deck = new Uint8Array(HIGHEST_CARD);
   private firstPlayer = 0;
+  /** @internal The position that `continueFrom` set, if the game began there. */
+  origin: Position | undefined = undefined;
 
   /** @internal A game that has yet to be dealt. */
   constructor(rules: Rules) {
@@ -112,6 +134,22 @@ export class Game {
     this.firstPlayer = firstPlayer;
     this.table.reset(this.table.rules, firstPlayer);
     this.table.flip(this.deck[0]);
+    this.origin = undefined;
+  }
+
+  /**
+   * @internal Sets a game that has just been dealt to `position`. The unseen cards keep their order in the deck, and
+   * `save` gives the moves from here on.
+   */
+  continueFrom(position: Position): void {
+    const table = readStart(position, this.table.rules, 'position');
+    const unseen = this.deck
+      .subarray(0, table.rules.cards.length)
+      .filter((card) => table.owner[card] === UNSEEN);
+    const seen = [...table.takenCards.subarray(0, table.takenCount), table.card];
+    this.deck.set([...seen, ...unseen.subarray(0, table.cardsLeft)]);
+    this.table.copyFrom(table);
+    this.origin = positionOf(table);
   }
 
   get players(): number {
@@ -172,21 +210,23 @@ export class Game {
     copy.table.copyFrom(this.table);
     copy.deck.set(this.deck);
     copy.firstPlayer = this.firstPlayer;
+    copy.origin = this.origin;
     return copy;
   }
 
   /** The whole game as plain data. It includes the deck, so don't show it to a player. */
   save(): GameState {
-    const { table } = this;
+    const { table, origin } = this;
     let moves = '';
-    for (let turn = 0; turn < table.takenCount; turn++) moves += `${'p'.repeat(table.takenTokens[turn])}t`;
+    for (let turn = origin?.hands.flat().length ?? 0; turn < table.takenCount; turn++)
+      moves += `${'p'.repeat(table.takenTokens[turn])}t`;
     const rules = rulesOptionsOf(table.rules);
     return {
       players: this.players,
       ...(Object.keys(rules).length > 0 && { rules }),
       deck: Array.from(this.deck.subarray(0, table.rules.played)),
       firstPlayer: this.firstPlayer,
-      moves: moves + 'p'.repeat(table.tokens),
+      moves: (moves + 'p'.repeat(table.tokens)).slice(origin?.tokens),
     };
   }
 }

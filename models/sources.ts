@@ -4,11 +4,11 @@ import { validate } from '../input/validate.js';
 import { MODEL_FILE } from './model.js';
 import type { ModelSource } from './read-model.js';
 
-/** A model's two files, in memory. */
+/** A model's files, in memory. */
 export interface ModelFiles {
   /** `model.json`: its bytes, its text, or the object that the text stands for. */
   json: Uint8Array | ArrayBuffer | string | object;
-  /** The bytes of its weights file. */
+  /** The bytes of its weights file, or of all its shards joined in order. */
   weights: Uint8Array | ArrayBuffer;
 }
 
@@ -29,7 +29,7 @@ export function memorySource(files: ModelFiles): ModelSource {
   return {
     place: 'memory',
     json: () => Promise.resolve(bytes),
-    weights: () => Promise.resolve(new Uint8Array(weights)),
+    weights: (_, index) => Promise.resolve(index === 0 ? new Uint8Array(weights) : new Uint8Array()),
   };
 }
 

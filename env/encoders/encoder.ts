@@ -1,6 +1,10 @@
 import type { Rules } from '../rules.js';
 import type { Table } from '../table.js';
 
+export const ENCODER_NAMES = ['planes', 'derived', 'habits', 'combined'] as const;
+/** A built-in encoder. */
+export type EncoderName = (typeof ENCODER_NAMES)[number];
+
 /** The lowest and the highest value of a feature in any legal game under `rules`. */
 export type Bounds = (rules: Rules) => readonly [low: number, high: number];
 

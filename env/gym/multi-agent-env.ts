@@ -8,7 +8,7 @@ import { isSameRules, type Rules } from '../rules.js';
 import {
   createObserver,
   type Observation,
-  type ObservationName,
+  type ObservationChoice,
   type ObservationSpace,
   type Observer,
 } from './observation.js';
@@ -64,7 +64,7 @@ export interface MultiAgentEnvState extends StateHeader {
 const stateSchema = stateHeaderSchema.extend({ game: gameStateSchema, dealRandom: randomStateSchema });
 
 /** The game turn by turn. The caller makes every move of every seat, forced takes included. */
-export class MultiAgentEnv<Name extends ObservationName = 'planes'> {
+export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
   readonly players: number;
   /** 0 passes and 1 takes. Give `sample` the action mask. */
   readonly actionSpace = new Discrete(ACTIONS.length);

@@ -1,39 +1,28 @@
 import { z } from 'zod';
 import { validate } from '../../input/validate.js';
 import type { Encoder, Feature } from '../encoders/encoder.js';
-import { createEncoder, ENCODER_NAMES, type EncoderName, encoderSpecFor } from '../encoders/index.js';
+import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema, encoderFor } from '../encoders/index.js';
+import { positionFor } from '../game.js';
 import type { Position } from '../position.js';
 import { readPosition } from '../read-position.js';
 import type { Rules } from '../rules.js';
 import type { Table } from '../table.js';
-import { Box, positionFor, PositionSpace } from './spaces.js';
+import { Box, PositionSpace } from './spaces.js';
 
 export const OBSERVATION_NAMES = ['position', ...ENCODER_NAMES] as const;
 
 /** What an environment shows: the structured position, or one of the encoders' arrays. */
 export type ObservationName = (typeof OBSERVATION_NAMES)[number];
+/** What an environment shows: one of those, an encoder of your own, or a model's. */
+export type ObservationChoice = 'position' | EncoderChoice;
 /** An observation of the kind `Name`. */
-export type Observation<Name extends ObservationName> = Name extends 'position' ? Position : Float32Array;
-export type ObservationSpace<Name extends ObservationName> = Name extends 'position' ? PositionSpace : Box;
+export type Observation<Name extends ObservationChoice> = Name extends 'position' ? Position : Float32Array;
+export type ObservationSpace<Name extends ObservationChoice> = Name extends 'position' ? PositionSpace : Box;
 
-export interface Observer<Name extends ObservationName> {
+export interface Observer<Name extends ObservationChoice> {
   readonly space: ObservationSpace<Name>;
   /** A fresh copy of what `seat` sees. */
   observe(table: Table, seat: number): Observation<Name>;
-}
-
-/** With hidden chips, the secret features stay in their places and are 0. */
-export function encoderFor(name: EncoderName, rules: Rules, hiddenChips: boolean): Encoder {
-  const encoder = createEncoder(encoderSpecFor(name, [rules]));
-  if (!hiddenChips) return encoder;
-  const secrets = encoder.features.flatMap(({ secret }, index) => (secret ? [index] : []));
-  return {
-    features: encoder.features,
-    write(table, viewer, out, offset) {
-      encoder.write(table, viewer, out, offset);
-      for (const index of secrets) out[offset + index] = 0;
-    },
-  };
 }
 
 /** The space of an encoder's outputs under `rules`, or of `rows` of them. */
@@ -55,7 +44,7 @@ function positionObserver(rules: Rules, hiddenChips: boolean): Observer<'positio
   };
 }
 
-function arrayObserver(encoder: Encoder, rules: Rules): Observer<EncoderName> {
+function arrayObserver(encoder: Encoder, rules: Rules): Observer<EncoderChoice> {
   return {
     space: boxOf(encoder.features, rules),
     observe(table, seat) {
@@ -67,12 +56,12 @@ function arrayObserver(encoder: Encoder, rules: Rules): Observer<EncoderName> {
 }
 
 /** `Name` is the type of `name`, which the options' schema has widened. */
-export function createObserver<Name extends ObservationName>(
-  name: ObservationName,
+export function createObserver<Name extends ObservationChoice>(
+  name: ObservationChoice,
   rules: Rules,
   hiddenChips: boolean,
 ): Observer<Name> {
-  const observer: Observer<ObservationName> =
+  const observer: Observer<ObservationChoice> =
     name === 'position'
       ? positionObserver(rules, hiddenChips)
       : arrayObserver(encoderFor(name, rules, hiddenChips), rules);
@@ -80,14 +69,14 @@ export function createObserver<Name extends ObservationName>(
 }
 
 const encodeOptionsSchema = z.strictObject({
-  observation: z.enum(ENCODER_NAMES).default('planes'),
+  observation: encoderChoiceSchema(ENCODER_NAMES).default('planes'),
   hiddenChips: z.boolean().default(false),
 });
 
 /** The options of the environment whose observation `encode` should give. */
 export interface EncodeOptions {
   /** Default `planes`. */
-  observation?: EncoderName;
+  observation?: EncoderChoice;
   /** Default false. */
   hiddenChips?: boolean;
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
-import { ENCODER_NAMES, type EncoderName } from '../encoders/index.js';
+import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema } from '../encoders/index.js';
 import type { Matchmaker } from '../episode.js';
 import { checkFirstPlayer } from '../game.js';
 import { seedSchema } from '../random.js';
 import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
-import { OBSERVATION_NAMES, type ObservationName } from './observation.js';
+import { OBSERVATION_NAMES, type ObservationChoice, type ObservationName } from './observation.js';
 import { REWARD_NAMES, type RewardFunction, type RewardName } from './reward-tracker.js';
 
 export const MAX_ENVS = 65_536;
@@ -15,7 +15,7 @@ export const MAX_ENVS = 65_536;
 export const LEARNER = 0;
 
 /** The options that every environment takes. */
-export interface EnvOptions<Name extends ObservationName = ObservationName> {
+export interface EnvOptions<Name extends ObservationChoice = ObservationName> {
   /** From 3 to 7. Default 3. */
   players?: number;
   /** A variant's name, or its fields. Default `standard`. */
@@ -31,7 +31,9 @@ export interface EnvOptions<Name extends ObservationName = ObservationName> {
 }
 
 /** The options of one learner, in seat 0, against opponents. */
-export interface NoThanksEnvOptions<Name extends ObservationName = ObservationName> extends EnvOptions<Name> {
+export interface NoThanksEnvOptions<
+  Name extends ObservationChoice = ObservationName,
+> extends EnvOptions<Name> {
   /** They fill the seats from 1 on, repeating if there are too few. By default each tosses a coin. */
   opponents?: readonly Agent[];
   /** At 0, the default, opponents play their likeliest move. At 1 they follow their probabilities. */
@@ -39,7 +41,7 @@ export interface NoThanksEnvOptions<Name extends ObservationName = ObservationNa
 }
 
 /** The options of a batch of games. */
-export interface VectorEnvOptions extends NoThanksEnvOptions<EncoderName> {
+export interface VectorEnvOptions extends NoThanksEnvOptions<EncoderChoice> {
   /** How many games run at once, up to 65,536. */
   numEnvs: number;
   /** The caller moves for every seat, and there are no opponents. Default false. */
@@ -58,9 +60,9 @@ export const envOptionsSchema = z.strictObject({
   rules: rulesChoiceSchema.optional(),
   firstPlayer: z.int().min(0).optional(),
   reward: rewardSchema.default('win'),
-  observation: z.enum(OBSERVATION_NAMES).default('planes'),
+  observation: encoderChoiceSchema(OBSERVATION_NAMES).default('planes'),
   hiddenChips: z.boolean().default(false),
-}) satisfies z.ZodType<EnvOptions>;
+}) satisfies z.ZodType<EnvOptions<ObservationChoice>>;
 
 const agentSchema = z.custom<Agent>(
   isAgent,
@@ -70,10 +72,10 @@ const agentSchema = z.custom<Agent>(
 export const singleOptionsSchema = envOptionsSchema.extend({
   opponents: z.array(agentSchema).min(1).optional(),
   temperature: z.number().min(0).default(0),
-}) satisfies z.ZodType<NoThanksEnvOptions>;
+}) satisfies z.ZodType<NoThanksEnvOptions<ObservationChoice>>;
 
 export const vectorOptionsSchema = singleOptionsSchema.extend({
-  observation: z.enum(ENCODER_NAMES).default('planes'),
+  observation: encoderChoiceSchema(ENCODER_NAMES).default('planes'),
   numEnvs: z.int().min(1).max(MAX_ENVS),
   selfPlay: z.boolean().default(false),
   reuseBuffers: z.boolean().default(false),

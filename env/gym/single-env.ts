@@ -7,7 +7,7 @@ import { freshSeed } from '../random.js';
 import {
   createObserver,
   type Observation,
-  type ObservationName,
+  type ObservationChoice,
   type ObservationSpace,
   type Observer,
 } from './observation.js';
@@ -62,7 +62,7 @@ export type NoThanksEnvState = z.output<typeof stateSchema>;
  * One learner, in seat 0, against in-process opponents, under Gymnasium's contract. The opponents' moves and all
  * forced takes happen inside `reset` and `step`, so both actions are always legal.
  */
-export class NoThanksEnv<Name extends ObservationName = 'planes'> {
+export class NoThanksEnv<Name extends ObservationChoice = 'planes'> {
   /** 0 passes and 1 takes. */
   readonly actionSpace = new Discrete(ACTIONS.length);
   readonly observationSpace: ObservationSpace<Name>;

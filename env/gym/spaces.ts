@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { Game } from '../game.js';
-import { type Position, positionOf, positionSchema } from '../position.js';
+import { Game, positionFor } from '../game.js';
+import { type Position, positionSchema } from '../position.js';
 import { freshSeed, Random, seedSchema } from '../random.js';
 import type { Rules } from '../rules.js';
-import { NO_CARD, type Table } from '../table.js';
+import { NO_CARD } from '../table.js';
 
 /** A set of observations or actions, as in Gymnasium. It samples from a generator of its own. */
 export abstract class Space<Value> {
@@ -105,15 +105,6 @@ export class Box extends Space<Float32Array> {
     }
     return undefined;
   }
-}
-
-/** The position as `seat` sees it. Hidden chips take the history with them, since it would give them away. */
-export function positionFor(table: Table, seat: number, hiddenChips: boolean): Position {
-  const position = positionOf(table);
-  if (!hiddenChips) return position;
-  delete position.history;
-  position.chips = position.chips.map((purse, holder) => (holder === seat ? purse : null));
-  return position;
 }
 
 function hasSeats({ hands, chips, player }: Position, { players }: Rules): boolean {

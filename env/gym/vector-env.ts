@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
+import { encoderFor } from '../encoders/index.js';
 import { EpisodeBatch, episodeStateSchema, type Matchmaker } from '../episode.js';
 import { freshSeed, seedSchema } from '../random.js';
-import { boxOf, encoderFor } from './observation.js';
+import { boxOf } from './observation.js';
 import { LEARNER, matchmakerOf, rulesOf, type VectorEnvOptions, vectorOptionsSchema } from './options.js';
 import {
   checkOpen,

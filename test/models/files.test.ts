@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { Game } from '../../env/game.js';
 import { loadModel } from '../../models/files/load.js';
-import { saveModel } from '../../models/files/save.js';
+import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import { Network } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
@@ -24,9 +24,7 @@ describe('a saved model', () => {
     await useBackend('wasm');
     const state = await initialState(resolveConfig({ players: [3, 4], hidden: [20, 9] }));
     model = modelOf(state, state.weights, 123);
-    // Twice, since tfjs names weights differently once it has seen them.
-    await saveModel(scratch(), model);
-    await saveModel(saved, model);
+    await writeModel(saved, model);
   });
 
   it('loads as it was saved', async () => {
@@ -72,12 +70,15 @@ describe('a saved model', () => {
     ['.bin is missing', (folder) => rmSync(weightsIn(folder))],
     ['its weights have 100 bytes', (folder) => truncateSync(weightsIn(folder), 100)],
     ['do not match their checksum', (folder) => writeFileSync(weightsIn(folder), 'x', { flag: 'r+' })],
-    ['userDefinedMetadata is missing', edit((json) => delete json.userDefinedMetadata)],
+    ['is unsupported: it is a tfjs model without', edit((json) => delete json.userDefinedMetadata)],
     ['has format version 2', edit((json) => (json.userDefinedMetadata = { formatVersion: 2 }))],
     ['encoder "habits" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
     ['has the encoder "future", which', edit((json) => (json.userDefinedMetadata.encoder.name = 'future'))],
     ['its weights have the shapes', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
-    ['not ReLU layers', edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh'))],
+    [
+      'is unsupported: layer 1 has the activation "tanh"',
+      edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh')),
+    ],
     ['a file in the same folder', edit((json) => (json.weightsManifest[0].paths = ['../secret']))],
   ])('is refused with "%s"', async (message, damage) => {
     const folder = scratch();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ENCODER_NAMES } from '../../../env/encoders/index.js';
-import { encoderFor, OBSERVATION_NAMES } from '../../../env/gym/observation.js';
+import { ENCODER_NAMES, encoderFor } from '../../../env/encoders/index.js';
+import { OBSERVATION_NAMES } from '../../../env/gym/observation.js';
 import { Game, MultiAgentEnv } from '../../../env/index.js';
 import { Random } from '../../../env/random.js';
 import { anyDeal, playRandomly, SEEDED } from '../deals.js';
