@@ -3,6 +3,7 @@ import type { Encoder } from '../env/encoders/encoder.js';
 import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
+import { InputError, quote } from '../input/errors.js';
 import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
 import type { Model } from '../models/model.js';
 import { Network } from '../models/network.js';
@@ -32,7 +33,7 @@ export class NetworkPolicy implements Policy {
   private readonly shares: Float64Array;
 
   constructor(
-    name: string,
+    private readonly name: string,
     readonly model: Model,
   ) {
     const { metadata } = model;
@@ -51,7 +52,13 @@ export class NetworkPolicy implements Policy {
     network.inputs.fill(0);
     this.encoder.write(table, table.player, network.inputs, 0);
     network.forward(1);
-    return network.outputs;
+    const { outputs } = network;
+    let sum = 0;
+    for (let index = 0; index < outputs.length; index++) sum += outputs[index];
+    if (Number.isFinite(sum)) return outputs;
+    throw new InputError(
+      `model ${quote(this.name)} gives outputs that are not finite numbers, as after training that diverged`,
+    );
   }
 
   takeChance(table: Table): number {

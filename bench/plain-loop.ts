@@ -4,26 +4,26 @@ import { layersModel } from '../models/tfjs/layers-model.js';
 import type { TrainConfig } from '../training/config.js';
 import { League } from '../training/league/league.js';
 import { joinSamples, tensorLoss } from '../training/ppo/autodiff.js';
+import { lossSettings } from '../training/ppo/loss.js';
 import { type Forward, Rollout } from '../training/ppo/rollout.js';
 import { scheduleAt } from '../training/ppo/schedule.js';
-import { modelOf, sizesOf, type TrainerState } from '../training/state.js';
+import { sizesOf, type TrainerState } from '../training/state.js';
 
 /**
  * The baseline of the training benchmark: the same games, league, network and update as a plain one-thread tfjs
  * loop, with `predict` for the rollouts and `minimize` for the update. Returns a function that runs one iteration
  * and gives its steps. Only the league's frozen networks still run on the kernels, which favours the baseline.
  */
-export function plainLoop(state: TrainerState): () => number {
+export function plainLoop(state: TrainerState): () => Promise<number> {
   const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1 } };
-  const { games, horizon, minibatches, clip, valueWeight } = config.ppo;
-  const { learningRate, entropy, shaping } = scheduleAt(config, state.steps);
+  const { games, horizon, minibatches } = config.ppo;
+  const schedule = scheduleAt(config, state.steps);
   const sizes = sizesOf(state);
   const model = layersModel(sizes, state.weights);
-  const optimizer = tf.train.adam(learningRate);
-  const league = new League(config, []);
-  for (const snapshot of state.snapshots) league.addSnapshot(modelOf(state, snapshot, 0));
-  const rollout = new Rollout(config, state.encoder, league, 0);
-  const settings = { seats: state.encoder.seats, clip, entropy, valueWeight };
+  const optimizer = tf.train.adam(schedule.learningRate);
+  const league = new League(state, []);
+  const rollout = new Rollout({ ...state, config }, { matchmaker: league }, 0);
+  const settings = lossSettings(state, schedule);
 
   const network: Forward = {
     capacity: games,
@@ -37,8 +37,8 @@ export function plainLoop(state: TrainerState): () => number {
     },
   };
 
-  return () => {
-    const { steps } = rollout.collect(network, shaping);
+  return async () => {
+    const { steps } = await rollout.collect(network, schedule.shaping);
     const length = horizon / minibatches;
     for (let first = 0; first < horizon; first += length) {
       const samples = joinSamples(

@@ -3,6 +3,7 @@ import { decide, type Policy } from './agent.js';
 import { Game } from './game.js';
 import { Random, randomStateSchema } from './random.js';
 import type { Rules } from './rules.js';
+import type { Table } from './table.js';
 
 /** Who plays a game, and under which rules. */
 export interface Matchup {
@@ -21,7 +22,11 @@ export interface Matchup {
 export interface Matchmaker {
   /** Changes when the choice of opponents does. */
   readonly round: number;
+  /** Whether a game that ends before a learner has a choice gives way to the next at once. */
+  readonly skipsUnplayed?: boolean;
   draw(random: Random, round: number): Matchup;
+  /** Told of each game as it ends. */
+  ended?(matchup: Matchup, table: Table): void;
 }
 
 /**
@@ -82,10 +87,12 @@ export class Episode {
     this.agentRandom.reseed(seed, 'agent', index);
   }
 
-  /** Starts the next game. It may end before a learner has a choice. */
+  /** Starts the next game. It may end before a learner has a choice, unless the matchmaker skips such games. */
   start(): void {
-    this.deal(this.matchmaker.round);
-    this.advance();
+    do {
+      this.deal(this.matchmaker.round);
+      this.advance();
+    } while (this.game.over && this.matchmaker.skipsUnplayed);
   }
 
   /** Plays the learner's move, and on to the next choice. After the end of the game it does nothing. */
@@ -119,6 +126,7 @@ export class Episode {
   private advance(): void {
     const { seats, temperature } = this.matchup;
     this.steps += playToNextChoice(this.game, seats, this.agentRandom, temperature);
+    if (this.game.over) this.matchmaker.ended?.(this.matchup, this.game.table);
   }
 }
 

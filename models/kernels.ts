@@ -7,7 +7,13 @@ export interface Kernels {
   multiply(
     out: number, start: number, startStride: number,
     left: number, leftStride: number, leftStep: number, right: number,
-    rows: number, inner: number, columns: number, floor: number, terms: number,
+    rows: number, inner: number, columns: number, floor: number,
+  ): void;
+  mix(out: number, left: number, leftFactor: number, right: number, rightFactor: number, count: number): void;
+  // oxfmt-ignore
+  adam(
+    out: number, first: number, second: number, gradient: number, count: number,
+    keep: number, gain: number, firstCorrection: number, secondCorrection: number, epsilon: number,
   ): void;
   gate(gradient: number, activations: number, count: number): void;
   transpose(out: number, matrix: number, rows: number, columns: number): void;
@@ -24,13 +30,20 @@ function footprint(length: number): number {
   return (Math.ceil((length * FLOAT) / LINE) + 1) * LINE;
 }
 
-/** Starts the kernels on a memory of their own, which holds one array of each length and is freed with them. */
-export function startKernels(lengths: readonly number[]): { kernels: Kernels; arrays: Float32Array[] } {
+/**
+ * Starts the kernels on a memory of their own, which holds one array of each length and is freed with them.
+ * `inner` is the longest sum that `multiply` will be asked for.
+ */
+export function startKernels(
+  lengths: readonly number[],
+  inner = 0,
+): { kernels: Kernels; arrays: Float32Array[] } {
   compiled ??= new WebAssembly.Module(decodeBase64(KERNELS));
-  const bytes = lengths.reduce((sum, length) => sum + footprint(length), 0);
+  // The kernels' scratch space comes first.
+  let address = footprint(2 * (inner + 1));
+  const bytes = lengths.reduce((sum, length) => sum + footprint(length), address);
   const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
   const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });
-  let address = 0;
   const arrays = lengths.map((length) => {
     const array = new Float32Array(memory.buffer, address, length);
     address += footprint(length);

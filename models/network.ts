@@ -38,7 +38,6 @@ export class Network {
   /** The addresses of the inputs and of each layer's results. */
   protected readonly activations: readonly number[];
   protected readonly weightsAddress: number;
-  protected readonly terms: number;
   /** The arrays that a subclass asked for. */
   protected readonly extras: readonly Float32Array[];
 
@@ -47,20 +46,16 @@ export class Network {
     readonly capacity = 1,
     extraLengths: readonly number[] = [],
   ) {
-    const termsLength = 2 * (Math.max(capacity, ...sizes) + 1);
     const activationLengths = sizes.map((size) => size * capacity);
-    const { kernels, arrays } = startKernels([
-      weightCount(sizes),
-      termsLength,
-      ...activationLengths,
-      ...extraLengths,
-    ]);
-    const [weights, terms, ...rest] = arrays;
+    const { kernels, arrays } = startKernels(
+      [weightCount(sizes), ...activationLengths, ...extraLengths],
+      Math.max(capacity, ...sizes),
+    );
+    const [weights, ...rest] = arrays;
     this.layers = layersOf(sizes);
     this.kernels = kernels;
     this.weights = weights;
     this.weightsAddress = weights.byteOffset;
-    this.terms = terms.byteOffset;
     this.inputs = rest[0];
     this.outputs = rest[sizes.length - 1];
     this.activations = rest.slice(0, sizes.length).map((array) => array.byteOffset);
@@ -80,7 +75,7 @@ export class Network {
       this.kernels.multiply(
         activations[index + 1], weightsAddress + bias * FLOAT, 0,
         activations[index], inputs * FLOAT, FLOAT, weightsAddress + kernel * FLOAT,
-        rows, inputs, units, floor, this.terms,
+        rows, inputs, units, floor,
       );
     }
   }

@@ -46,7 +46,7 @@ export class TrainableNetwork extends Network {
 
   // oxfmt-ignore
   backward(rows: number): void {
-    const { kernels, activations, deltas, terms } = this;
+    const { kernels, activations, deltas } = this;
     for (let index = this.layers.length - 1; index >= 0; index--) {
       const { inputs, units, kernel, bias } = this.layers[index];
       const delta = deltas[index];
@@ -56,16 +56,16 @@ export class TrainableNetwork extends Network {
       kernels.multiply(
         kernelGradient, kernelGradient, units * FLOAT,
         activations[index], FLOAT, inputs * FLOAT, delta,
-        inputs, rows, units, -Infinity, terms,
+        inputs, rows, units, -Infinity,
       );
       // biasGradient += ones × delta
-      kernels.multiply(biasGradient, biasGradient, 0, this.one, 0, 0, delta, 1, rows, units, -Infinity, terms);
+      kernels.multiply(biasGradient, biasGradient, 0, this.one, 0, 0, delta, 1, rows, units, -Infinity);
       if (index === 0) return;
       // The delta of the layer below is delta × kernelᵀ, wherever its ReLU was open.
       kernels.multiply(
         deltas[index - 1], this.zeros, 0,
         delta, units * FLOAT, FLOAT, this.transposed + kernel * FLOAT,
-        rows, units, inputs, -Infinity, terms,
+        rows, units, inputs, -Infinity,
       );
       kernels.gate(deltas[index - 1], activations[index], rows * inputs);
     }

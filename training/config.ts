@@ -5,6 +5,7 @@ import { isSameRules, playersSchema, resolveRules, type Rules, rulesChoiceSchema
 import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { withVersionDefaults } from './versions.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
 function count(least: number, most: number): z.ZodType<number, number | string> {
@@ -44,9 +45,14 @@ const memberSchema = z.preprocess(
 const leagueSchema = z.strictObject({
   selfPlay: weight.default(0.4),
   scripted: weight.default(0.35),
+  evolved: weight.default(0),
   snapshots: weight.default(0.25),
+  responses: weight.default(0),
+  rounds: count(0, 64).default(0),
+  responseSteps: count(1, 1e12).default(20_000_000),
   members: z.array(memberSchema).max(64).default([]),
   mixed: share.default(0.3),
+  outnumber: share.default(0),
   noHistory: share.default(0.15),
   sampling: share.default(0.5),
   bias: z.number().min(0).max(20).default(2),
@@ -58,6 +64,7 @@ const ppoSchema = z.strictObject({
   minibatches: count(1, 1024).default(16),
   epochs: count(1, 100).default(1),
   shards: count(1, 256).default(8),
+  optimizer: z.enum(['adam', 'muon']).default('adam'),
   learningRate: z.number().positive().default(6e-3),
   finalLearningRate: z.number().min(0).default(1e-4),
   entropy: z.number().min(0).default(0.08),
@@ -76,16 +83,21 @@ const evaluationSchema = z.strictObject({
 
 /** Everything that decides what a run learns. docs/training.md explains each setting. */
 export const configSchema = z.strictObject({
+  formatVersion: z.literal([1, 2]).default(2),
   players: oneOrMore(playersSchema).default([3]),
   rules: oneOrMore(rulesChoiceSchema).default(['standard']),
+  houseRules: z.boolean().default(false),
   steps: count(1, 1e12).default(12_000_000),
   seed: seedSchema.default(1),
-  backend: z.enum(['wasm', 'tensorflow']).default('wasm'),
+  backend: z.enum(['wasm', 'tensorflow', 'webgpu']).default('wasm'),
   start: agentName.optional(),
+  teacher: agentName.optional(),
+  distillation: share.default(1),
   encoder: z.enum(ENCODER_NAMES).default('habits'),
   hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
   reward: z.enum(['win', 'margin', 'score']).default('win'),
   shaping: share.default(0.5),
+  finalShaping: share.default(0),
   league: leagueSchema.prefault({}),
   ppo: ppoSchema.prefault({}),
   evaluation: evaluationSchema.prefault({}),
@@ -100,7 +112,7 @@ const MAX_SAMPLES = 2 ** 20;
 
 /** Checks settings and fills in the defaults. Errors start at `label`. */
 export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
-  const config = validate(configSchema, settings, label);
+  const config = validate(configSchema, withVersionDefaults(settings), label);
   const { games, shards, horizon, minibatches } = config.ppo;
   if (games % shards !== 0)
     throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);
@@ -112,6 +124,17 @@ export function resolveConfig(settings: unknown, label = 'config'): TrainConfig 
   if (games * horizon > MAX_SAMPLES) {
     throw new InputError(
       `${label}.ppo has games × horizon of ${games * horizon}, expected at most ${MAX_SAMPLES}`,
+    );
+  }
+  const { responses, rounds, responseSteps } = config.league;
+  if (responses > 0 !== rounds > 0) {
+    throw new InputError(
+      `${label}.league has rounds of ${rounds} and responses of ${responses}, expected both above 0 or both 0`,
+    );
+  }
+  if (rounds * responseSteps >= config.steps) {
+    throw new InputError(
+      `${label}.league has rounds × responseSteps of ${rounds * responseSteps}, expected less than steps (${config.steps}), which include them`,
     );
   }
   const tables = tablesOf(config);
@@ -135,6 +158,11 @@ export function tablesOf({ players, rules }: TrainConfig): Rules[] {
   return players.flatMap((size) => rules.map((choice) => resolveRules(size, choice)));
 }
 
+/** The table sizes of a run, each once, in ascending order. */
+export function tableSizesOf({ players }: TrainConfig): number[] {
+  return [...new Set(players)].sort((a, b) => a - b);
+}
+
 export function sitsAt({ players, rules }: TrainConfig['league']['members'][number], table: Rules): boolean {
   const isAtSize = players?.includes(table.players) ?? true;
   return (
@@ -147,6 +175,6 @@ export function totalWeight({ league }: TrainConfig, table: Rules): number {
   const present = league.members.filter((member) => sitsAt(member, table));
   return present.reduce(
     (sum, member) => sum + member.weight,
-    league.selfPlay + league.scripted + league.snapshots,
+    league.selfPlay + league.scripted + league.snapshots + league.evolved + league.responses,
   );
 }

@@ -10,7 +10,8 @@ import { loadModel, modelFolder } from '../models/files/load.js';
 import { outputCount, TAKE_LOGIT } from '../models/heads.js';
 import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
-import { sitsAt, tablesOf, type TrainConfig } from './config.js';
+import { sitsAt, tableSizesOf, tablesOf, type TrainConfig } from './config.js';
+import { initialPopulation, type Population } from './league/population.js';
 import type { RolloutState } from './ppo/rollout.js';
 
 export interface OptimizerState {
@@ -26,23 +27,41 @@ export function freshOptimizerState(weights: number): OptimizerState {
   return { firstMoment: new Float32Array(weights), secondMoment: new Float32Array(weights), decays: BETAS };
 }
 
-/** All that a run's future depends on, as plain data. */
-export interface TrainerState {
+/** What fixes the network's inputs and shape. */
+export interface Design {
   readonly config: TrainConfig;
   readonly encoder: EncoderSpec;
-  readonly steps: number;
-  readonly iteration: number;
-  readonly weights: Float32Array;
-  readonly optimizer: OptimizerState;
-  readonly members: readonly AgentSpec[];
-  /** The opponents of `config.evaluation`. */
-  readonly judges: readonly AgentSpec[];
-  readonly snapshots: readonly Float32Array[];
-  /** By shard. Empty until the first games are dealt. */
-  readonly rollouts: readonly RolloutState[];
 }
 
-type Design = Pick<TrainerState, 'config' | 'encoder'>;
+/** The opponents that a run makes for itself. The networks have the learner's design. */
+export interface LeagueState {
+  readonly snapshots: readonly Float32Array[];
+  readonly responses: readonly Float32Array[];
+  readonly population: Population;
+}
+
+/** What a backend changes. Games in flight are in one backend's form, and another deals new ones. */
+export interface LearnerState {
+  readonly weights: Float32Array;
+  readonly optimizer: OptimizerState;
+  /** The CPU's games, by shard. Empty until the first are dealt. */
+  readonly rollouts: readonly RolloutState[];
+  /** The GPU's games, as its shaders hold them. */
+  readonly deviceGames?: Uint8Array;
+}
+
+/** All that a run's future depends on, as plain data. */
+export interface TrainerState extends Design, LeagueState, LearnerState {
+  /** The steps of its best responses count too. */
+  readonly steps: number;
+  readonly iteration: number;
+  readonly members: readonly AgentSpec[];
+  readonly teacher?: AgentSpec;
+  /** The opponents of `config.evaluation`. */
+  readonly judges: readonly AgentSpec[];
+  /** The best response that is in training, while the learner waits. */
+  readonly response?: TrainerState;
+}
 
 export function sizesOf({ config, encoder }: Design): number[] {
   return [createEncoder(encoder).features.length, ...config.hidden, outputCount(encoder.seats)];
@@ -58,7 +77,7 @@ export function modelOf(design: Design, weights: Float32Array, steps: number): M
       encoder,
       reward: config.reward,
       winShares: config.reward === 'win' && config.league.selfPlay > 0,
-      players: [...new Set(config.players)].sort((a, b) => a - b),
+      players: tableSizesOf(config),
       rules: [...new Map(config.rules.map((rules) => [JSON.stringify(rules), rules])).values()],
       config,
       seed: config.seed,
@@ -99,10 +118,28 @@ async function startingModel(start: string, config: TrainConfig, needed: Encoder
   }
   if (seats < needed.seats)
     throw misfit(`it has room for ${seats} players, but the config has ${needed.seats}`);
-  if (name === 'planes' && (minCard > needed.minCard || maxCard < needed.maxCard)) {
+  if ((name === 'planes' || name === 'combined') && (minCard > needed.minCard || maxCard < needed.maxCard)) {
     throw misfit(`it has planes for the cards ${minCard} to ${maxCard}, but the config plays others`);
   }
   return model;
+}
+
+/** A state with these weights that has played no step, and has no opponents from outside. */
+export function freshState({ config, encoder }: Design, weights: Float32Array): TrainerState {
+  return {
+    config,
+    encoder,
+    steps: 0,
+    iteration: 0,
+    weights,
+    optimizer: freshOptimizerState(weights.length),
+    rollouts: [],
+    members: [],
+    judges: [],
+    snapshots: [],
+    responses: [],
+    population: initialPopulation(config),
+  };
 }
 
 /** Resolves an opponent, and checks that it can play all of `tables`. */
@@ -132,17 +169,6 @@ export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const judges = await Promise.all(
     config.evaluation.against.map((name) => resolveOpponent(name, tables.slice(0, 1))),
   );
-  const optimizer = freshOptimizerState(weights.length);
-  return {
-    config,
-    encoder,
-    steps: 0,
-    iteration: 0,
-    weights,
-    optimizer,
-    members,
-    judges,
-    snapshots: [],
-    rollouts: [],
-  };
+  const teacher = config.teacher === undefined ? undefined : await resolveOpponent(config.teacher, tables);
+  return { ...freshState({ config, encoder }, weights), members, teacher, judges };
 }

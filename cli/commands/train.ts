@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { TrainOptions } from '../../training/train.js';
-import { commaList, readRulesFlag, wholeNumber, workersFlag } from '../flags.js';
+import { commaList, readRulesFlag, seedNumber, wholeNumber, workersFlag } from '../flags.js';
 
 type Flags = Omit<TrainOptions, 'rules'> & { rules?: string };
 
@@ -26,7 +26,7 @@ export function addTrain(program: Command): void {
       'standard, tactical, short or files, separated by commas (default: standard)',
     )
     .option('--steps <count>', 'decisions to play in all (default: 12M)', wholeNumber)
-    .option('--seed <number>', 'the same seed gives the same weights (default: 1)', wholeNumber)
+    .option('--seed <number>', 'the same seed gives the same weights (default: 1)', seedNumber)
     .addOption(workersFlag())
     .addOption(
       new Option('--backend <name>', 'what computes the gradients (default: wasm)').choices([

@@ -51,13 +51,14 @@ function sumNarrow(out: usize, start: usize, terms: usize, end: usize, column: u
 
 /**
  * out = max(floor, start + left × right), where `left` is rows × inner and `right` is inner × columns.
- * The strides let `left` be transposed and `start` be one row for all. `terms` has room for `inner` + 1 pairs.
+ * The strides let `left` be transposed and `start` be one row for all. The memory starts with room for `inner` + 1 terms.
  */
 export function multiply(
   out: usize, start: usize, startStride: usize,
   left: usize, leftStride: usize, leftStep: usize, right: usize,
-  rows: i32, inner: i32, columns: i32, floor: f32, terms: usize,
+  rows: i32, inner: i32, columns: i32, floor: f32,
 ): void {
+  const terms: usize = 0;
   const width = <usize>columns << 2;
   const floors = f32x4.splat(floor);
   for (let row = 0; row < rows; row++) {
@@ -88,5 +89,31 @@ export function transpose(out: usize, matrix: usize, rows: i32, columns: i32): v
       store<f32>(out, load<f32>(matrix + ((row * columns + column) << 2)));
       out += 4;
     }
+  }
+}
+
+/** out = leftFactor × left + rightFactor × right. */
+export function mix(out: usize, left: usize, leftFactor: f32, right: usize, rightFactor: f32, count: i32): void {
+  const a = f32x4.splat(leftFactor), b = f32x4.splat(rightFactor);
+  const end = <usize>count << 2;
+  let at: usize = 0;
+  for (; at + 16 <= end; at += 16) {
+    v128.store(out + at, f32x4.add(f32x4.mul(v128.load(left + at), a), f32x4.mul(v128.load(right + at), b)));
+  }
+  for (; at < end; at += 4) store<f32>(out + at, load<f32>(left + at) * leftFactor + load<f32>(right + at) * rightFactor);
+}
+
+/** Updates Adam's second moment, and writes the direction of its step. Works in groups of four. */
+export function adam(
+  out: usize, first: usize, second: usize, gradient: usize, count: i32,
+  keep: f32, gain: f32, firstCorrection: f32, secondCorrection: f32, epsilon: f32,
+): void {
+  for (let at: usize = 0; at < <usize>count << 2; at += 16) {
+    const slope = v128.load(gradient + at);
+    const kept = f32x4.mul(v128.load(second + at), f32x4.splat(keep));
+    const moment = f32x4.add(kept, f32x4.mul(f32x4.mul(slope, slope), f32x4.splat(gain)));
+    const spread = f32x4.add(f32x4.sqrt(f32x4.div(moment, f32x4.splat(secondCorrection))), f32x4.splat(epsilon));
+    v128.store(second + at, moment);
+    v128.store(out + at, f32x4.div(f32x4.div(v128.load(first + at), f32x4.splat(firstCorrection)), spread));
   }
 }

@@ -6,13 +6,14 @@ import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { LEVELS } from '../../models/shipped.js';
+import { resolveConfig } from '../../training/config.js';
 import { gatherConfig } from '../../training/settings.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {
     const { metadata } = await loadModel(modelFolder(level));
-    expect(metadata.config).toEqual(
-      await gatherConfig({ config: packageFile('models', 'recipes', `${level}.yaml`) }, {}),
+    expect(resolveConfig(metadata.config)).toEqual(
+      await gatherConfig({ config: packageFile('models', 'recipes', `${level}.yaml`) }, { formatVersion: 1 }),
     );
     expect(metadata).toMatchObject({ players: [3, 4, 5, 6, 7], rules: ['standard', 'tactical', 'short'] });
   });

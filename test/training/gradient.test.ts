@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { advicePolicy } from '../../agents/baselines.js';
 import { Random } from '../../env/random.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { layersModel } from '../../models/tfjs/layers-model.js';
@@ -6,11 +7,9 @@ import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
-import { clipNorm, GradientSum } from '../../training/ppo/gradient-sum.js';
 import { lossGradient } from '../../training/ppo/loss.js';
-import { Optimizer } from '../../training/ppo/optimizer.js';
 import { Rollout } from '../../training/ppo/rollout.js';
-import { freshOptimizerState, initialState, sizesOf } from '../../training/state.js';
+import { initialState, sizesOf } from '../../training/state.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -22,14 +21,14 @@ describe('the fast gradient', () => {
       const state = await initialState(config);
       const network = new TrainableNetwork(sizesOf(state), 21);
       network.setWeights(state.weights);
-      const rollout = new Rollout(config, state.encoder, new League(config, []), 0);
-      rollout.collect(network, 0.5);
+      const rollout = new Rollout(state, { matchmaker: new League(state, []), teacher: advicePolicy }, 0);
+      await rollout.collect(network, 0.5);
       // Other weights than those that played, so that ratios leave the clip range on both sides.
       const random = new Random(1);
       const weights = state.weights.map((weight) => weight + random.between(-0.3, 0.3));
       network.setWeights(weights);
 
-      const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7 };
+      const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0.3 };
       const pieces = [5, 40, 63].flatMap((time) => rollout.samplesAt(time, network.capacity));
       const sums = new Float32Array(5);
       for (const samples of pieces) {
@@ -49,24 +48,4 @@ describe('the fast gradient', () => {
       expect(Math.max(...errors)).toBeLessThan(2e-4);
     },
   );
-
-  it('is averaged over shards and clipped to a norm', () => {
-    const mean = new GradientSum(2, 3).of([Float32Array.of(2, 0, 5), Float32Array.of(4, 0, 3)], 0.5);
-    expect([...mean]).toEqual([3, 0, 4]);
-    expect([...clipNorm(mean, 6)]).toEqual([3, 0, 4]);
-    expect([...clipNorm(mean, 2.5)]).toEqual([1.5, 0, 2]);
-  });
-});
-
-describe('Optimizer', () => {
-  it("takes Adam's steps at the rate it is given", () => {
-    const optimizer = new Optimizer(Float32Array.of(1), freshOptimizerState(1));
-    expect(optimizer.step(Float32Array.of(2), 0.1)[0]).toBeCloseTo(0.9, 5);
-    // m = (0.9 × 0.2 − 0.1) / 0.19 and v = (0.99 × 0.04 + 0.01) / 0.0199.
-    expect(optimizer.step(Float32Array.of(-1), 0.5)[0]).toBeCloseTo(
-      0.9 - (0.5 * 0.421053) / Math.sqrt(2.492462),
-      4,
-    );
-    optimizer.dispose();
-  });
 });

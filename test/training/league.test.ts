@@ -4,18 +4,26 @@ import { Random } from '../../env/random.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { Style } from '../../training/league/styles.js';
-import { initialState, modelOf } from '../../training/state.js';
+import { initialState } from '../../training/state.js';
 
 describe('League', () => {
   it('draws tables and opponents in the proportions of the config', async () => {
     const members = [{ agent: 'advice', weight: 1, players: 3 }];
     const config = resolveConfig({
       players: [3, 3, 3, 6],
-      league: { selfPlay: 2, scripted: 3, snapshots: 4, members, mixed: 0, noHistory: 0.25 },
+      league: {
+        selfPlay: 2,
+        scripted: 3,
+        snapshots: 4,
+        evolved: 0,
+        outnumber: 0,
+        members,
+        mixed: 0,
+        noHistory: 0.25,
+      },
     });
     const state = await initialState(config);
-    const league = new League(config, [advicePolicy]);
-    league.addSnapshot(modelOf(state, state.weights, 0));
+    const league = new League({ ...state, snapshots: [state.weights] }, [advicePolicy]);
     const random = new Random(1);
     const drawn = Array.from({ length: 10_000 }, () => league.draw(random, 1));
     const share = (test: (matchup: (typeof drawn)[0]) => boolean) => drawn.filter(test).length / drawn.length;

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { encoderSpecFor } from '../../env/encoders/index.js';
-import { resolveConfig, tablesOf } from '../../training/config.js';
+import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { lambdaReturns } from '../../training/ppo/gae.js';
 import { ADVANTAGE, TARGETS, TOOK } from '../../training/ppo/loss.js';
 import { Rollout } from '../../training/ppo/rollout.js';
+import { initialState } from '../../training/state.js';
 
 function returnsOf(values: number[][], outcomes: (number[] | null)[], lambda: number, games = 1) {
   const width = values[0].length;
@@ -50,19 +50,16 @@ describe('lambdaReturns', () => {
 });
 
 describe('Rollout', () => {
-  it('credits each move to its mover, also when one seat moves twice running', () => {
+  it('credits each move to its mover, also when one seat moves twice running', async () => {
     // The cards 3 and 4. Seat A passes; seat B takes, moves again and takes. The scores are A −1, B 0, C −2.
     const config = resolveConfig({
+      encoder: 'derived',
       rules: { minCard: 3, maxCard: 4, removed: 0, chips: 2 },
       league: { selfPlay: 1, scripted: 0, snapshots: 0 },
       ppo: { games: 1, shards: 1, horizon: 3, minibatches: 1, lambda: 0.5 },
     });
-    const rollout = new Rollout(
-      config,
-      encoderSpecFor('derived', tablesOf(config)),
-      new League(config, []),
-      0,
-    );
+    const state = await initialState(config);
+    const rollout = new Rollout(state, { matchmaker: new League(state, []) }, 0);
     // The logit, then the values from the mover on: A B C, then B C A twice, then the next game.
     const script = [
       [-50, 0.5, 0.25, 0.25],
@@ -77,19 +74,19 @@ describe('Rollout', () => {
       outputs,
       forward: () => outputs.set(script.shift()!),
     };
-    expect(rollout.collect(network, 0)).toMatchObject({ steps: 3, games: 1 });
+    expect(await rollout.collect(network, 0)).toMatchObject({ steps: 3, games: 1 });
 
-    const facts = [0, 1, 2].map((time) => rollout.samplesAt(time, 1)[0].facts);
-    expect(facts.map((row) => row[TOOK])).toEqual([0, 1, 1]);
+    const labels = [0, 1, 2].map((time) => rollout.samplesAt(time, 1)[0].labels);
+    expect(labels.map((row) => row[TOOK])).toEqual([0, 1, 1]);
     // As A B C: step 2 is (0, 0, 1); step 1 is ½(¼, ¼, ½) + ½ of that; step 0 is ½(⅜, ⅛, ½) + ½ of that.
-    expect(facts.map((row) => [...row.subarray(TARGETS, TARGETS + 3)])).toEqual([
+    expect(labels.map((row) => [...row.subarray(TARGETS, TARGETS + 3)])).toEqual([
       [0.25, 0.125, 0.625],
       [0.125, 0.75, 0.125],
       [0, 1, 0],
     ]);
     // The advantages are −¼, 0 and −¼, which standardise to −√½, √2 and −√½.
     [-Math.SQRT1_2, Math.SQRT2, -Math.SQRT1_2].forEach((value, time) =>
-      expect(facts[time][ADVANTAGE]).toBeCloseTo(value, 5),
+      expect(labels[time][ADVANTAGE]).toBeCloseTo(value, 5),
     );
   });
 });

@@ -3,10 +3,12 @@ import type { Policy } from '../../env/agent.js';
 import type { Matchmaker, Matchup } from '../../env/episode.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
+import type { Table } from '../../env/table.js';
 import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
-import type { Model } from '../../models/model.js';
-import { sitsAt, tablesOf, totalWeight, type TrainConfig } from '../config.js';
-import { Style } from './styles.js';
+import { sitsAt, tableSizesOf, tablesOf, totalWeight, type TrainConfig } from '../config.js';
+import { type Design, type LeagueState, modelOf } from '../state.js';
+import { STYLES_PER_SIZE, type Tally, traitsOf, WIN_UNITS } from './population.js';
+import { drawTraits, Style } from './styles.js';
 
 /** How many frozen copies of the learner a run takes, at even intervals. */
 export const SNAPSHOTS = 8;
@@ -25,57 +27,98 @@ interface LeagueTable {
   /** By member, and 0 for one that does not sit here. */
   readonly memberWeights: readonly number[];
   readonly totalWeight: number;
+  /** Where the styles of this table size start in the population. */
+  readonly firstStyle: number;
 }
 
-/** Seats the learner with itself, scripted styles, its own frozen past and the run's members. */
+/** Seats the learner with itself, scripted and evolved styles, its frozen past, its best responses and the members. */
 export class League implements Matchmaker {
+  readonly skipsUnplayed: boolean;
   private readonly tables: readonly LeagueTable[];
   private readonly settings: TrainConfig['league'];
   private readonly snapshots: Policy[] = [];
+  private readonly responses: Policy[] = [];
+  private readonly styles: Style[] = [];
+  private tallies = new Map<Policy | null, { games: number; wins: number }>();
 
   /** `members` are the policies of `config.league.members`. */
   constructor(
-    config: TrainConfig,
+    private readonly design: Design & LeagueState,
     private readonly members: readonly Policy[],
   ) {
+    const { config } = design;
     this.settings = config.league;
+    this.skipsUnplayed = config.formatVersion > 1;
     this.tables = tablesOf(config).map((rules) => ({
       rules,
       memberWeights: config.league.members.map((member) => (sitsAt(member, rules) ? member.weight : 0)),
       totalWeight: totalWeight(config, rules),
+      firstStyle: STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players),
     }));
+    this.update(design);
   }
 
-  /** Snapshots are only ever added, so their number says which ones a game could have drawn. */
+  /** Frozen networks are only ever added, so their two counts say which ones a game could have drawn. */
   get round(): number {
-    return this.snapshots.length;
+    return this.snapshots.length + (SNAPSHOTS + 1) * this.responses.length;
   }
 
-  addSnapshot(model: Model): void {
-    this.snapshots.push(new NetworkPolicy('snapshot', model));
+  /** A style is replaced in its seat, even in mid-game, so that a saved game needs no styles of the past. */
+  update({ snapshots, responses, population }: LeagueState): void {
+    const freeze = (weights: Float32Array): Policy =>
+      new NetworkPolicy('frozen', modelOf(this.design, weights, 0));
+    this.snapshots.push(...snapshots.slice(this.snapshots.length).map(freeze));
+    this.responses.push(...responses.slice(this.responses.length).map(freeze));
+    population.map(traitsOf).forEach((traits, index) => {
+      (this.styles[index] ??= new Style(traits)).traits = traits;
+    });
   }
 
   draw(random: Random, round: number): Matchup {
-    const { mixed, noHistory, sampling } = this.settings;
+    const { mixed, outnumber, noHistory, sampling } = this.settings;
     const table = random.pick(this.tables);
     const { rules } = table;
     // Opponents that share a convention are the hard case, so most tables hold copies of one.
     const isMixed = random.chance(mixed);
     const seats: (Policy | null)[] = [null, this.drawOpponent(table, random, round)];
-    while (seats.length < rules.players)
-      seats.push(isMixed ? this.drawOpponent(table, random, round) : seats[1]);
+    const outnumbers = random.chance(outnumber);
+    while (seats.length < rules.players) {
+      if (outnumbers) seats.push(null);
+      else seats.push(isMixed ? this.drawOpponent(table, random, round) : seats[1]);
+    }
     return { rules, seats, temperature: +random.chance(sampling), history: !random.chance(noHistory) };
   }
 
+  ended({ seats }: Matchup, table: Table): void {
+    const tally = this.tallies.get(seats[1]);
+    if (!tally || seats.some((policy, seat) => seat > 1 && policy !== seats[1])) return;
+    tally.games++;
+    tally.wins += Math.round(WIN_UNITS * table.winShare(0));
+  }
+
+  /** Starts to count the games that end from now on, and returns the counts, by evolved style, as they grow. */
+  startTallies(): Tally[] {
+    this.tallies = new Map(this.styles.map((style) => [style, { games: 0, wins: 0 }]));
+    return [...this.tallies.values()];
+  }
+
+  /** The learner itself, as null, stands in for a kind of network that the league does not have yet. */
   private drawOpponent(table: LeagueTable, random: Random, round: number): Policy | null {
-    const { selfPlay, snapshots } = this.settings;
+    const { selfPlay, evolved, responses, snapshots } = this.settings;
     let ticket = random.next() * table.totalWeight;
     for (let index = 0; index < this.members.length; index++) {
       if ((ticket -= table.memberWeights[index]) < 0) return this.biased(this.members[index], random);
     }
     if ((ticket -= selfPlay) < 0) return null;
-    if (ticket >= snapshots) return new Style(random);
-    return round > 0 ? this.biased(this.snapshots[random.below(round)], random) : null;
+    if ((ticket -= evolved) < 0) return this.styles[table.firstStyle + random.below(STYLES_PER_SIZE)];
+    if ((ticket -= responses) < 0)
+      return this.drawFrozen(this.responses, Math.floor(round / (SNAPSHOTS + 1)), random);
+    if (ticket < snapshots) return this.drawFrozen(this.snapshots, round % (SNAPSHOTS + 1), random);
+    return new Style(drawTraits(random));
+  }
+
+  private drawFrozen(networks: readonly Policy[], count: number, random: Random): Policy | null {
+    return count > 0 ? this.biased(networks[random.below(count)], random) : null;
   }
 
   /** Half of the time, a network leans toward taking or passing, which makes one network many conventions. */

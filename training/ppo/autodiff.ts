@@ -1,6 +1,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/heads.js';
+import { weightCount } from '../../models/network.js';
+import { assignWeights, layersModel } from '../../models/tfjs/layers-model.js';
 import {
   ADVANTAGE,
   type LossSettings,
@@ -10,6 +12,7 @@ import {
   SELF_PLAY,
   SHARE_WEIGHT,
   TARGETS,
+  TEACHER_PROB,
   TOOK,
 } from './loss.js';
 
@@ -23,36 +26,40 @@ export function tensorLoss(
   samples: Samples,
   settings: LossSettings,
 ): { loss: tf.Scalar; sums: tf.Tensor } {
-  const { seats, clip } = settings;
+  const { seats, clip, distillation } = settings;
   const matrix = (data: Float32Array): tf.Tensor =>
     tf.tensor2d(data, [samples.rows, data.length / samples.rows]);
   const outputs = model.apply(matrix(samples.observations)) as tf.Tensor;
-  const facts = matrix(samples.facts);
-  const advantage = columns(facts, ADVANTAGE);
-  const present = tf.cast(tf.less(tf.range(0, seats), columns(facts, PLAYERS)), 'float32');
+  const labels = matrix(samples.labels);
+  const advantage = columns(labels, ADVANTAGE);
+  const present = tf.cast(tf.less(tf.range(0, seats), columns(labels, PLAYERS)), 'float32');
 
   const logit = columns(outputs, TAKE_LOGIT);
-  const direction = tf.sub(tf.mul(columns(facts, TOOK), 2), 1);
-  const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(facts, OLD_PROB));
+  const direction = tf.sub(tf.mul(columns(labels, TOOK), 2), 1);
+  const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(labels, OLD_PROB));
   const bounded = tf.clipByValue(ratio, 1 - clip, 1 + clip);
   const policyLoss = tf.neg(tf.sum(tf.minimum(tf.mul(ratio, advantage), tf.mul(bounded, advantage))));
   const entropy = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, tf.sigmoid(logit))));
+  const imitation = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, columns(labels, TEACHER_PROB))));
 
-  const error = tf.mul(tf.sub(columns(outputs, FIRST_VALUE, seats), columns(facts, TARGETS, seats)), present);
+  const error = tf.mul(
+    tf.sub(columns(outputs, FIRST_VALUE, seats), columns(labels, TARGETS, seats)),
+    present,
+  );
   const valueLoss = tf.mul(tf.sum(tf.square(error)), 0.5);
 
   const shareLogits = tf.add(
     columns(outputs, firstShareLogit(seats), seats),
     tf.mul(tf.sub(present, 1), 1e4),
   );
-  const shareTargets = tf.mul(columns(facts, TARGETS + seats, seats), columns(facts, SELF_PLAY));
+  const shareTargets = tf.mul(columns(labels, TARGETS + seats, seats), columns(labels, SELF_PLAY));
   const shareLoss = tf.neg(tf.sum(tf.mul(tf.logSoftmax(shareLogits), shareTargets)));
 
   const kl = tf.sum(tf.sub(tf.sub(ratio, 1), tf.log(tf.maximum(ratio, 1e-12))));
   const clipped = tf.sum(tf.cast(tf.notEqual(bounded, ratio), 'float32'));
   const terms = [
-    policyLoss,
-    tf.mul(entropy, -settings.entropy),
+    tf.mul(tf.sub(policyLoss, tf.mul(entropy, settings.entropy)), 1 - distillation),
+    tf.mul(imitation, distillation),
     tf.mul(valueLoss, settings.valueWeight),
     tf.mul(shareLoss, SHARE_WEIGHT),
   ];
@@ -76,7 +83,7 @@ export function autodiffGradient(model: LayersModel, samples: Samples, settings:
 }
 
 export function joinSamples(pieces: readonly Samples[]): Samples {
-  const join = (key: 'observations' | 'facts'): Float32Array => {
+  const join = (key: 'observations' | 'labels'): Float32Array => {
     const joined = new Float32Array(pieces.reduce((length, piece) => length + piece[key].length, 0));
     pieces.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
     return joined;
@@ -84,6 +91,26 @@ export function joinSamples(pieces: readonly Samples[]): Samples {
   return {
     rows: pieces.reduce((sum, { rows }) => sum + rows, 0),
     observations: join('observations'),
-    facts: join('facts'),
+    labels: join('labels'),
   };
+}
+
+/** The gradients of the tensorflow backend. */
+export class Autodiff {
+  private readonly model: LayersModel;
+  private isDisposed = false;
+
+  constructor(private readonly sizes: readonly number[]) {
+    this.model = layersModel(sizes, new Float32Array(weightCount(sizes)));
+  }
+
+  gradient(weights: Float32Array, pieces: readonly Samples[], settings: LossSettings): Float32Array {
+    assignWeights(this.model, this.sizes, weights);
+    return autodiffGradient(this.model, joinSamples(pieces), settings);
+  }
+
+  dispose(): void {
+    if (!this.isDisposed) this.model.dispose();
+    this.isDisposed = true;
+  }
 }

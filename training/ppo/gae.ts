@@ -13,7 +13,8 @@ export interface Trace {
 }
 
 /**
- * TD(λ) returns with no discount, for every seat at once, along the order in which the moves were really made.
+ * Generalised advantage estimation (GAE), as TD(λ) returns with no discount,
+ * for every seat at once, along the order in which the moves were really made.
  * Turns don't alternate, since a taker moves again, so there is no sign to flip: a move's advantage is the mover's
  * own entry of the return, less the same entry of the value.
  */
@@ -38,12 +39,12 @@ export interface Variances {
   readonly errorVariance: number;
 }
 
-/** Writes the returns to `facts` from each mover's point of view, and the advantages, standardised over the trace. */
+/** Writes the returns to `labels` from each mover's point of view, and the advantages, standardised over the trace. */
 export function writeTargets(
   { width, values }: Trace,
   returns: Float32Array,
   movers: Uint8Array,
-  facts: Float32Array,
+  labels: Float32Array,
 ): Variances {
   const seats = width / 2;
   const stride = sampleWidth(seats);
@@ -53,14 +54,14 @@ export function writeTargets(
   let gains = 0;
   let squaredGains = 0;
   for (let row = 0, at = 0; row < rows; row++, at += stride) {
-    const players = facts[at + PLAYERS] | 0;
+    const players = labels[at + PLAYERS] | 0;
     for (let turn = 0; turn < seats; turn++) {
       const from = row * width + ((movers[row] + turn) % players);
-      facts[at + TARGETS + turn] = turn < players ? returns[from] : 0;
-      facts[at + TARGETS + seats + turn] = turn < players ? returns[from + seats] : 0;
+      labels[at + TARGETS + turn] = turn < players ? returns[from] : 0;
+      labels[at + TARGETS + seats + turn] = turn < players ? returns[from + seats] : 0;
     }
-    const gain = facts[at + TARGETS];
-    const error = (facts[at + ADVANTAGE] = gain - values[row * width + movers[row]]);
+    const gain = labels[at + TARGETS];
+    const error = (labels[at + ADVANTAGE] = gain - values[row * width + movers[row]]);
     errors += error;
     squaredErrors += error * error;
     gains += gain;
@@ -69,6 +70,6 @@ export function writeTargets(
   const mean = errors / rows;
   const errorVariance = Math.max(0, squaredErrors / rows - mean * mean);
   const scale = 1 / (Math.sqrt(errorVariance) + 1e-8);
-  for (let at = ADVANTAGE; at < facts.length; at += stride) facts[at] = (facts[at] - mean) * scale;
+  for (let at = ADVANTAGE; at < labels.length; at += stride) labels[at] = (labels[at] - mean) * scale;
   return { errorVariance, returnVariance: squaredGains / rows - (gains / rows) * (gains / rows) };
 }

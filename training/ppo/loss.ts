@@ -6,8 +6,10 @@ export const ADVANTAGE = 2;
 export const PLAYERS = 3;
 /** 1 where the learner held every seat. Only those games train the estimates of win shares. */
 export const SELF_PLAY = 4;
+/** The probability that the teacher takes, if the run has one. */
+export const TEACHER_PROB = 5;
 /** From here on, the targets of the value head and then of the win-share head, seat by seat from the mover. */
-export const TARGETS = 5;
+export const TARGETS = 6;
 
 export function sampleWidth(seats: number): number {
   return TARGETS + 2 * seats;
@@ -17,7 +19,7 @@ export function sampleWidth(seats: number): number {
 export interface Samples {
   readonly rows: number;
   readonly observations: Float32Array;
-  readonly facts: Float32Array;
+  readonly labels: Float32Array;
 }
 
 import {
@@ -28,12 +30,22 @@ import {
   softmax,
   TAKE_LOGIT,
 } from '../../models/heads.js';
+import type { Design } from '../state.js';
+import type { Schedule } from './schedule.js';
 
 export interface LossSettings {
   readonly seats: number;
   readonly clip: number;
   readonly entropy: number;
   readonly valueWeight: number;
+  /** The share of the policy's loss that is imitation of the teacher rather than PPO. */
+  readonly distillation: number;
+}
+
+export function lossSettings({ config, encoder }: Design, { entropy }: Schedule): LossSettings {
+  const { clip, valueWeight } = config.ppo;
+  const distillation = config.teacher === undefined ? 0 : config.distillation;
+  return { seats: encoder.seats, clip, entropy, valueWeight, distillation };
 }
 
 /** The weight of the cross-entropy of the win shares, beside a weight of 1 for the policy. */
@@ -45,15 +57,17 @@ export const STATISTICS = ['policyLoss', 'valueLoss', 'entropy', 'kl', 'clipFrac
 /**
  * PPO's loss, differentiated by hand down to the network's outputs. `autodiff.ts` states the same loss in tfjs.
  *
- *   loss = −min(ratio × A, clip(ratio) × A) − entropy × H + valueWeight × ½ Σ (value − return)²
+ *   loss = (1 − distillation) × (−min(ratio × A, clip(ratio) × A) − entropy × H)
+ *          + distillation × cross-entropy from the teacher's move
+ *          + valueWeight × ½ Σ (value − return)²
  *          + SHARE_WEIGHT × cross-entropy of the win shares, in self-play
  *
  * It writes each sample's gradient to `gradient`, and adds the samples' `STATISTICS` to `sums`.
  */
 export function lossGradient(
-  { rows, facts }: Samples,
+  { rows, labels }: Samples,
   outputs: Float32Array,
-  { seats, clip, entropy, valueWeight }: LossSettings,
+  { seats, clip, entropy, valueWeight, distillation }: LossSettings,
   gradient: Float32Array,
   sums: Float32Array,
 ): void {
@@ -66,17 +80,19 @@ export function lossGradient(
   for (let row = 0; row < rows; row++) {
     const at = row * sampleWidth(seats);
     const out = row * outputCount(seats);
-    const took = facts[at + TOOK];
-    const advantage = facts[at + ADVANTAGE];
-    const players = facts[at + PLAYERS] | 0;
+    const took = labels[at + TOOK];
+    const advantage = labels[at + ADVANTAGE];
+    const players = labels[at + PLAYERS] | 0;
 
     const logit = outputs[out + TAKE_LOGIT];
     const takeChance = sigmoid(logit);
-    const ratio = (took ? takeChance : 1 - takeChance) / facts[at + OLD_PROB];
+    const ratio = (took ? takeChance : 1 - takeChance) / labels[at + OLD_PROB];
     const bounded = Math.min(Math.max(ratio, 1 - clip), 1 + clip);
     const policySlope =
       ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;
-    gradient[out + TAKE_LOGIT] = policySlope + entropy * logit * takeChance * (1 - takeChance);
+    gradient[out + TAKE_LOGIT] =
+      (1 - distillation) * (policySlope + entropy * logit * takeChance * (1 - takeChance)) +
+      distillation * (takeChance - labels[at + TEACHER_PROB]);
 
     const likelier = Math.max(takeChance, 1 - takeChance);
     policyLoss -= Math.min(ratio * advantage, bounded * advantage);
@@ -85,16 +101,17 @@ export function lossGradient(
     clipped += +(bounded !== ratio);
 
     for (let turn = 0; turn < players; turn++) {
-      const error = outputs[out + FIRST_VALUE + turn] - facts[at + TARGETS + turn];
+      const error = outputs[out + FIRST_VALUE + turn] - labels[at + TARGETS + turn];
       gradient[out + FIRST_VALUE + turn] = valueWeight * error;
       valueLoss += 0.5 * error * error;
     }
 
-    if (!facts[at + SELF_PLAY]) continue;
+    if (!labels[at + SELF_PLAY]) continue;
     const shares = out + firstShareLogit(seats);
     softmax(outputs, shares, players, gradient, shares);
     for (let turn = 0; turn < players; turn++) {
-      gradient[shares + turn] = SHARE_WEIGHT * (gradient[shares + turn] - facts[at + TARGETS + seats + turn]);
+      gradient[shares + turn] =
+        SHARE_WEIGHT * (gradient[shares + turn] - labels[at + TARGETS + seats + turn]);
     }
   }
   [policyLoss, valueLoss, entropies, kl, clipped].forEach((sum, index) => (sums[index] += sum));

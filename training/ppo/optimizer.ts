@@ -1,64 +1,138 @@
-import * as tf from '@tensorflow/tfjs-core';
-import { BETAS, type OptimizerState } from '../state.js';
+import { FLOAT, type Kernels, startKernels } from '../../models/kernels.js';
+import { type Layer, layersOf } from '../../models/network.js';
+import { BETAS, type OptimizerState, sizesOf, type TrainerState } from '../state.js';
+import { STATISTICS } from './loss.js';
 
-const EPSILON = 1e-7;
+export const EPSILON = 1e-7;
 
-interface Moment {
-  originalName: string;
-  variable: tf.Variable;
+/** Muon's quintic, which drives every singular value toward 1 (Jordan et al., 2024). */
+export const NEWTON_SCHULZ = { rounds: 5, a: 3.4445, b: -4.775, c: 2.0315 } as const;
+
+/** Makes Muon's step about as large as Adam's, so that one rate suits both. */
+export function muonScale({ units }: Layer): number {
+  return 0.2 * Math.sqrt(units);
 }
 
-/** The fields of tfjs's Adam. Its `setWeights` rounds the decays afresh, so a resumed run would drift through it. */
-interface AdamFields {
-  learningRate: number;
-  accBeta1: tf.Variable;
-  accBeta2: tf.Variable;
-  accumulatedFirstMoment: Moment[];
-  accumulatedSecondMoment: Moment[];
+/** The layers whose kernels Muon updates: the hidden ones. Biases and heads are always Adam's. */
+export function muonLayers(state: TrainerState): Layer[] {
+  return state.config.ppo.optimizer === 'muon' ? layersOf(sizesOf(state)).slice(0, -1) : [];
 }
 
-function copyOf(tensor: tf.Tensor): Float32Array {
-  return tensor.dataSync<'float32'>().slice();
+function normOf(values: Float32Array): number {
+  let squares = 0;
+  for (let at = 0; at < values.length; at++) squares += values[at] * values[at];
+  return Math.sqrt(squares);
 }
 
-/** tfjs's Adam on all the weights as one variable, since each tfjs call costs more than its arithmetic here. */
-export class Optimizer {
-  private readonly adam = tf.train.adam(0, ...BETAS, EPSILON);
-  private readonly fields = this.adam as unknown as AdamFields;
-  private readonly variable: tf.Variable;
+/** The Newton-Schulz iteration for one layer: it turns a matrix into a nearly orthogonal one of the same directions. */
+export class Orthogonalizer {
+  private readonly kernels: Kernels;
+  private readonly arrays: Float32Array[];
 
-  constructor(weights: Float32Array, state: OptimizerState) {
-    const variableOf = (values: Float32Array): tf.Variable =>
-      tf.tidy(() => tf.variable(tf.tensor1d(values.slice())));
-    this.variable = variableOf(weights);
-    this.fields.accumulatedFirstMoment = [{ originalName: 'm', variable: variableOf(state.firstMoment) }];
-    this.fields.accumulatedSecondMoment = [{ originalName: 'v', variable: variableOf(state.secondMoment) }];
-    tf.tidy(() => {
-      this.fields.accBeta1.assign(tf.scalar(state.decays[0]));
-      this.fields.accBeta2.assign(tf.scalar(state.decays[1]));
-    });
+  constructor(private readonly layer: Layer) {
+    const { inputs, units } = layer;
+    const [matrix, square] = [inputs * units, units * units];
+    ({ kernels: this.kernels, arrays: this.arrays } = startKernels(
+      [matrix, matrix, square, square, units],
+      Math.max(inputs, units),
+    ));
   }
 
-  /** Takes one step, and returns the new weights. */
-  step(gradient: Float32Array, learningRate: number): Float32Array {
-    this.fields.learningRate = learningRate;
-    const tensor = tf.tensor1d(gradient);
-    this.adam.applyGradients([{ name: this.variable.name, tensor }]);
-    tensor.dispose();
-    return this.variable.dataSync<'float32'>();
+  /** Replaces the layer's kernel in `directions`, which is flat like the weights. */
+  // oxfmt-ignore
+  apply(directions: Float32Array): void {
+    const { kernels } = this;
+    const { inputs, units, kernel, bias } = this.layer;
+    const { rounds, a, b, c } = NEWTON_SCHULZ;
+    let [x, next] = this.arrays;
+    const [gram, factor, zeros] = this.arrays.slice(2).map((array) => array.byteOffset);
+    const width = units * FLOAT;
+    x.set(directions.subarray(kernel, bias));
+    kernels.mix(x.byteOffset, x.byteOffset, 1 / (normOf(x) + EPSILON), x.byteOffset, 0, x.length);
+    for (let round = 0; round < rounds; round++) {
+      // X becomes a X + X (b G + c G²), where G is XᵀX.
+      kernels.multiply(gram, zeros, 0, x.byteOffset, FLOAT, width, x.byteOffset, units, inputs, units, -Infinity);
+      kernels.multiply(factor, zeros, 0, gram, width, FLOAT, gram, units, units, units, -Infinity);
+      kernels.mix(factor, gram, b, factor, c, units * units);
+      kernels.multiply(next.byteOffset, zeros, 0, x.byteOffset, width, FLOAT, factor, inputs, units, units, -Infinity);
+      kernels.mix(next.byteOffset, x.byteOffset, a, next.byteOffset, 1, x.length);
+      [x, next] = [next, x];
+    }
+    kernels.mix(x.byteOffset, x.byteOffset, muonScale(this.layer), x.byteOffset, 0, x.length);
+    directions.set(x, kernel);
+  }
+}
+
+/** Adam, or Muon beside it, on the SIMD kernels, since the other threads wait for it. Adam has the bits of tfjs's. */
+export class Optimizer {
+  readonly weights: Float32Array;
+  private readonly kernels: Kernels;
+  private readonly firstMoment: Float32Array;
+  private readonly secondMoment: Float32Array;
+  /** The gradient is followed by the statistics, and so is each part of it. */
+  private readonly gradient: Float32Array;
+  private readonly part: Float32Array;
+  /** What a step subtracts from the weights, at a rate of 1. */
+  private readonly directions: Float32Array;
+  private readonly decays: Float32Array;
+  private readonly muonLayers: readonly Layer[];
+  private readonly maxNorm: number;
+
+  constructor(state: TrainerState) {
+    const { length } = state.weights;
+    const extended = length + STATISTICS.length;
+    const { kernels, arrays } = startKernels([length, length, length, length, extended, extended]);
+    this.kernels = kernels;
+    [this.weights, this.firstMoment, this.secondMoment, this.directions, this.gradient, this.part] = arrays;
+    this.weights.set(state.weights);
+    this.firstMoment.set(state.optimizer.firstMoment);
+    this.secondMoment.set(state.optimizer.secondMoment);
+    this.decays = Float32Array.from(state.optimizer.decays);
+    this.muonLayers = muonLayers(state);
+    this.maxNorm = state.config.ppo.maxGradientNorm;
+  }
+
+  /**
+   * Takes the mean over `rows` samples of the shards' sums, clips its norm, and returns the mean `STATISTICS`.
+   * The parts are always added in their order, on which a floating-point sum depends.
+   */
+  setGradient(parts: readonly Float32Array[], rows: number): Float32Array {
+    const { gradient, part, weights } = this;
+    gradient.fill(0);
+    for (const sums of parts) {
+      part.set(sums);
+      this.kernels.mix(gradient.byteOffset, gradient.byteOffset, 1, part.byteOffset, 1 / rows, part.length);
+    }
+    const scale = this.maxNorm / normOf(gradient.subarray(0, weights.length));
+    if (scale < 1) for (let at = 0; at < weights.length; at++) gradient[at] *= scale;
+    return gradient.subarray(weights.length);
+  }
+
+  /** Updates the weights. Under Muon, `orthogonalize` must apply each hidden layer's `Orthogonalizer`. */
+  // oxfmt-ignore
+  async step(learningRate: number, orthogonalize: (directions: Float32Array) => Promise<void>): Promise<void> {
+    const { kernels, decays } = this;
+    const { length } = this.weights;
+    const [weights, first, second, directions, gradient] =
+      [this.weights, this.firstMoment, this.secondMoment, this.directions, this.gradient].map((array) => array.byteOffset);
+    kernels.mix(first, first, BETAS[0], gradient, 1 - BETAS[0], length);
+    kernels.adam(directions, first, second, gradient, length, BETAS[1], 1 - BETAS[1], 1 - decays[0], 1 - decays[1], EPSILON);
+    for (const { kernel, bias } of this.muonLayers) {
+      // Nesterov momentum, for which Adam's first moment serves.
+      const at = kernel * FLOAT;
+      kernels.mix(directions + at, first + at, BETAS[0], gradient + at, 1 - BETAS[0], bias - kernel);
+    }
+    if (this.muonLayers.length > 0) await orthogonalize(this.directions);
+    kernels.mix(weights, weights, 1, directions, -learningRate, length);
+    BETAS.forEach((beta, index) => (decays[index] *= Math.fround(beta)));
   }
 
   save(): OptimizerState {
-    const { accBeta1, accBeta2, accumulatedFirstMoment, accumulatedSecondMoment } = this.fields;
+    const { firstMoment, secondMoment, decays } = this;
     return {
-      firstMoment: copyOf(accumulatedFirstMoment[0].variable),
-      secondMoment: copyOf(accumulatedSecondMoment[0].variable),
-      decays: [copyOf(accBeta1)[0], copyOf(accBeta2)[0]],
+      firstMoment: firstMoment.slice(),
+      secondMoment: secondMoment.slice(),
+      decays: [decays[0], decays[1]],
     };
-  }
-
-  dispose(): void {
-    this.adam.dispose();
-    this.variable.dispose();
   }
 }

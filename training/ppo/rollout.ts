@@ -1,5 +1,6 @@
+import type { Policy } from '../../env/agent.js';
 import type { Encoder } from '../../env/encoders/encoder.js';
-import { createEncoder, type EncoderSpec } from '../../env/encoders/index.js';
+import { createEncoder } from '../../env/encoders/index.js';
 import {
   type BatchListener,
   type Episode,
@@ -20,13 +21,19 @@ import {
 } from '../../models/heads.js';
 import type { Network } from '../../models/network.js';
 import type { TrainConfig } from '../config.js';
+import type { Design } from '../state.js';
 import { lambdaReturns, type Trace, type Variances, writeTargets } from './gae.js';
-import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TOOK } from './loss.js';
+import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TEACHER_PROB, TOOK } from './loss.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
-const POINTS_PER_WIN = 64;
+export const POINTS_PER_WIN = 64;
 
 export type Forward = Pick<Network, 'capacity' | 'inputs' | 'outputs' | 'forward'>;
+
+export interface RolloutParts {
+  readonly matchmaker: Matchmaker;
+  readonly teacher?: Policy;
+}
 
 export interface RolloutState {
   readonly random: RandomState;
@@ -40,13 +47,14 @@ export interface RolloutTotals extends Variances {
 
 /** One shard's games, and the samples of their latest stretch. Only the learner's choices become samples. */
 export class Rollout implements BatchListener {
+  private readonly config: TrainConfig;
   private readonly batch: EpisodeBatch;
   private readonly encoder: Encoder;
   private readonly random: Random;
   private readonly seats: number;
   private readonly trace: Trace;
   private readonly observations: Float32Array;
-  private readonly facts: Float32Array;
+  private readonly labels: Float32Array;
   private readonly movers: Uint8Array;
   private readonly returns: Float32Array;
   private readonly actions: Uint8Array;
@@ -57,9 +65,8 @@ export class Rollout implements BatchListener {
   private finished = 0;
 
   constructor(
-    private readonly config: TrainConfig,
-    spec: EncoderSpec,
-    matchmaker: Matchmaker,
+    { config, encoder: spec }: Design,
+    private readonly parts: RolloutParts,
     shard: number,
     state?: RolloutState,
   ) {
@@ -67,10 +74,11 @@ export class Rollout implements BatchListener {
     const games = config.ppo.games / shards;
     const rows = games * horizon;
     const width = 2 * spec.seats;
+    this.config = config;
     this.seats = spec.seats;
     this.encoder = createEncoder(spec);
     this.observations = new Float32Array((rows + games) * this.encoder.features.length);
-    this.facts = new Float32Array(rows * sampleWidth(spec.seats));
+    this.labels = new Float32Array(rows * sampleWidth(spec.seats));
     this.movers = new Uint8Array(rows);
     this.returns = new Float32Array(rows * width);
     this.actions = new Uint8Array(games);
@@ -85,7 +93,7 @@ export class Rollout implements BatchListener {
       outcomes: new Float32Array(rows * width),
     };
     this.random = new Random(config.seed, 'actions', shard);
-    this.batch = new EpisodeBatch(games, matchmaker, this);
+    this.batch = new EpisodeBatch(games, parts.matchmaker, this);
     if (state) {
       this.random.restore(state.random);
       this.batch.episodes.forEach((episode, index) => episode.restore(state.episodes[index]));
@@ -98,22 +106,26 @@ export class Rollout implements BatchListener {
   }
 
   /** Plays `horizon` steps in every game, and works out their targets and advantages. */
-  collect(network: Forward, shaping: number): RolloutTotals {
+  async collect(
+    network: Forward,
+    shaping: number,
+    pause?: () => Promise<void> | void,
+  ): Promise<RolloutTotals> {
     this.shaping = shaping;
     this.finished = 0;
     this.turnTo(0);
     this.batch.observe();
-    this.decide(network);
+    await this.decide(network, pause);
     while (this.time < this.trace.horizon) {
       this.turnTo(this.time + 1);
       this.batch.step(this.actions);
-      this.decide(network);
+      await this.decide(network, pause);
     }
     lambdaReturns(this.trace, this.config.ppo.lambda, this.returns);
     return {
       steps: this.takeSteps(),
       games: this.finished,
-      ...writeTargets(this.trace, this.returns, this.movers, this.facts),
+      ...writeTargets(this.trace, this.returns, this.movers, this.labels),
     };
   }
 
@@ -129,7 +141,7 @@ export class Rollout implements BatchListener {
       pieces.push({
         rows: last - first,
         observations,
-        facts: this.facts.subarray(first * width, last * width),
+        labels: this.labels.subarray(first * width, last * width),
       });
     }
     return pieces;
@@ -182,17 +194,18 @@ export class Rollout implements BatchListener {
   }
 
   /** Runs the network on the present observations, notes its estimates and draws the next actions. */
-  private decide(network: Forward): void {
+  private async decide(network: Forward, pause?: () => Promise<void> | void): Promise<void> {
     let index = 0;
     for (const { rows, observations } of this.samplesAt(this.time, network.capacity)) {
       network.inputs.set(observations);
       network.forward(rows);
       for (let row = 0; row < rows; row++) this.note(index++, network.outputs, row * outputCount(this.seats));
+      await pause?.();
     }
   }
 
   private note(index: number, outputs: Float32Array, from: number): void {
-    const { seats, shares, facts } = this;
+    const { seats, shares, labels } = this;
     const { games, horizon, width, values } = this.trace;
     const { game, matchup } = this.batch.episodes[index];
     const { players, player } = game.table;
@@ -210,10 +223,12 @@ export class Rollout implements BatchListener {
     const takeChance = sigmoid(outputs[from + TAKE_LOGIT]);
     const take = this.random.next() < takeChance;
     const at = row * sampleWidth(seats);
-    this.actions[index] = facts[at + TOOK] = +take;
-    facts[at + OLD_PROB] = take ? takeChance : 1 - takeChance;
-    facts[at + PLAYERS] = players;
-    facts[at + SELF_PLAY] = selfPlay;
+    this.actions[index] = labels[at + TOOK] = +take;
+    labels[at + OLD_PROB] = take ? takeChance : 1 - takeChance;
+    labels[at + PLAYERS] = players;
+    labels[at + SELF_PLAY] = selfPlay;
+    if (this.parts.teacher)
+      labels[at + TEACHER_PROB] = this.parts.teacher.takeChance(game.table, this.random);
     this.movers[row] = player;
   }
 }

@@ -14,7 +14,8 @@ export function scheduleAt(config: TrainConfig, steps: number): Schedule {
   return {
     learningRate: learningRate + (finalLearningRate - learningRate) * progress,
     entropy: entropy + (finalEntropy - entropy) * progress,
-    // The margin teaches the basics quickly, and is gone by half-way because only winning counts.
-    shaping: config.shaping * Math.max(0, 1 - 2 * progress),
+    // The margin teaches the basics quickly, and has faded by half-way because only winning counts.
+    // A little of it may stay, so that a player who cannot win still minds its score.
+    shaping: config.finalShaping + (config.shaping - config.finalShaping) * Math.max(0, 1 - 2 * progress),
   };
 }

@@ -1,103 +1,131 @@
 import { startAgent } from '../../agents/external/load.js';
-import { policyOf } from '../../env/agent.js';
+import { type Policy, policyOf } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
-import { modelOf, sizesOf, type TrainerState } from '../state.js';
+import type { Tally } from '../league/population.js';
+import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { lossGradient, type LossSettings, type Samples } from './loss.js';
+import { muonLayers, Orthogonalizer } from './optimizer.js';
 import { Rollout, type RolloutState, type RolloutTotals } from './rollout.js';
 
 /** Rows in one pass of the network: few enough that a layer's results stay in the first-level cache. */
-const CAPACITY = 128;
+export const CAPACITY = 128;
+
+/** The memory that the threads share. Each array is flat like the weights. */
+export interface Shared {
+  readonly weights: Float32Array;
+  /** By shard: the gradient of the last minibatch, followed by its statistics. */
+  readonly gradients: readonly Float32Array[];
+  /** The update that Muon orthogonalizes. */
+  readonly directions: Float32Array;
+}
 
 /** One thread's part of a run. */
 export interface Assignment {
-  readonly state: Omit<TrainerState, 'optimizer'>;
-  /** The shards from `first` up to `end`. */
-  readonly first: number;
-  readonly end: number;
-  /** In shared memory: the present weights, and for every shard its gradient followed by its statistics. */
-  readonly weights: Float32Array;
-  readonly results: readonly Float32Array[];
+  readonly state: TrainerState;
+  readonly thread: number;
+  readonly threads: number;
+  readonly shared: Shared;
 }
 
 /**
  * The shards that one thread works on. A shard's games, samples and gradient depend only on the config and the
- * weights, so it makes no difference which thread has it. Methods that return lists go by shard.
+ * weights, so it makes no difference which thread has it.
  */
 export class Shards {
+  /** Awaited between short pieces of work. */
+  pause: () => Promise<void> | void = () => {};
+  private readonly shared: Shared;
   private readonly network: TrainableNetwork;
-  private readonly rollouts: Rollout[] = [];
+  private readonly rollouts = new Map<number, Rollout>();
+  private readonly orthogonalizers: readonly Orthogonalizer[];
 
   static async create(assignment: Assignment): Promise<Shards> {
-    const { config, members } = assignment.state;
+    const { state } = assignment;
+    const members = (await Promise.all(state.members.map(startAgent))).map(policyOf);
     return new Shards(
       assignment,
-      new League(config, (await Promise.all(members.map(startAgent))).map(policyOf)),
+      new League(state, members),
+      state.teacher && policyOf(await startAgent(state.teacher)),
     );
   }
 
   private constructor(
-    private readonly assignment: Assignment,
+    { state, thread, threads, shared }: Assignment,
     private readonly league: League,
+    teacher: Policy | undefined,
   ) {
-    const { state, first, end } = assignment;
+    this.shared = shared;
     this.network = new TrainableNetwork(sizesOf(state), CAPACITY);
-    for (const weights of state.snapshots) this.addSnapshot(weights);
-    for (let shard = first; shard < end; shard++) {
-      this.rollouts.push(new Rollout(state.config, state.encoder, league, shard, state.rollouts[shard]));
-    }
+    const edge = (index: number): number => Math.floor((index * state.config.ppo.shards) / threads);
+    for (let shard = edge(thread); shard < edge(thread + 1); shard++)
+      this.rollouts.set(
+        shard,
+        new Rollout(state, { matchmaker: league, teacher }, shard, state.rollouts[shard]),
+      );
+    this.orthogonalizers = muonLayers(state)
+      .filter((_, index) => index % threads === thread)
+      .map((layer) => new Orthogonalizer(layer));
   }
 
-  addSnapshot(weights: Float32Array): [] {
-    this.league.addSnapshot(modelOf(this.assignment.state, weights, 0));
-    return [];
+  setLeague(league: LeagueState): void {
+    this.league.update(league);
   }
 
-  collect(shaping: number): RolloutTotals[] {
-    this.network.setWeights(this.assignment.weights);
-    return this.rollouts.map((rollout) => rollout.collect(this.network, shaping));
+  /** The totals go by shard, and the tallies by style. */
+  async collect(shaping: number): Promise<{ totals: RolloutTotals[]; tallies: Tally[] }> {
+    this.network.setWeights(this.shared.weights);
+    const tallies = this.league.startTallies();
+    const totals = [];
+    for (const rollout of this.rollouts.values())
+      totals.push(await rollout.collect(this.network, shaping, this.pause));
+    return { totals, tallies };
   }
 
-  /** Writes each shard's result for the minibatch made of the steps `times`. */
-  differentiate(times: readonly number[], settings: LossSettings): [] {
-    const { network, assignment } = this;
-    network.setWeights(assignment.weights);
-    this.rollouts.forEach((rollout, index) => {
-      const result = assignment.results[assignment.first + index];
-      const sums = result.subarray(network.gradient.length).fill(0);
+  /** Writes each shard's gradient for the minibatch made of the steps `times`. */
+  async differentiate(times: readonly number[], settings: LossSettings): Promise<void> {
+    const { network, shared } = this;
+    network.setWeights(shared.weights);
+    for (const [shard, rollout] of this.rollouts) {
+      const sums = shared.gradients[shard].subarray(network.gradient.length).fill(0);
       network.gradient.fill(0);
       for (const samples of times.flatMap((time) => rollout.samplesAt(time, CAPACITY))) {
         network.inputs.set(samples.observations);
         network.forward(samples.rows);
         lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
         network.backward(samples.rows);
+        await this.pause();
       }
-      result.set(network.gradient);
-    });
-    return [];
+      shared.gradients[shard].set(network.gradient);
+    }
+  }
+
+  /** This thread's share of the layers of a Muon step. */
+  orthogonalize(): void {
+    for (const orthogonalizer of this.orthogonalizers) orthogonalizer.apply(this.shared.directions);
   }
 
   /** Copies of the minibatch's samples, for a backend that differentiates them itself. */
   samples(times: readonly number[]): Samples[] {
-    return this.rollouts
+    return [...this.rollouts.values()]
       .flatMap((rollout) => times.flatMap((time) => rollout.samplesAt(time, CAPACITY)))
-      .map(({ rows, observations, facts }) => ({
+      .map(({ rows, observations, labels }) => ({
         rows,
         observations: observations.slice(),
-        facts: facts.slice(),
+        labels: labels.slice(),
       }));
   }
 
   save(): RolloutState[] {
-    return this.rollouts.map((rollout) => rollout.save());
+    return Array.from(this.rollouts.values(), (rollout) => rollout.save());
   }
 }
 
-export interface Request<Method extends keyof Shards = keyof Shards> {
-  readonly method: Method;
-  readonly args: Parameters<Shards[Method]>;
+export interface Request {
+  readonly method: Exclude<keyof Shards, 'pause'>;
+  readonly args: readonly unknown[];
 }
 
-export function carryOut(shards: Shards, { method, args }: Request): unknown[] {
-  return Reflect.apply(shards[method], shards, args) as unknown[];
+export async function carryOut(shards: Shards, { method, args }: Request): Promise<unknown> {
+  return (await Reflect.apply(shards[method], shards, args)) as unknown;
 }

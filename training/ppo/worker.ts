@@ -1,6 +1,13 @@
-import { parentPort, workerData } from 'node:worker_threads';
+// The entry point of the threads in worker-group.ts.
+import { once } from 'node:events';
+import { type MessagePort, workerData } from 'node:worker_threads';
 import { type Assignment, carryOut, type Request, Shards } from './shards.js';
+import { poll } from './worker-group.js';
 
-const shards = await Shards.create(workerData as Assignment);
-parentPort?.on('message', (request: Request) => parentPort?.postMessage(carryOut(shards, request)));
-parentPort?.postMessage([]);
+const { assignment, port } = workerData as { assignment: Assignment; port: MessagePort };
+const shards = await Shards.create(assignment);
+port.postMessage('ready');
+for (;;) {
+  const request: unknown = poll(port)?.message ?? (await once(port, 'message'))[0];
+  port.postMessage(await carryOut(shards, request as Request));
+}

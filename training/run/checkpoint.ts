@@ -11,12 +11,12 @@ import { replaceFile } from '../../io/atomic-file.js';
 import { unreadable } from '../../io/documents.js';
 import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
-import { configSchema } from '../config.js';
+import { resolveConfig, type TrainConfig } from '../config.js';
 import type { TrainerState } from '../state.js';
 
 export const CHECKPOINT_FILE = 'checkpoint.msgpack';
 const FORMAT = 'nothanks-checkpoint';
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 /** How far the logs had got, so that a resumed run can cut off what came after the save. */
 export interface LogMarks {
@@ -63,26 +63,56 @@ const memberSchema = z.codec(
   },
 );
 
+const configSchema = z.codec(z.unknown(), z.custom<TrainConfig>(), {
+  decode: (stored) => resolveConfig(stored, 'checkpoint.state.config'),
+  // Through JSON, so that a setting left undefined is absent rather than nil.
+  encode: (config): unknown => JSON.parse(JSON.stringify(config)),
+});
+
+/** A field that version 1 lacks, or that is nil. `absent` is what it then stands for. */
+function added<Schema extends z.ZodType, Absent>(
+  schema: Schema,
+  absent: Absent,
+): z.ZodType<z.output<Schema> | Absent> {
+  return z.codec(schema.nullish(), z.custom<z.output<Schema> | Absent>(), {
+    decode: (value) => value ?? absent,
+    encode: (value) => value as z.output<Schema>,
+  });
+}
+
+const stateSchema: z.ZodType<TrainerState> = z.object({
+  config: configSchema,
+  encoder: encoderSpecSchema,
+  steps: z.int(),
+  iteration: z.int(),
+  weights: tensorSchema,
+  optimizer: z.object({
+    firstMoment: tensorSchema,
+    secondMoment: tensorSchema,
+    decays: z.tuple([z.number(), z.number()]).readonly(),
+  }),
+  members: z.array(memberSchema).readonly(),
+  judges: z.array(memberSchema).readonly(),
+  snapshots: z.array(tensorSchema).readonly(),
+  rollouts: z
+    .array(z.object({ random: randomStateSchema, episodes: z.array(episodeStateSchema).readonly() }))
+    .readonly(),
+  deviceGames: added(z.instanceof(Uint8Array), undefined),
+  teacher: added(memberSchema, undefined),
+  responses: added(z.array(tensorSchema), []),
+  population: added(
+    z.array(z.object({ genes: z.array(z.number()), games: z.number(), wins: z.number() })),
+    [],
+  ),
+  response: added(
+    z.lazy(() => stateSchema),
+    undefined,
+  ),
+});
+
 const bodySchema = z.object({
   logs: z.object({ seconds: z.number(), metricsBytes: z.int(), eventsBytes: z.int() }),
-  state: z.object({
-    config: z.unknown(),
-    encoder: encoderSpecSchema,
-    steps: z.int(),
-    iteration: z.int(),
-    weights: tensorSchema,
-    optimizer: z.object({
-      firstMoment: tensorSchema,
-      secondMoment: tensorSchema,
-      decays: z.tuple([z.number(), z.number()]).readonly(),
-    }),
-    members: z.array(memberSchema).readonly(),
-    judges: z.array(memberSchema).readonly(),
-    snapshots: z.array(tensorSchema).readonly(),
-    rollouts: z
-      .array(z.object({ random: randomStateSchema, episodes: z.array(episodeStateSchema).readonly() }))
-      .readonly(),
-  }),
+  state: stateSchema,
 });
 
 const headSchema = z.looseObject({ format: z.literal(FORMAT), formatVersion: z.int().min(1) });
@@ -91,9 +121,7 @@ const headSchema = z.looseObject({ format: z.literal(FORMAT), formatVersion: z.i
 const CHECKSUM_LENGTH = checksumOf(new Uint8Array()).length;
 
 export async function writeCheckpoint(folder: string, checkpoint: Checkpoint): Promise<void> {
-  // Through JSON, so that a setting left undefined is absent rather than nil.
-  const config: unknown = JSON.parse(JSON.stringify(checkpoint.state.config));
-  const body = z.encode(bodySchema, { ...checkpoint, state: { ...checkpoint.state, config } });
+  const body = z.encode(bodySchema, checkpoint);
   const bytes = pack({
     format: FORMAT,
     formatVersion: FORMAT_VERSION,
@@ -116,11 +144,7 @@ export async function readCheckpoint(folder: string): Promise<Checkpoint> {
     if (version <= FORMAT_VERSION) {
       if (file.checksum !== checksumOf(bytes.subarray(0, -CHECKSUM_LENGTH)))
         throw new Error('it does not match its checksum');
-      const { logs, state } = validate(bodySchema, file, 'checkpoint');
-      return {
-        logs,
-        state: { ...state, config: validate(configSchema, state.config, 'checkpoint.state.config') },
-      };
+      return validate(bodySchema, file, 'checkpoint');
     }
   } catch (error) {
     throw new InputError(`${path} is damaged: ${messageOf(error).slice(0, 200)}`);

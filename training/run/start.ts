@@ -10,6 +10,11 @@ import { runLoop, type TrainResult } from './loop.js';
 
 type Controls = Parameters<typeof runLoop>[3];
 
+/** tfjs writes the model on every backend. */
+function startTfjs({ backend }: TrainConfig): Promise<void> {
+  return useBackend(backend === 'tensorflow' ? backend : 'wasm');
+}
+
 /** Starts a run. Whatever can be wrong with the config fails before a folder is made. */
 export async function startRun(
   config: TrainConfig,
@@ -22,7 +27,7 @@ export async function startRun(
     );
   }
   const state = await initialState(config);
-  await useBackend(config.backend);
+  await startTfjs(config);
   const folder = out ?? (await newRunFolder());
   const lock = await claimEmpty(folder);
   try {
@@ -48,7 +53,7 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
         `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
       );
     }
-    await useBackend(config.backend);
+    await startTfjs(config);
     return await runLoop(folder, lock, { state: { ...state, config }, logs }, controls);
   } finally {
     lock.release();

@@ -1,0 +1,84 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { Random } from '../../env/random.js';
+import { layersOf } from '../../models/network.js';
+import { useBackend } from '../../models/tfjs/backend.js';
+import { resolveConfig } from '../../training/config.js';
+import { muonLayers, Optimizer, Orthogonalizer } from '../../training/ppo/optimizer.js';
+import { initialState, sizesOf } from '../../training/state.js';
+
+beforeAll(() => useBackend('wasm'));
+
+const random = new Random(1);
+const noise = (length: number) => Float32Array.from({ length }, () => random.between(-1, 1));
+const stateFor = (ppo: object) => initialState(resolveConfig({ hidden: [6, 9], ppo }));
+const withStatistics = (gradient: ArrayLike<number>) =>
+  Float32Array.of(...Array.from(gradient), 1, 2, 3, 4, 5);
+const never = () => Promise.reject(new Error('Adam orthogonalizes nothing'));
+
+describe('Optimizer', () => {
+  it("takes the steps of tfjs's Adam, bit for bit", async () => {
+    const state = await stateFor({ optimizer: 'adam', maxGradientNorm: 1000 });
+    const optimizer = new Optimizer(state);
+    const variable = tf.variable(tf.tensor1d(state.weights.slice()));
+    const adam = tf.train.adam(0.01, 0.9, 0.99, 1e-7);
+    for (let step = 0; step < 20; step++) {
+      const gradient = noise(state.weights.length);
+      optimizer.setGradient([withStatistics(gradient)], 1);
+      await optimizer.step(0.01, never);
+      adam.applyGradients([{ name: variable.name, tensor: tf.tensor1d(gradient) }]);
+    }
+    expect(optimizer.weights).toEqual(variable.dataSync());
+  });
+
+  it.each([
+    [6, [3, 0, 4]],
+    [2.5, [1.5, 0, 2]],
+  ])('averages the shards, and clips the norm to %d', async (maxGradientNorm, expected) => {
+    const state = await stateFor({ optimizer: 'adam', maxGradientNorm });
+    const part = (...head: number[]) => withStatistics(state.weights.map((_, at) => head[at] ?? 0));
+    const optimizer = new Optimizer(state);
+    expect([...optimizer.setGradient([part(2, 0, 5), part(4, 0, 3)], 2)]).toEqual([1, 2, 3, 4, 5]);
+    await optimizer.step(0, never);
+    const moment = optimizer.save().firstMoment;
+    expected.forEach((value, at) => expect(moment[at]).toBeCloseTo(value / 10, 6));
+  });
+
+  it('moves hidden kernels by Muon, and biases and heads by Adam', async () => {
+    const state = await stateFor({ optimizer: 'muon', maxGradientNorm: 1000 });
+    const [muon, adam] = [state, await stateFor({ optimizer: 'adam', maxGradientNorm: 1000 })].map(
+      (start) => new Optimizer(start),
+    );
+    const gradients = [noise(state.weights.length), noise(state.weights.length)];
+    for (const [step, gradient] of gradients.entries()) {
+      for (const optimizer of [muon, adam]) optimizer.setGradient([withStatistics(gradient)], 1);
+      // The first step only builds momentum.
+      await adam.step(step, never);
+      await muon.step(step, async (directions) => {
+        for (const layer of muonLayers(state)) new Orthogonalizer(layer).apply(directions);
+      });
+    }
+
+    const expected = adam.weights.slice();
+    for (const { inputs, units, kernel, bias } of layersOf(sizesOf(state)).slice(0, 2)) {
+      const [old, now] = gradients.map((gradient) =>
+        tf.tensor2d(gradient.slice(kernel, bias), [inputs, units]),
+      );
+      // As Jordan et al. write it: on the wide side, from the momentum 0.9 × old + now.
+      let x = tf.transpose(tf.add(now, tf.mul(tf.add(tf.mul(old, 0.9), now), 0.9)));
+      x = tf.div(x, tf.norm(x));
+      for (let round = 0; round < 5; round++) {
+        const gram = tf.matMul(x, x, false, true);
+        const factor = tf.add(tf.mul(gram, -4.775), tf.mul(tf.matMul(gram, gram), 2.0315));
+        x = tf.add(tf.mul(x, 3.4445), tf.matMul(factor, x));
+      }
+      const update = tf.mul(tf.transpose(x), 0.2 * Math.sqrt(units)).dataSync();
+      expected.set(
+        state.weights.slice(kernel, bias).map((weight, at) => weight - update[at]),
+        kernel,
+      );
+    }
+    expect(Math.max(...expected.map((weight, at) => Math.abs(weight - muon.weights[at])))).toBeLessThan(1e-4);
+    expect(muon.weights).not.toEqual(adam.weights);
+  });
+});
