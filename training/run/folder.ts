@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isBuiltIn } from '../../agents/spec.js';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
 import { replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
 import { saveModel } from '../../models/files/save.js';
@@ -39,6 +40,18 @@ function isLeftover(file: string): boolean {
   return /\.\d+$/.test(file.slice(0, -TEMPORARY_SUFFIX.length)) && file.endsWith(TEMPORARY_SUFFIX);
 }
 
+/** Removes the temporary files of a process that was killed while writing. */
+export async function removeLeftovers(folder: string): Promise<void> {
+  for (const file of await readdir(folder))
+    if (isLeftover(file)) await rm(join(folder, file), { force: true });
+}
+
+/** A path to `folder` that, as an agent's name, means its model: not `hard`, `ppo+search` or a URL. */
+export function asAgentName(folder: string): string {
+  if (/\+search(:[^/\\]*)?$/.test(folder)) return `${folder}/`;
+  return isBuiltIn(folder) || /^https?:/i.test(folder) ? `./${folder}` : folder;
+}
+
 /** Locks a folder for a new run. One that holds anything is refused, so no run or file is ever overwritten. */
 export async function claimEmpty(folder: string): Promise<FolderLock> {
   await makeFolder(folder);
@@ -61,8 +74,7 @@ export function claimRun(folder: string): FolderLock {
 /** The checkpoint goes first: the model and the config can be made again from it, and resuming does so. */
 export async function saveRun(folder: string, checkpoint: Checkpoint): Promise<void> {
   const { state } = checkpoint;
-  for (const file of await readdir(folder))
-    if (isLeftover(file)) await rm(join(folder, file), { force: true });
+  await removeLeftovers(folder);
   await writeCheckpoint(folder, checkpoint);
   await saveModel(folder, modelOf(state, state.weights, state.steps));
   await replaceFile(join(folder, CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);

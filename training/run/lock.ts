@@ -7,13 +7,13 @@ import { unwritable } from '../../io/atomic-file.js';
 
 export const LOCK_FILE = 'lock';
 
-/** A lock that has not been renewed for this long is abandoned, whoever has its process id now. */
+/** Where its holder cannot be told for certain, a lock that has not been renewed for this long is abandoned. */
 const SILENCE_MS = 120_000;
 
 const RENEW_MS = 10_000;
 
-/** Empty, if its process died between making the file and writing it. */
-const LOCK_TEXT = /^(\d+\n.+\n[\da-f-]{36}\n)?$/;
+/** The process id, host, token and, if known, birth. Empty, if its process died between making and writing it. */
+const LOCK_TEXT = /^(\d+\n.+\n[\da-f-]{36}\n(.*\n)?)?$/;
 
 /** The texts of the locks that this process holds. */
 const held = new Set<string>();
@@ -36,17 +36,28 @@ function read(path: string): string {
   }
 }
 
+/** What tells a process from a later one with its id: the boot and the tick in which it began. Empty but on Linux. */
+function birthOf(pid: number): string {
+  const tick = read(`/proc/${pid}/stat`).split(') ').at(-1)?.split(' ')[19];
+  return tick ? `${read('/proc/sys/kernel/random/boot_id').trim()} ${tick}` : '';
+}
+
 /** Who holds the lock at `path`, if anyone living does. */
 function liveHolder(path: string): string | undefined {
   const text = read(path);
-  const [pid, host] = text.split('\n');
-  const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  if (!host || age > SILENCE_MS) return undefined;
+  const [id, host, , birth] = text.split('\n');
+  const pid = Number(id);
+  const isFresh = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) <= SILENCE_MS;
+  if (!host) return undefined;
   if (host !== hostname())
-    return `process ${pid} on ${host} (if it has died, its lock lapses within two minutes)`;
+    return isFresh
+      ? `process ${pid} on ${host} (if it has died, its lock lapses within two minutes)`
+      : undefined;
   // In a container, a restarted process gets the id of the one that died.
-  const alive = Number(pid) === process.pid ? held.has(text) : isRunning(Number(pid));
-  return alive ? `process ${pid}` : undefined;
+  if (pid === process.pid) return held.has(text) ? `process ${pid}` : undefined;
+  // A process that is suspended, or busy, renews nothing and still holds its lock.
+  const found = birthOf(pid);
+  return isRunning(pid) && (birth && found ? birth === found : isFresh) ? `process ${pid}` : undefined;
 }
 
 /**
@@ -56,7 +67,7 @@ function liveHolder(path: string): string | undefined {
 export class FolderLock {
   private readonly path: string;
   private readonly renewal: NodeJS.Timeout;
-  private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n`;
+  private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n${birthOf(process.pid)}\n`;
 
   constructor(private readonly folder: string) {
     this.path = join(folder, LOCK_FILE);

@@ -1,22 +1,20 @@
-import { appendFileSync, closeSync, fstatSync, fsyncSync, openSync, truncateSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, openSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { unwritable } from '../../io/atomic-file.js';
+import { replaceFile, unwritable } from '../../io/atomic-file.js';
 import type { LogMarks } from './checkpoint.js';
-import { EVENTS_FILE, type Metrics, METRICS_FILE } from './metrics.js';
-import { openingRecord, scalarsRecord } from './tensorboard.js';
+import { EVENTS_FILE, type Metrics, METRICS_FILE, parseMetrics, readLog } from './metrics.js';
+import { openingRecord, scalarsRecord, soundLength } from './tensorboard.js';
 
-/** A file that only grows, opened at the length that the last save knew. */
+/** A file that only grows, once it has been cut to `length`. */
 class LogFile {
   private readonly descriptor: number;
-  length: number;
 
   constructor(
     private readonly path: string,
-    savedLength: number,
+    public length: number,
   ) {
     this.descriptor = this.attempt(() => openSync(path, 'a'));
-    this.length = Math.min(savedLength, fstatSync(this.descriptor).size);
-    this.attempt(() => truncateSync(path, this.length));
+    this.attempt(() => truncateSync(path, length));
   }
 
   append(bytes: Buffer): void {
@@ -51,17 +49,35 @@ const LEARNING = [
   'learningRate',
 ] as const;
 
+/**
+ * Leaves the records up to `iteration` at the start of the file, and gives their length. It goes by what the records
+ * say, since an editor, git or a broken copy may have moved every byte.
+ */
+async function rewindMetrics(path: string, iteration: number): Promise<number> {
+  const file = await readLog(path);
+  const records = parseMetrics(file, path);
+  const kept = records.filter(({ metrics }) => metrics && metrics.iteration <= iteration);
+  const bytes = Buffer.from(kept.map(({ text }) => `${text}\n`).join(''));
+  if (!bytes.equals(file.subarray(0, bytes.length))) await replaceFile(path, bytes);
+  return bytes.length;
+}
+
 /** A run's metrics, as JSON Lines and as TensorBoard events. */
 export class Logs {
-  private readonly lines: LogFile;
-  private readonly events: LogFile;
-  private seconds: number;
+  private constructor(
+    private readonly lines: LogFile,
+    private readonly events: LogFile,
+    private seconds: number,
+  ) {}
 
-  constructor(folder: string, marks: LogMarks) {
-    this.seconds = marks.seconds;
-    this.lines = new LogFile(join(folder, METRICS_FILE), marks.metricsBytes);
-    this.events = new LogFile(join(folder, EVENTS_FILE), marks.eventsBytes);
-    if (this.events.length === 0) this.events.append(openingRecord());
+  /** Opens the logs as they were at a save, which was made after `iteration`. */
+  static async open(folder: string, marks: LogMarks, iteration: number): Promise<Logs> {
+    const [metricsPath, eventsPath] = [join(folder, METRICS_FILE), join(folder, EVENTS_FILE)];
+    const metricsBytes = await rewindMetrics(metricsPath, iteration);
+    const eventsBytes = soundLength((await readLog(eventsPath)).subarray(0, marks.eventsBytes));
+    const events = new LogFile(eventsPath, eventsBytes);
+    if (eventsBytes === 0) events.append(openingRecord());
+    return new Logs(new LogFile(metricsPath, metricsBytes), events, marks.seconds);
   }
 
   write(metrics: Metrics): void {

@@ -36,3 +36,18 @@ export function openingRecord(): Buffer {
 export function scalarsRecord(step: number, scalars: readonly (readonly [string, number])[]): Buffer {
   return record({ step, summary: { value: scalars.map(([tag, simpleValue]) => ({ tag, simpleValue })) } });
 }
+
+const HEAD_BYTES = 12;
+const CHECKSUM_BYTES = 4;
+
+/** How many bytes at the start of an event file are whole records. TensorBoard reads nothing after a broken one. */
+export function soundLength(file: Buffer): number {
+  let at = 0;
+  while (at + HEAD_BYTES <= file.length) {
+    const end = at + HEAD_BYTES + file.readUInt32LE(at);
+    const checksum = file.subarray(end, end + CHECKSUM_BYTES);
+    if (!checksum.equals(maskedChecksum(file.subarray(at + HEAD_BYTES, end)))) break;
+    at = end + CHECKSUM_BYTES;
+  }
+  return at;
+}

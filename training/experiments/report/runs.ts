@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { codeOf, InputError, messageOf } from '../../../input/errors.js';
-import { validate } from '../../../input/validate.js';
-import { unreadable } from '../../../io/documents.js';
+import { InputError } from '../../../input/errors.js';
 import { loadModel } from '../../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
-import { type Metrics, METRICS_FILE, metricsSchema } from '../../run/metrics.js';
+import { type Metrics, readMetrics } from '../../run/metrics.js';
 import { type EvalResult, readEvalResult } from '../evaluation.js';
 import { readManifest } from '../manifest.js';
 import { MAX_RUNS } from '../variants.js';
@@ -33,24 +31,6 @@ async function runsUnder(folder: string, depth: number): Promise<string[]> {
     if (name !== 'node_modules') found.push(...(await runsUnder(join(folder, name), depth + 1)));
   }
   return found;
-}
-
-async function readMetrics(folder: string): Promise<Metrics[]> {
-  const path = join(folder, METRICS_FILE);
-  const text = await readFile(path, 'utf8').catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return '';
-    throw unreadable(path, error);
-  });
-  const lines = text.replace(/^\ufeff/, '').split('\n');
-  return lines.flatMap((line, index) => {
-    try {
-      return line.trim() === '' ? [] : [validate(metricsSchema, JSON.parse(line), 'metrics')];
-    } catch (error) {
-      // A run in progress may be in the middle of its last line.
-      if (index === lines.length - 1) return [];
-      throw new InputError(`line ${index + 1} of ${path} is damaged: ${messageOf(error)}`);
-    }
-  });
 }
 
 /** Reads the runs in and under `folders`, each once. */

@@ -1,0 +1,77 @@
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { replaceFile, unwritable } from '../../io/atomic-file.js';
+import {
+  bestOf,
+  PAST_FOLDER,
+  PAST_FORMAT,
+  PAST_INDEX,
+  pastFolder,
+  type PastModel,
+  readPast,
+} from '../../models/files/past.js';
+import { saveModel } from '../../models/files/save.js';
+import type { Model } from '../../models/model.js';
+import type { TrainConfig } from '../config.js';
+import { removeLeftovers } from './folder.js';
+
+/** With the best model, the last, and one that is being written, a run holds at most 23. */
+const MAX_PERIODS = 20;
+
+/**
+ * The models to keep: the first of each period, the best, and the last of a finished run. The period is the
+ * evaluations' own, doubled until the run has few enough, so extending a run only thins out what it has.
+ */
+export function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastModel[] {
+  let period = config.evaluation.every;
+  while (config.steps > MAX_PERIODS * period) period *= 2;
+  const periodOf = ({ steps }: PastModel): number => Math.floor(steps / period);
+  const best = bestOf(models);
+  return models.filter(
+    (model, index) =>
+      index === 0 ||
+      periodOf(model) > periodOf(models[index - 1]) ||
+      model === best ||
+      model.steps >= config.steps,
+  );
+}
+
+/** The earlier models of a run, which `RUN@best` and `RUN@STEPS` name. */
+export class Past {
+  private constructor(
+    private readonly folder: string,
+    private readonly config: TrainConfig,
+    private models: readonly PastModel[],
+  ) {}
+
+  /** Drops the models that came after the save at `steps`: the run will make them again, or others. */
+  static async open(folder: string, config: TrainConfig, steps: number): Promise<Past> {
+    const past = new Past(folder, config, readPast(folder));
+    if (past.models.length > 0) await past.list(past.models.filter((model) => model.steps <= steps));
+    return past;
+  }
+
+  async add(entry: PastModel, model: Model): Promise<void> {
+    const kept = modelsToKeep([...this.models, entry], this.config);
+    if (!kept.includes(entry)) return;
+    const path = pastFolder(this.folder, entry.steps);
+    await mkdir(path, { recursive: true }).catch((error: unknown) => {
+      throw unwritable(path, error);
+    });
+    await saveModel(path, model);
+    await this.list(kept);
+  }
+
+  /** The index changes after a model is written and before one is removed, so all that it lists is there. */
+  private async list(models: readonly PastModel[]): Promise<void> {
+    const root = join(this.folder, PAST_FOLDER);
+    const index = { formatVersion: PAST_FORMAT, models };
+    await replaceFile(join(root, PAST_INDEX), `${JSON.stringify(index, null, 2)}\n`);
+    this.models = models;
+    await removeLeftovers(root);
+    for (const name of await readdir(root)) {
+      const isDropped = /^\d+$/.test(name) && !models.some(({ steps }) => String(steps) === name);
+      if (isDropped) await rm(join(root, name), { recursive: true, force: true, maxRetries: 5 });
+    }
+  }
+}
