@@ -18,6 +18,16 @@ const MAX_DEPTH = 64;
 /** Aliases are counted at their full size, so a small file cannot stand for a huge value. */
 const MAX_VALUES = 200_000;
 
+/** Only the types that JSON has. Keys are compared, and merged, by `Converter`. */
+const OPTIONS = {
+  schema: 'core',
+  resolveKnownTags: false,
+  intAsBigInt: true,
+  uniqueKeys: false,
+  merge: false,
+  prettyErrors: false,
+};
+
 /** In place of the parser's messages that speak of its own workings. */
 const PROBLEMS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a line is indented wrongly, or has two colons',
@@ -115,9 +125,8 @@ export function parseText(written: string, label: string): unknown {
   const refuse = (problem: string, offset: number): never => {
     throw new InputError(`${label} ${problem} (line ${lineCounter.linePos(offset).line})`);
   };
-  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, intAsBigInt: true, merge: false };
   const values = [];
-  for (const document of parseAllDocuments(text, options)) {
+  for (const document of parseAllDocuments(text, { ...OPTIONS, lineCounter })) {
     const problem = document.errors[0] ?? document.warnings[0];
     if (problem) {
       const cause = slipIn(text) ?? PROBLEMS[problem.code] ?? problem.message.slice(0, 120);

@@ -136,6 +136,6 @@ export async function gatherConfig(
   settings: object,
 ): Promise<TrainConfig> {
   const file = config === undefined ? new Map<string, unknown>() : await readSettingsFile(config);
-  const given = overlay(file, flatten({ ...settings, preset }, 'config'));
+  const given = overlay(file, flatten(settings, 'config'), flatten({ preset }, 'config'));
   return resolveConfig(await expandSettings(given, 'config'));
 }

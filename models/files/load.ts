@@ -6,10 +6,11 @@ import { packageFile } from '../../io/package-files.js';
 import { type Model, MODEL_FILE } from '../model.js';
 import { readModel } from '../read-model.js';
 import { isShipped } from '../shipped.js';
+import { findPastModel } from './past.js';
 
-/** The folder of the model called `name`: a shipped one's, or else `name` itself. */
+/** The folder of the model called `name`: a shipped one's, one from a run's past, or else `name` itself. */
 export function modelFolder(name: string): string {
-  return isShipped(name) ? packageFile('models', 'shipped', name) : name;
+  return isShipped(name) ? packageFile('models', 'shipped', name) : (findPastModel(name) ?? name);
 }
 
 /** Reads and checks the model in `folder`. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as tf from '@tensorflow/tfjs-core';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -12,7 +12,9 @@ import { learningOf, TINY } from './tiny.js';
 
 const checksumIn = async (folder: string) => (await loadModel(folder)).metadata.checksum;
 const contentsOf = (folder: string) =>
-  readdirSync(folder).map((file) => [file, readFileSync(join(folder, file), 'base64')]);
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => statSync(join(folder, file)).isFile())
+    .map((file) => [file, readFileSync(join(folder, file), 'base64')]);
 const tiny = (options: TrainOptions = {}) => train({ ...TINY, workers: 1, out: scratch(), ...options });
 
 function stopAfter(iterations: number): TrainOptions {

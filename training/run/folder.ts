@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { isBuiltIn } from '../../agents/spec.js';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
 import { replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
-import { saveModel } from '../../models/files/save.js';
+import { writeModel } from '../../models/files/save.js';
 import { modelOf } from '../state.js';
 import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
 import { FolderLock, LOCK_FILE } from './lock.js';
@@ -76,6 +76,6 @@ export async function saveRun(folder: string, checkpoint: Checkpoint): Promise<v
   const { state } = checkpoint;
   await removeLeftovers(folder);
   await writeCheckpoint(folder, checkpoint);
-  await saveModel(folder, modelOf(state, state.weights, state.steps));
+  await writeModel(folder, modelOf(state, state.weights, state.steps));
   await replaceFile(join(folder, CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);
 }

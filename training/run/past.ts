@@ -10,7 +10,7 @@ import {
   type PastModel,
   readPast,
 } from '../../models/files/past.js';
-import { saveModel } from '../../models/files/save.js';
+import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
 import { removeLeftovers } from './folder.js';
@@ -58,7 +58,7 @@ export class Past {
     await mkdir(path, { recursive: true }).catch((error: unknown) => {
       throw unwritable(path, error);
     });
-    await saveModel(path, model);
+    await writeModel(path, model);
     await this.list(kept);
   }
 

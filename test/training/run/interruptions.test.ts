@@ -1,0 +1,131 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { evaluate } from '../../../arena/evaluate.js';
+import { packageFile } from '../../../io/package-files.js';
+import { readCheckpoint } from '../../../training/run/checkpoint.js';
+import { FolderLock } from '../../../training/run/lock.js';
+import { readMetrics } from '../../../training/run/metrics.js';
+import { train } from '../../../training/train.js';
+import { scratch } from '../../cli.js';
+import { TINY, write } from '../experiments/tiny.js';
+
+const EVENTS = 'events.out.tfevents.nothanks';
+
+describe('resuming', () => {
+  const stopped = scratch();
+  let iterations: number;
+  beforeAll(async () => {
+    await train({ ...TINY, steps: 4000, out: stopped, workers: 1 });
+    iterations = (await readMetrics(stopped)).length;
+  });
+
+  async function resumeAfter(file: string, edit: (bytes: Buffer) => string | Buffer) {
+    const resume = scratch();
+    cpSync(stopped, resume, { recursive: true });
+    writeFileSync(join(resume, file), edit(readFileSync(join(resume, file))));
+    await train({ resume, steps: 6000, workers: 1 });
+    return resume;
+  }
+
+  it.each([
+    ['converted to CRLF', (text: string) => text.replaceAll('\n', '\r\n'), 0],
+    ['saved as UTF-16', (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le'), 0],
+    ['stripped of its last newline', (text: string) => text.trim(), 0],
+    ['cut in its last line', (text: string) => text.slice(0, -40), 1],
+    ['filled with zeros at its end', (text: string) => text.slice(0, -40).padEnd(text.length, '\0'), 1],
+  ])('keeps every whole line of metrics that were %s', async (_, edit, lost) => {
+    const folder = await resumeAfter('metrics.jsonl', (bytes) => edit(bytes.toString()));
+    const lines = readFileSync(join(folder, 'metrics.jsonl'), 'utf8').trimEnd().split('\n');
+    const all = Array.from(
+      { length: (await readCheckpoint(folder)).state.iteration },
+      (_, index) => index + 1,
+    );
+    expect(lines.map((line) => JSON.parse(line).iteration)).toEqual(all.toSpliced(iterations - 1, lost));
+  });
+
+  it('adds events after the last whole one of a file that was cut', async () => {
+    const events = readFileSync(join(await resumeAfter(EVENTS, (bytes) => bytes.subarray(0, -9)), EVENTS));
+    let [at, records] = [0, 0];
+    for (; at < events.length; records++) at += 16 + events.readUInt32LE(at);
+    expect(at).toBe(events.length);
+    expect(records).toBeGreaterThan(iterations + 1);
+  });
+
+  it('reads the metrics around a line that was cut and then joined to the next', async () => {
+    const [first, second, third] = readFileSync(join(stopped, 'metrics.jsonl'), 'utf8').split('\n');
+    const folder = scratch();
+    write(folder, 'metrics.jsonl', `${first}\r\n${second.slice(0, 50)}${third}\n`);
+    expect((await readMetrics(folder)).map(({ iteration }) => iteration)).toEqual([1, 3]);
+  });
+});
+
+describe('a stopped run', () => {
+  it('drops an evaluation that would take long, and keeps its last save', async () => {
+    const controller = new AbortController();
+    const { folder, steps, finished } = await train({
+      ...TINY,
+      evaluation: { against: ['mcts'], deals: 100_000 },
+      out: scratch(),
+      workers: 1,
+      signal: controller.signal,
+      onStart: () => setTimeout(() => controller.abort()),
+    });
+    expect([steps, finished]).toEqual([0, false]);
+    expect((await readCheckpoint(folder)).state.steps).toBe(0);
+    expect(existsSync(join(folder, 'lock'))).toBe(false);
+  });
+});
+
+it.each(['ppo+search', 'ppo+search:8', 'bot.js'])(
+  'a run in %s gives a folder that names its model',
+  async (name) => {
+    const { folder } = await train({ ...TINY, out: join(scratch(), name), workers: 1 });
+    const { results } = await evaluate({ agent: folder, against: ['random'], deals: 2, workers: 1 });
+    expect(results[0].games).toBe(6);
+  },
+);
+
+describe("a folder's lock", () => {
+  const age = (folder: string) => utimesSync(join(folder, 'lock'), 0, 0);
+
+  it.runIf(process.platform === 'linux')(
+    'holds while its process lives, however long that is silent',
+    async () => {
+      const folder = scratch();
+      const module = pathToFileURL(packageFile('dist', 'training', 'run', 'lock.js')).href;
+      const script = `new (await import(${JSON.stringify(module)})).FolderLock(${JSON.stringify(folder)});
+      (await import('node:fs')).writeSync(1, 'held');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120_000);`;
+      const child = spawn(process.execPath, ['--input-type=module', '--eval', script]);
+      onTestFinished(() => void child.kill());
+      await once(child.stdout, 'data');
+      age(folder);
+      expect(() => new FolderLock(folder)).toThrow(`is in use by process ${child.pid}`);
+
+      const text = readFileSync(join(folder, 'lock'), 'utf8');
+      child.kill('SIGKILL');
+      await once(child, 'exit');
+      new FolderLock(folder).release();
+      // Another process has the holder's id now.
+      write(folder, 'lock', text.replace(/^\d+/, String(process.ppid)));
+      new FolderLock(folder).release();
+    },
+  );
+
+  it.each([hostname(), 'elsewhere'])(
+    'lapses in silence if its holder on %# cannot be told for certain',
+    (host) => {
+      const folder = scratch();
+      write(folder, 'lock', `${process.ppid}\n${host}\n${crypto.randomUUID()}\n`);
+      expect(() => new FolderLock(folder)).toThrow('is in use');
+      age(folder);
+      new FolderLock(folder).release();
+      expect(existsSync(join(folder, 'lock'))).toBe(false);
+    },
+  );
+});
