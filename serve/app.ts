@@ -1,14 +1,13 @@
 import express, { type Express, type Request, type RequestHandler } from 'express';
 import { didYouMean, quote } from '../input/errors.js';
-import { Answers } from './api/answers.js';
 import { SearchPool } from './api/pool.js';
+import { AgentRegistry } from './api/registry.js';
 import { watchModels } from './api/reload.js';
-import { Roster } from './api/roster.js';
 import { type Route, routesOf } from './api/routes.js';
+import { AgentService } from './api/service.js';
 import { allowOrigins, tokenCheck } from './http/access.js';
-import { ServerMetrics } from './http/metrics.js';
+import { type Handler, monitored, ServerMetrics } from './http/monitoring.js';
 import { deferToHost } from './http/mounting.js';
-import { type Handler, observed } from './http/observe.js';
 import { Problem } from './http/problem.js';
 import { staticPage } from './http/static-page.js';
 import { type AppOptions, readOptions, type Settings } from './options.js';
@@ -19,6 +18,7 @@ export interface App extends Express {
   close(): Promise<void>;
 }
 
+/** A route's handler, behind the checks of the method and the token. */
 function guarded({ method, path, open, handle }: Route, checkToken?: (request: Request) => void): Handler {
   const allowed = method === 'GET' ? ['GET', 'HEAD'] : [method];
   return (request, response) => {
@@ -32,7 +32,7 @@ function guarded({ method, path, open, handle }: Route, checkToken?: (request: R
 }
 
 /** For a request that no route took, or that express itself failed with `error`. */
-function unanswered(routes: readonly Route[], error: unknown): Handler {
+function fallback(routes: readonly Route[], error: unknown): Handler {
   const paths = routes.map(({ path }) => path);
   return ({ method, originalUrl }) => {
     if (error) throw error;
@@ -42,28 +42,24 @@ function unanswered(routes: readonly Route[], error: unknown): Handler {
   };
 }
 
-/** Lets `await app` wait for `loading`. The `then` is gone by the time that it gives the app, or it would never end. */
+/** A view of `app` that can also be awaited. It resolves to the app itself, which has no `then`, once `loading` has. */
 function awaitable(app: App, loading: Promise<unknown>): App & PromiseLike<App> {
-  const loaded = loading.then(() => {
-    Reflect.deleteProperty(app, 'then');
-    return app;
-  });
-  // Whoever does not wait learns of a failure from the log and from the replies.
-  loaded.catch(() => {});
-  // oxlint-disable-next-line unicorn/no-thenable
-  return Object.assign(app, { then: loaded.then.bind(loaded) });
+  const then: PromiseLike<App>['then'] = (onLoaded, onFailed) =>
+    loading.then(() => app).then(onLoaded, onFailed);
+  const get = (target: App, key: PropertyKey): unknown => (key === 'then' ? then : Reflect.get(target, key));
+  return new Proxy(app, { get }) as App & PromiseLike<App>;
 }
 
 /** The app, on agents that may still be loading. */
-export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
+export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>): App {
   const { cors, token, workers, queue, logger } = settings;
   const metrics = new ServerMetrics();
   const pool = new SearchPool(workers, queue, metrics.searches);
   const closing = new AbortController();
   const ready = loading.then(
-    (roster) => {
-      watchModels(roster, logger, metrics, closing.signal);
-      return new Answers(roster, pool, metrics);
+    (registry) => {
+      watchModels(registry, logger, metrics, closing.signal);
+      return new AgentService(registry, pool, metrics);
     },
     (cause: unknown) => {
       throw new Problem('unavailable', "the agents did not load: see the server's log", { cause });
@@ -76,10 +72,10 @@ export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
   const checkToken = token === undefined ? undefined : tokenCheck(token);
   const before: RequestHandler[] = cors.length > 0 ? [allowOrigins(cors)] : [];
   for (const route of routes) {
-    app.route(route.path).all(...before, observed(route.path, guarded(route, checkToken), logger, metrics));
+    app.route(route.path).all(...before, monitored(route.path, guarded(route, checkToken), logger, metrics));
   }
   const sharesRoot = deferToHost(app, (error) =>
-    observed('other', unanswered(routes, error), logger, metrics),
+    monitored('other', fallback(routes, error), logger, metrics),
   );
   const page = staticPage();
   app.use((request, response, next) => {
@@ -100,6 +96,6 @@ export function assembleApp(settings: Settings, loading: Promise<Roster>): App {
  */
 export function createApp(options: AppOptions = {}): App & PromiseLike<App> {
   const settings = readOptions(options);
-  const loading = Roster.load(settings.models);
+  const loading = AgentRegistry.load(settings.models);
   return awaitable(assembleApp(settings, loading), loading);
 }

@@ -1,9 +1,9 @@
-import { availableParallelism } from 'node:os';
 import { destination, type Logger, pino } from 'pino';
 import { z } from 'zod';
 import { type Agent, isAgent } from '../env/agent.js';
 import { InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { availableCores } from '../io/cores.js';
 
 /** How to set up the opponent server. */
 export interface AppOptions {
@@ -55,7 +55,7 @@ const optionsSchema = z.strictObject({
     .int()
     .min(1)
     .max(256)
-    .default(() => Math.min(4, Math.max(1, availableParallelism() - 1))),
+    .default(() => Math.min(4, Math.max(1, availableCores() - 1))),
   queue: z.int().min(0).default(32),
   logger: z
     .custom<Logger>(isLogger, 'expected a pino logger')

@@ -6,11 +6,10 @@ import { z } from 'zod';
 import type { Position } from '../env/position.js';
 import { codeOf, InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { examplePosition } from './api/example.js';
-import { Roster } from './api/roster.js';
+import { SEARCH_SECONDS } from './api/pool.js';
+import { examplePosition, AgentRegistry } from './api/registry.js';
 import { assembleApp } from './app.js';
 import { Connections } from './http/connections.js';
-import { SEARCH_SECONDS } from './http/limits.js';
 import { type AppOptions, readOptions } from './options.js';
 
 /** Longer than the minute for which load balancers reuse a connection, so that they are the ones to close it. */
@@ -84,8 +83,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   );
   const settings = readOptions({ models, cors, workers, queue, logger });
   const secured = settings.token !== undefined;
-  const roster = await Roster.load(settings.models);
-  const app = assembleApp(settings, Promise.resolve(roster));
+  const registry = await AgentRegistry.load(settings.models);
+  const app = assembleApp(settings, Promise.resolve(registry));
 
   const server = createServer(
     {
@@ -117,8 +116,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   }
   return {
     url: urlOf(address),
-    defaultAgent: roster.defaultName,
-    examplePosition: examplePosition(roster.list().find(({ name }) => name === roster.defaultName)),
+    defaultAgent: registry.defaultName,
+    examplePosition: examplePosition(registry.list().find(({ name }) => name === registry.defaultName)),
     secured,
     async stop() {
       logger.info('stopping');

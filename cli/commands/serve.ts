@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ServerOptions } from '../../serve/server.js';
 import { commaList, wholeNumber } from '../flags.js';
+import { untilInterrupted } from '../interrupt.js';
 
 type Flags = Omit<ServerOptions, 'models'> & { model?: Map<string, string> };
 
@@ -15,15 +17,9 @@ function addOrigins(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...commaList(text)];
 }
 
-/** Resolves at the first request to stop. A second one finds no handler, and so ends the process at once. */
-function interruption(): Promise<void> {
-  return new Promise((resolve) => {
-    const heard = (): void => {
-      process.off('SIGINT', heard).off('SIGTERM', heard);
-      resolve();
-    };
-    process.on('SIGINT', heard).on('SIGTERM', heard);
-  });
+/** Lets a variable stand in for the flag. An empty one counts as unset, since that is how compose files pass none. */
+function orVariable(option: Option, name: string): Option {
+  return process.env[name] ? option.env(name) : option;
 }
 
 async function serve({ model, ...flags }: Flags): Promise<void> {
@@ -32,13 +28,18 @@ async function serve({ model, ...flags }: Flags): Promise<void> {
     import('../print-welcome.js'),
   ]);
   const server = await startServer({ ...flags, models: model });
-  const interrupted = interruption();
-  printWelcome(server);
-  await interrupted;
-  await server.stop();
+  await untilInterrupted(async (signal) => {
+    printWelcome(server);
+    await once(signal, 'abort');
+    await server.stop();
+  });
 }
 
 export function addServe(program: Command): void {
+  const host = new Option('--host <address>', 'the address to listen on').default('127.0.0.1');
+  const port = new Option('--port <number>', 'the port to listen on; 0 picks a free one')
+    .argParser(wholeNumber)
+    .default(8080);
   program
     .command('serve')
     .description('serve opponents over HTTP, with a table to play at')
@@ -47,8 +48,8 @@ export function addServe(program: Command): void {
       'serve an agent under a name; repeatable, and the first is the default',
       addModel,
     )
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .option('--port <number>', 'the port to listen on; 0 picks a free one', wholeNumber, 8080)
+    .addOption(orVariable(host, 'NOTHANKS_HOST'))
+    .addOption(orVariable(port, 'PORT'))
     .option('--cors <origins>', 'origins whose pages may call the server, with commas between', addOrigins)
     .option(
       '--workers <count>',
@@ -62,6 +63,9 @@ export function addServe(program: Command): void {
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     )
-    .addHelpText('after', '\nSet NOTHANKS_TOKEN to make clients send it as a bearer token.')
+    .addHelpText(
+      'after',
+      '\nNOTHANKS_HOST and PORT stand in for --host and --port.\nSet NOTHANKS_TOKEN to make clients send it as a bearer token.',
+    )
     .action(serve);
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { wholeNumber, workersFlag } from '../flags.js';
 import { hidingPasswords } from '../hide-passwords.js';
+import { untilInterrupted } from '../interrupt.js';
 
 async function run(flags: { queue: string; workers?: number; lease?: number }): Promise<void> {
   const { work } = await import('../../training/experiments/queue/worker.js');
-  const { untilInterrupted } = await import('../watch-training.js');
   const { plain } = await import('../print.js');
   await untilInterrupted((signal) => work({ ...flags, signal, log: (line) => console.error(plain(line)) }));
 }

@@ -6,7 +6,7 @@ import { type Position, positionSchema } from '../../env/position.js';
 import { packageFile } from '../../io/package-files.js';
 import { PROBLEM_STATUS, type ProblemCode, problemSchema } from '../http/problem.js';
 import { CHECKSUM_HEADER, JSON_TYPE, MSGPACK_TYPE, PROBLEM_TYPE } from '../http/reply.js';
-import { examplePosition } from './example.js';
+import { examplePosition } from './registry.js';
 import * as schemas from './schemas.js';
 
 type Json = Record<string, unknown>;
@@ -25,14 +25,23 @@ const COMPONENTS = {
 };
 type Component = keyof typeof COMPONENTS;
 
-const POST_STATUSES = [400, 404, 408, 413, 422, 500, 503];
+const POST_STATUSES = [400, 404, 408, 413, 415, 422, 500, 503];
 
 const uri = (name: string): string => `#/components/schemas/${name}`;
+
+/** Client generators take a field that has a `default` as required, so its default goes into its description. */
+function describeDefault({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.default !== undefined) {
+    jsonSchema.description =
+      `${jsonSchema.description ?? ''} Default ${JSON.stringify(jsonSchema.default)}.`.trim();
+  }
+  delete jsonSchema.default;
+}
 
 function componentSchemas(): Json {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(COMPONENTS)) registry.add(schema, { id });
-  const generated = z.toJSONSchema(registry, { io: 'input', uri }).schemas;
+  const generated = z.toJSONSchema(registry, { io: 'input', uri, override: describeDefault }).schemas;
   // An `$id` would make each schema a document of its own, in which the references lead nowhere.
   return Object.fromEntries(
     Object.entries(generated).map(([name, { $id: _id, $schema: _dialect, ...schema }]) => [name, schema]),

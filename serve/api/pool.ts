@@ -1,25 +1,62 @@
-import type { EventEmitter } from 'node:events';
+import type { ServerResponse } from 'node:http';
 import { Piscina } from 'piscina';
 import type { Gauge } from 'prom-client';
 import { packageFile } from '../../io/package-files.js';
-import { SEARCH_SECONDS } from '../http/limits.js';
 import { Problem } from '../http/problem.js';
-import type { Entry } from './roster.js';
-import { type ResultOf, runTask, type Task } from './tasks.js';
+import type { ServedAgent } from './registry.js';
+import { type ResultOf, runTask, type Task } from './worker.js';
 
+/** How long a search or an analysis may take, its wait for a thread included. */
+export const SEARCH_SECONDS = 30;
 const IDLE_MS = 60_000;
+
+/** Lets a number of callers in at a time, in the order of their arrival. */
+class Semaphore {
+  private readonly waiting = new Set<() => void>();
+
+  constructor(private free: number) {}
+
+  /** Runs `work` in its turn, unless `signal` aborts first. */
+  async run<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    if (this.free > 0) this.free--;
+    else await this.wait(signal);
+    try {
+      return await work();
+    } finally {
+      const [next] = this.waiting;
+      if (this.waiting.delete(next)) next();
+      else this.free++;
+    }
+  }
+
+  private wait(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.waiting.add(resolve);
+      signal.addEventListener('abort', () => {
+        if (this.waiting.delete(resolve)) reject(new Error('stopped while waiting'));
+      });
+    });
+  }
+}
 
 /** Threads for searches and analyses, behind a bounded queue. Idle ones end, and never hold the process open. */
 export class SearchPool {
   private threads?: Piscina;
-  private pending = 0;
+  /**
+   * Tasks wait here and not in piscina, which serves its queue out of order, and does not replace the thread of an
+   * aborted task until another task is given to it.
+   */
+  private readonly turns: Semaphore;
+  private readonly pending = new Set<Promise<unknown>>();
   private closed = false;
 
   constructor(
     private readonly workers: number,
     private readonly queue: number,
     private readonly gauge: Gauge,
-  ) {}
+  ) {
+    this.turns = new Semaphore(workers);
+  }
 
   private start(): Piscina {
     const threads = new Piscina({
@@ -40,30 +77,40 @@ export class SearchPool {
     return threads;
   }
 
-  /** Runs `task` with the entry's agent. The work stops at the time limit, or when `client` closes. */
-  async run<Given extends Task>(entry: Entry, task: Given, client: EventEmitter): Promise<ResultOf<Given>> {
-    const { spec } = entry;
-    if (!spec) return runTask(entry.agent, task) as ResultOf<Given>;
+  /** Runs `task` with the given agent. The work stops at the time limit, or when `client` closes. */
+  async run<Given extends Task>(
+    served: ServedAgent,
+    task: Given,
+    client: ServerResponse,
+  ): Promise<ResultOf<Given>> {
+    const { spec } = served;
+    if (!spec) return runTask(served.agent, task) as ResultOf<Given>;
     if (this.closed) throw new Problem('unavailable', 'the server is shutting down');
-    if (this.pending >= this.workers + this.queue) {
+    if (this.pending.size >= this.workers + this.queue) {
       throw new Problem(
         'overloaded',
-        `the queue of searches is full, with ${this.pending} running or waiting`,
+        `the queue of searches is full, with ${this.pending.size} running or waiting`,
       );
     }
+    if (client.closed) throw new Problem('unavailable', 'the client left before its search began');
     const stopper = new AbortController();
+    const { signal } = stopper;
     const stop = (): void => stopper.abort();
     const timer = setTimeout(stop, 1000 * SEARCH_SECONDS);
     client.once('close', stop);
-    this.gauge.set(++this.pending);
+    const result = this.turns.run(
+      () => (this.threads ??= this.start()).run({ spec, task }, { signal }),
+      signal,
+    );
+    this.gauge.set(this.pending.add(result).size);
     try {
-      this.threads ??= this.start();
-      return (await this.threads.run({ spec, task }, { signal: stopper.signal })) as ResultOf<Given>;
+      return (await result) as ResultOf<Given>;
     } catch (error) {
-      if (!stopper.signal.aborted) throw error;
+      if (!signal.aborted) throw error;
       throw new Problem('overloaded', `the search did not finish within ${SEARCH_SECONDS} seconds`);
     } finally {
-      this.gauge.set(--this.pending);
+      this.pending.delete(result);
+      this.gauge.set(this.pending.size);
       clearTimeout(timer);
       client.off('close', stop);
     }
@@ -71,8 +118,8 @@ export class SearchPool {
 
   /** Lets the tasks that it has finish, and ends the threads. */
   async close(): Promise<void> {
-    if (this.closed) return;
     this.closed = true;
-    await (this.pending > 0 ? this.threads?.close() : this.threads?.destroy());
+    await Promise.allSettled(this.pending);
+    await this.threads?.destroy();
   }
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type ReadPosition, readPosition } from '../../env/read-position.js';
 import { InputError } from '../../input/errors.js';
+import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
-import { LIMITS } from '../http/limits.js';
-import { blaming, Problem } from '../http/problem.js';
-import { actRequestSchema, analyzeRequestSchema, batchRequestSchema } from './schemas.js';
+import { withProblemCode, Problem } from '../http/problem.js';
+import { actRequestSchema, analyzeRequestSchema, batchRequestSchema, LIMITS } from './schemas.js';
 
 // `readPosition` checks each position's shape, and once is enough.
 const unread = z.custom<unknown>((value) => value !== undefined, 'expected a position');
@@ -15,20 +15,20 @@ const analyzeSchema = analyzeRequestSchema.extend({ position: unread });
 /** Several times what the longest game can need. */
 const MAX_VALUES = 2000;
 
-/** What is left of `allowance` after counting `value` and all within it. It stops counting below zero. */
-function spend(value: unknown, allowance: number): number {
-  allowance--;
-  if (typeof value !== 'object' || value === null) return allowance;
+/** How many values `value` is made of, itself included. It stops counting past `limit`. */
+function countValues(value: unknown, limit: number): number {
+  let count = 1;
+  if (typeof value !== 'object' || value === null) return count;
   const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  for (let index = 0; index < items.length && allowance >= 0; index++)
-    allowance = spend(items[index], allowance);
-  return allowance;
+  for (let index = 0; index < items.length && count <= limit; index++)
+    count += countValues(items[index], limit - count);
+  return count;
 }
 
 /** Reads a position from a request. A huge one is refused unread, since zod would list its every fault. */
 export function readSentPosition(position: unknown, label: string): ReadPosition {
-  return blaming('invalid_position', () => {
-    if (spend(position, MAX_VALUES) < 0) {
+  return withProblemCode('invalid_position', () => {
+    if (countValues(position, MAX_VALUES) > MAX_VALUES) {
       throw new InputError(`${label} holds over ${MAX_VALUES} values, far more than any game has`);
     }
     return readPosition(position, label);
@@ -40,10 +40,13 @@ function readFields<Schema extends z.ZodType>(
   body: unknown,
   wrapper: string,
 ): z.output<Schema> {
-  if (typeof body === 'object' && body !== null && 'hands' in body) {
+  if (isRecord(body) && 'hands' in body) {
     throw new Problem('invalid_request', `the body is a bare position, expected ${wrapper}`);
   }
-  return blaming('invalid_request', () => validate(schema, body, 'body'));
+  if (isRecord(body) && countValues({ ...body, position: null, positions: null }, MAX_VALUES) > MAX_VALUES) {
+    throw new Problem('invalid_request', `the body holds over ${MAX_VALUES} values beside its positions`);
+  }
+  return withProblemCode('invalid_request', () => validate(schema, body, 'body'));
 }
 
 export function readActRequest(body: unknown): z.output<typeof actSchema> {
@@ -51,7 +54,7 @@ export function readActRequest(body: unknown): z.output<typeof actSchema> {
 }
 
 export function readBatchRequest(body: unknown): z.output<typeof batchSchema> {
-  const positions = typeof body === 'object' && body !== null && 'positions' in body && body.positions;
+  const positions = isRecord(body) && body.positions;
   if (Array.isArray(positions) && positions.length > LIMITS.positions) {
     throw new Problem(
       'batch_too_large',

@@ -1,10 +1,9 @@
 import { readBody } from '../http/body.js';
-import { LIMITS } from '../http/limits.js';
-import type { ServerMetrics } from '../http/metrics.js';
-import type { Handler } from '../http/observe.js';
+import type { Handler, ServerMetrics } from '../http/monitoring.js';
 import { reply } from '../http/reply.js';
-import type { Answers } from './answers.js';
 import { openApiDocument } from './openapi.js';
+import { LIMITS } from './schemas.js';
+import type { AgentService } from './service.js';
 
 export interface Route {
   method: 'GET' | 'POST';
@@ -15,7 +14,7 @@ export interface Route {
 }
 
 /** The server's routes. Those that need the agents wait for `ready`. */
-export function routesOf(ready: Promise<Answers>, metrics: ServerMetrics, secured: boolean): Route[] {
+export function routesOf(ready: Promise<AgentService>, metrics: ServerMetrics, secured: boolean): Route[] {
   const post = (path: string, answer: 'act' | 'batch' | 'analyze'): Route => ({
     method: 'POST',
     path,
@@ -32,8 +31,8 @@ export function routesOf(ready: Promise<Answers>, metrics: ServerMetrics, secure
       method: 'GET',
       path: '/v1/agents',
       async handle(request, response) {
-        const { roster } = await ready;
-        reply(request, response, { default: roster.defaultName, agents: roster.list(), limits: LIMITS });
+        const { registry } = await ready;
+        reply(request, response, { default: registry.defaultName, agents: registry.list(), limits: LIMITS });
       },
     },
     {

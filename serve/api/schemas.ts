@@ -4,7 +4,15 @@ import { decisionSchema } from '../../env/agent.js';
 import { positionSchema } from '../../env/position.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
-import { LIMITS } from '../http/limits.js';
+import { MAX_BODY_BYTES } from '../http/body.js';
+
+/** What one request may ask for. `GET /v1/agents` states these to clients. */
+export const LIMITS = {
+  bodyBytes: MAX_BODY_BYTES,
+  positions: 1000,
+  /** Summed over the positions of a request. */
+  playouts: 300_000,
+} as const;
 
 const agent = z
   .string()
@@ -20,7 +28,9 @@ const playFields = {
     .min(0)
     .default(0)
     .describe("0 plays the likeliest move, 1 follows the agent's probabilities, and more is wilder."),
-  seed: seedSchema.optional().describe('Makes the reply repeatable. Item i of a batch uses seed + i.'),
+  seed: seedSchema
+    .optional()
+    .describe('Any 64-bit integer. It makes the reply repeatable. Item i of a batch uses seed + i.'),
 };
 
 export const actRequestSchema = z.strictObject({ position: positionSchema, ...playFields });

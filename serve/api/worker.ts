@@ -1,8 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advice/analysis.js';
 import { startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import { type AgentSpec, buildAgent, type ModelSpec } from '../../agents/spec.js';
-import { type ResultOf, runTask, type Task } from './tasks.js';
+import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent.js';
+import { Random } from '../../env/random.js';
+import { readPosition } from '../../env/read-position.js';
+import { loadParentEncoders } from '../../models/files/encoders.js';
+
+/** Work too slow for the main thread, as plain data. Its positions have been checked. */
+export type Task =
+  | { kind: 'search'; positions: readonly unknown[]; temperature: number; seed: number }
+  | { kind: 'analyze'; position: unknown; options: Omit<AnalysisOptions, 'agent'> };
+
+export type ResultOf<Given extends Task> = Given extends { kind: 'search' } ? Decision[] : Analysis;
+
+export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
+  if (task.kind === 'analyze') return analyze(task.position, { ...task.options, agent });
+  const policy = policyOf(agent);
+  return task.positions.map((position, index) =>
+    decisionOf(policy, readPosition(position), task.temperature, new Random(task.seed + index, 'agent')),
+  );
+}
 
 /** By served name. */
 const networks = new Map<string, NetworkPolicy>();
@@ -17,5 +36,6 @@ function networkOf({ name, model }: ModelSpec): NetworkPolicy {
 
 /** The entry point of the pool's threads. */
 export default async function work({ spec, task }: { spec: AgentSpec; task: Task }): Promise<ResultOf<Task>> {
+  await loadParentEncoders();
   return runTask(spec.kind === 'model' ? buildAgent(spec, networkOf(spec)) : await startAgent(spec), task);
 }

@@ -1,15 +1,17 @@
 import express, { type Request, type Response } from 'express';
 import { decodeText } from '../../input/bytes.js';
 import { codeOf, InputError, messageOf, quote } from '../../input/errors.js';
-import { parseJson } from './json.js';
-import { LIMITS } from './limits.js';
-import { parseMsgpack } from './msgpack.js';
-import { blaming, Problem } from './problem.js';
+import { DOCUMENT_LIMIT } from '../../io/documents.js';
+import { parseJson, parseMsgpack } from './parse.js';
+import { withProblemCode, Problem } from './problem.js';
+
+/** After decompression. */
+export const MAX_BODY_BYTES = DOCUMENT_LIMIT;
 
 const MSGPACK_TYPE = /^application\/(x-|vnd\.)?msgpack\b/i;
 
 // Any type is read, because `curl -d` calls its JSON a form, and `fetch` calls it text.
-const readBytes = express.raw({ type: () => true, limit: LIMITS.bodyBytes });
+const readBytes = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
 
 export function sentMsgpack(request: Request): boolean {
   return MSGPACK_TYPE.test(request.headers['content-type'] ?? '');
@@ -21,12 +23,12 @@ function readingProblem(error: unknown, request: Request): Problem {
   if (type === 'entity.too.large') {
     return new Problem(
       'body_too_large',
-      `the body is larger than the limit of ${LIMITS.bodyBytes / 2 ** 20} MB`,
+      `the body is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB`,
     );
   }
   if (type === 'encoding.unsupported') {
     return new Problem(
-      'unreadable_body',
+      'unsupported_encoding',
       `Content-Encoding is ${encoding}, expected gzip, deflate, br or none`,
     );
   }
@@ -60,5 +62,5 @@ function parse(request: Request): unknown {
 export async function readBody(request: Request, response: Response): Promise<unknown> {
   const failure = await new Promise<unknown>((resolve) => readBytes(request, response, resolve));
   if (failure) throw readingProblem(failure, request);
-  return blaming('unreadable_body', () => parse(request));
+  return withProblemCode('unreadable_body', () => parse(request));
 }

@@ -1,25 +1,35 @@
 import type { Express, Request, Response } from 'express';
-import type { Handler } from './observe.js';
+import type { Handler } from './monitoring.js';
 
-/** How express enters an app. Only an outer app passes `next`. */
-type Dispatch = (request: Request, response: Response, next?: (error?: unknown) => void) => void;
+/** The method by which every caller enters an express app: a server, an outer app, a router or a serverless adapter. */
+interface Handles {
+  handle(request: Request, response: Response, next?: (error?: unknown) => void): void;
+}
 
 /**
- * Leaves the requests that no route of `app` took to the app that it is mounted in, and to `fallback` when there
- * is none. A catch-all route could not tell the two apart, and would hide routes that the caller adds later.
+ * Leaves the requests that no route of `app` took to the app or router that it is mounted in, and to `fallback` when
+ * there is none. Only the entry to the app can tell the two apart, by whether it is given a `next`. A catch-all route
+ * could not, and would hide the routes that are added after it.
  *
- * Returns a test of whether a request came through an outer app, in which `app` has no prefix of its own.
+ * Returns a test of whether a request came through a host, in which `app` has no prefix of its own.
  */
 export function deferToHost(
   app: Express,
   fallback: (error: unknown) => Handler,
 ): (request: Request) => boolean {
   const atHostRoot = new WeakSet<Request>();
-  const dispatcher = app as Express & { handle: Dispatch };
-  const dispatch = dispatcher.handle.bind(app);
-  dispatcher.handle = (request, response, next) => {
-    if (next && !request.baseUrl) atHostRoot.add(request);
-    dispatch(request, response, next ?? ((error) => void fallback(error)(request, response)));
+  const entry = app as Express & Handles;
+  const handle = entry.handle.bind(app);
+  entry.handle = (request, response, next) => {
+    if (!next) return handle(request, response, (error) => void fallback(error)(request, response));
+    if (!request.baseUrl) atHostRoot.add(request);
+    // These carry an app's settings and locals. express swaps in this app's, and a router never swaps them back.
+    const prototypes = [request, response].map(Reflect.getPrototypeOf);
+    handle(request, response, (error) => {
+      Object.setPrototypeOf(request, prototypes[0]);
+      Object.setPrototypeOf(response, prototypes[1]);
+      next(error);
+    });
   };
   return (request) => atHostRoot.has(request);
 }

@@ -13,6 +13,7 @@ export const PROBLEM_STATUS = {
   timeout: 408,
   body_too_large: 413,
   batch_too_large: 413,
+  unsupported_encoding: 415,
   invalid_request: 422,
   invalid_position: 422,
   unsupported_table: 422,
@@ -59,7 +60,7 @@ export class Problem extends Error {
 }
 
 /** Runs `work`, and gives `code` to any mistake that it finds in the input. */
-export function blaming<Result>(code: ProblemCode, work: () => Result, prefix = ''): Result {
+export function withProblemCode<Result>(code: ProblemCode, work: () => Result, prefix = ''): Result {
   try {
     return work();
   } catch (error) {
@@ -70,8 +71,9 @@ export function blaming<Result>(code: ProblemCode, work: () => Result, prefix = 
 /** What to tell the client about `error`. The server's own faults go to the log alone, as the `cause`. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  // By name, because an error from a worker thread has lost its class.
-  return error instanceof Error && error.name === 'AgentError'
+  // By name, because an error from a worker thread has lost its class. The request has been checked by the time that
+  // an agent runs, so any input that is still at fault is the agent's own, such as its weights.
+  return isInputError(error) || (error instanceof Error && error.name === 'AgentError')
     ? new Problem('agent_failed', "the agent gave no legal move: see the server's log", { cause: error })
     : new Problem('internal_error', 'the server failed: see its log', { cause: error });
 }

@@ -15,7 +15,10 @@ const MSGPACK_TYPES = [MSGPACK_TYPE, 'application/x-msgpack', 'application/vnd.m
 function replyType(request: Request): string {
   const { accept = '*/*' } = request.headers;
   const offers = sentMsgpack(request) ? [...MSGPACK_TYPES, JSON_TYPE] : [JSON_TYPE, ...MSGPACK_TYPES];
-  return accept === '*/*' ? offers[0] : request.accepts(offers) || JSON_TYPE;
+  if (accept === '*/*') return offers[0];
+  // An offer without a charset would not match "application/json; charset=utf-8". One with it matches either way.
+  const accepted = request.accepts(offers.map((type) => `${type};charset=utf-8`));
+  return accepted ? accepted.split(';')[0] : JSON_TYPE;
 }
 
 // `response.send` would also hash the body for an ETag, which no client of a POST can use.
@@ -27,7 +30,7 @@ function send(response: ServerResponse, status: number, type: string, body: stri
   response.end(body);
 }
 
-/** Answers 200 with `value`, in the format that the client asked for. */
+/** AgentService 200 with `value`, in the format that the client asked for. */
 export function reply(request: Request, response: Response, value: unknown): void {
   const type = replyType(request);
   if (request.method !== 'POST') response.vary('Accept');
@@ -37,6 +40,7 @@ export function reply(request: Request, response: Response, value: unknown): voi
 /** Errors are JSON in either format, so that a person or a proxy can read them. */
 export function replyProblem(response: ServerResponse, { details }: Problem): void {
   if (details.status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+  if (details.status === 415) response.setHeader('Accept-Encoding', 'gzip, deflate, br');
   if (details.status === 503) response.setHeader('Retry-After', '1');
   send(response, details.status, PROBLEM_TYPE, JSON.stringify(details));
 }

@@ -3,9 +3,10 @@ import { connect } from 'node:net';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { runCli, scratch, startCli } from '../cli.js';
 import { clientOf, listen, PATIENT, POSITION as position } from '../serve/fixtures.js';
+import { freePort } from './redis.js';
 
 async function started(args: string[], env?: object) {
-  const run = startCli(['serve', '--port', '0', ...args], { env });
+  const run = startCli(['serve', ...args], { env: { PORT: '0', NOTHANKS_HOST: '', ...env } });
   onTestFinished(() => void run.child.kill('SIGKILL'));
   await vi.waitFor(() => expect(run.output.stdout, run.output.stderr).toContain('curl'), PATIENT);
   return { ...run, ...clientOf(/http:\S+/.exec(run.output.stdout)![0]) };
@@ -65,6 +66,8 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
     const unused = await sendRaw(url, '');
     const slow = await sendRaw(url, `${head}Authorization: Bearer s3cret\r\nExpect: 100-continue\r\n\r\n`);
     await vi.waitFor(() => expect(slow.received.text).toContain('100 Continue'), PATIENT);
+    // Under npx, one Ctrl-C comes from the terminal and again from npm. Unlike signals of one kind, these never merge.
+    child.kill('SIGINT');
     child.kill('SIGTERM');
     await vi.waitFor(() => expect(output.stderr).toContain('stopping'), PATIENT);
     await expect(send('/healthz')).rejects.toThrow('fetch failed');
@@ -83,6 +86,29 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
     expect(stdout).toContain('Bearer $NOTHANKS_TOKEN');
     expect(stdout + stderr).not.toContain('s3cret');
   });
+
+  it('stops at once on a later signal', async () => {
+    const { url, child, output, done } = await started(['--request-timeout', '3600']);
+    const slow = await sendRaw(url, `${head}Expect: 100-continue\r\n\r\n`);
+    await vi.waitFor(() => expect(slow.received.text).toContain('100 Continue'), PATIENT);
+    child.kill('SIGINT');
+    await vi.waitFor(() => expect(output.stderr).toContain('stopping'), PATIENT);
+    await vi.waitUntil(() => !child.kill('SIGINT'), { ...PATIENT, interval: 300 });
+    expect((await done).code).toBe(1);
+  });
+
+  it.skipIf(process.platform !== 'linux')(
+    'takes its address from the environment, and from flags before that',
+    async () => {
+      const env = { PORT: `${await freePort()}`, NOTHANKS_HOST: '127.0.0.2' };
+      expect((await started([], env)).url).toBe(`http://127.0.0.2:${env.PORT}`);
+      const { hostname, port } = new URL((await started(['--host', '127.0.0.3', '--port', '0'], env)).url);
+      expect([hostname, port === env.PORT]).toEqual(['127.0.0.3', false]);
+      expect((await runCli(['serve'], { env: { PORT: 'http' } })).stderr).toContain(
+        "from env 'PORT' is invalid",
+      );
+    },
+  );
 
   it('names a port in use', async () => {
     const { port } = new URL((await listen(() => {})).url);

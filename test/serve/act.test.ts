@@ -47,6 +47,19 @@ describe('POST /v1/act', () => {
     expect(headers.has('model-checksum')).toBe(false);
   });
 
+  it('takes null for what is absent, as clients in Python, Go and C# send it', async () => {
+    const sent = { ...position, hands: [[22], [17], null], history: null, rules: null };
+    const nulls = { agent: null, temperature: null, seed: null };
+    const { body } = await post('/v1/act', { position: { ...position, history: undefined } });
+    expect((await post('/v1/act', { position: sent, ...nulls })).body).toEqual(body);
+    expect((await post('/v1/act/batch', { positions: [sent], ...nulls })).body).toEqual({
+      decisions: [body],
+    });
+    expect(
+      (await post('/v1/analyze', { position: sent, agent: null, exact: null, objective: null })).status,
+    ).toBe(200);
+  });
+
   it('makes a player with no chips take', async () => {
     const broke = { ...position, history: undefined, chips: [0, 22, 8] };
     const { body } = await post('/v1/act', { position: broke, temperature: 5 });
@@ -79,6 +92,29 @@ describe('POST /v1/act', () => {
   });
 });
 
+describe('a model whose training diverged', () => {
+  it('is refused at the start', async () => {
+    const wild = scratch();
+    writeModel(wild, 0.2, /./);
+    await expect(serve({ models: { me: wild } })).rejects.toThrow('not finite');
+  });
+
+  it('fails with 500, and never gives null, where only some positions overflow', async () => {
+    const wild = scratch();
+    writeModel(wild, 0.2, /card(22|17)$/);
+    const server = await serve({ models: { me: wild } });
+    for (const [path, body] of [
+      ['/v1/act', { position }],
+      ['/v1/act', { position, agent: 'me+search:4' }],
+      ['/v1/act/batch', { positions: [position] }],
+      ['/v1/analyze', { position }],
+    ] as const) {
+      expectProblem(await server.post(path, body), 500, 'agent_failed', "see the server's log");
+      expect(server.log.at(-1)).toMatchObject({ err: { message: expect.stringContaining('not finite') } });
+    }
+  });
+});
+
 describe('POST /v1/act/batch', () => {
   const positions = Array.from({ length: 1000 }, () => position);
 
@@ -92,6 +128,19 @@ describe('POST /v1/act/batch', () => {
     expect(batch.body.decisions).toEqual(alone.map(({ body }) => body));
     expect(new Set(actions(batch)).size).toBe(2);
   });
+
+  it.each([2n ** 64n - 99n, 2n ** 63n - 9n, 2n ** 53n + 1n, -(2n ** 63n)])(
+    'reads the seed %d to its last digit, in both formats',
+    async (seed) => {
+      const asked = { positions: positions.slice(0, 64), agent: 'random' };
+      const json = (digits: bigint) =>
+        JSON.stringify({ ...asked, seed: 0 }).replace('"seed":0', `"seed": ${digits}`);
+      const moves = actions(await post('/v1/act/batch', json(seed)));
+      expect(actions(await post('/v1/act/batch', json(seed + 1n))).slice(0, -1)).toEqual(moves.slice(1));
+      const headers = { 'content-type': 'application/msgpack', accept: 'application/json' };
+      expect(actions(await post('/v1/act/batch', pack({ ...asked, seed }), headers))).toEqual(moves);
+    },
+  );
 
   // Odds of 1 to 4, raised to 1 / temperature.
   it.each([
@@ -134,6 +183,16 @@ describe('formats', () => {
     ['UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le'), {}],
     ['gzip', gzipSync(text), { 'content-encoding': 'gzip' }],
     ['MessagePack, when JSON is accepted', pack(asked), { ...msgpack, accept: 'application/json' }],
+    [
+      'MessagePack, when JSON with a charset is accepted',
+      pack(asked),
+      { ...msgpack, accept: 'application/json; charset=UTF-8, */*;q=0.1' },
+    ],
+    [
+      'JSON, when that is preferred with a charset',
+      text,
+      { accept: 'application/json;charset=utf-8, application/msgpack;q=0.5' },
+    ],
     ['JSON, when nothing on offer is accepted', text, { accept: 'text/html' }],
   ])('reads %s', async (_, body, headers) => {
     expect((await post('/v1/act', body, headers)).body).toEqual(taken);

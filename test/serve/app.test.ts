@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import express from 'express';
 import { pino } from 'pino';
 import { afterEach, describe, expect, it, vi } from 'vitest';
@@ -51,6 +52,26 @@ describe('createApp', () => {
     },
   );
 
+  it.each(['app', 'router'])(
+    "leaves the settings and locals to the host's routes after its %s",
+    async (kind) => {
+      const app = createApp({ models });
+      const host = express().set('trust proxy', true).set('json spaces', 1);
+      host.locals.title = 'ours';
+      host.use(kind === 'app' ? app : express.Router().use(app));
+      host.get('/me', (request, response) => void response.json([request.ip, request.app.locals.title]));
+      const reply = await (await listen(host)).send('/me', { headers: { 'x-forwarded-for': '203.0.113.7' } });
+      expect(reply.bytes.toString()).toBe('[\n "203.0.113.7",\n "ours"\n]');
+    },
+  );
+
+  it('stands alone behind a serverless adapter, which calls handle()', async () => {
+    const app = createApp({ models }) as unknown as { handle: RequestListener };
+    const { send } = await listen((request, response) => app.handle(request, response));
+    expect((await send('/')).body).toContain('<title>No Thanks!');
+    expectProblem(await send('/nowhere'), 404, 'unknown_route', 'no route');
+  });
+
   it('serves the page alone and under a prefix, unless told not to', async () => {
     const alone = await (await serve({ models })).send('/');
     expect(alone.body).toContain('<title>No Thanks!');
@@ -61,10 +82,14 @@ describe('createApp', () => {
     expect((await (await serve({ models, page: false })).send('/')).status).toBe(404);
   });
 
-  it('takes routes that are added to it', async () => {
-    const app = await createApp({ models });
-    app.get('/mine', (_, response) => void response.send('mine'));
-    expect((await (await listen(app)).send('/mine')).body).toBe('mine');
+  it('takes routes that are added to it, before or after it is awaited', async () => {
+    const loading = createApp({ models });
+    loading.get('/early', (_, response) => void response.send('early'));
+    const app = await loading;
+    app.get('/late', (_, response) => void response.send('late'));
+    expect((await (await listen(app)).send('/early')).body).toBe('early');
+    expect((await (await listen(loading)).send('/late')).body).toBe('late');
+    expect(await loading.then((again) => again === app)).toBe(true);
   });
 
   it('throws an agent that cannot load to whoever waits, and is unhealthy for whoever does not', async () => {

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Game } from '../../env/game.js';
 import type { Position } from '../../env/position.js';
+import { InputError } from '../../input/errors.js';
 import { pack } from '../../io/msgpack.js';
-import { parseJson } from '../../serve/http/json.js';
-import { parseMsgpack } from '../../serve/http/msgpack.js';
+import { parseJson, parseMsgpack } from '../../serve/http/parse.js';
 import { anyDeal, playRandomly, SEEDED } from '../env/deals.js';
 import { expectProblem, POSITION as position, serve } from './fixtures.js';
 
@@ -34,9 +34,14 @@ describe('an unreadable body', () => {
     ['two values', Buffer.concat([packed, packed]), msgpack, 'follow its first value'],
     ['cut gzip', gzipSync(text).subarray(0, 40), gzip, 'cannot be decompressed'],
     ['gzip without its header', gzipSync(text), {}, 'needs Content-Encoding: gzip'],
-    ['an unknown encoding', text, { 'content-encoding': 'zip' }, 'Content-Encoding is "zip"'],
   ])('gets 400 for %s', async (_, body, headers, detail) => {
     expectProblem(await post('/v1/act', body, headers), 400, 'unreadable_body', detail);
+  });
+
+  it('gets 415 for an unknown encoding, and the known ones', async () => {
+    const reply = await post('/v1/act', text, { 'content-encoding': 'zstd' });
+    expectProblem(reply, 415, 'unsupported_encoding', 'Content-Encoding is "zstd"');
+    expect(reply.headers.get('accept-encoding')).toBe('gzip, deflate, br');
   });
 
   it('gets 413 past 2 MB, however well it compresses', async () => {
@@ -62,6 +67,7 @@ describe('a readable mistake', () => {
     [{ position, temprature: 1 }, 'invalid_request', 'Did you mean "temperature"?'],
     [{ position, temperature: -1 }, 'invalid_request', 'body.temperature is -1'],
     [{ position, seed: '1' }, 'invalid_request', 'body.seed is "1"'],
+    [{ position, agent: Array(500_000).fill(0) }, 'invalid_request', 'over 2000 values'],
     [{ position: { ...position, tokens: 1 } }, 'invalid_position', 'chips add up to 31'],
     [{ position: { ...position, chips: Array(500_000).fill('') } }, 'invalid_position', 'over 2000 values'],
   ])('gets 422, case %#', async (body, code, detail) => {
@@ -148,7 +154,36 @@ describe('mutated positions', () => {
   });
 });
 
-describe('the checks before parsing', () => {
+describe('the parsers', () => {
+  function expectValueOrInputError(parse: () => unknown) {
+    try {
+      parse();
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+    }
+  }
+
+  it('give a value or an InputError for any bytes', () => {
+    const jsonLike = fc.string({ unit: fc.constantFrom(...'{}[]":,\\ 1-e'.split(''), '"seed"', 'null') });
+    const property = fc.property(fc.uint8Array(), jsonLike, (bytes, characters) => {
+      expectValueOrInputError(() => parseMsgpack(Buffer.from(bytes)));
+      expectValueOrInputError(() => parseJson(characters));
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 3000 });
+  });
+
+  it('take 16 levels, and refuse 17', () => {
+    const nested = (depth: number): unknown =>
+      depth === 0 ? 1 : depth % 2 ? [nested(depth - 1)] : { a: nested(depth - 1) };
+    for (const parse of [
+      (value: unknown) => parseJson(JSON.stringify(value)),
+      (value: unknown) => parseMsgpack(pack(value)),
+    ]) {
+      expect(parse(nested(16))).toEqual(nested(16));
+      expect(() => parse(nested(17))).toThrow('more than 16 levels');
+    }
+  });
+
   it('let every sound value through', () => {
     const long = ['x'.repeat(300), 'x'.repeat(70_000), Array(20).fill(-129), Array(70_000).fill(0), 2 ** 40];
     const property = fc.property(fc.jsonValue({ maxDepth: 4 }), (drawn) => {

@@ -31,6 +31,7 @@ describe.concurrent("a model's folder", () => {
   it.each<[string, (folder: string) => void, string]>([
     ['model.json', (folder) => writeFileSync(join(folder, 'model.json'), '{'), 'not valid JSON'],
     ['weights', (folder) => writeFileSync(join(folder, 'weights-0.2.bin'), 'x'), 'have 1 bytes'],
+    ['finite outputs', (folder) => writeModel(folder, 0.5, /./), 'not finite'],
     ['everything', (folder) => rmSync(folder, { recursive: true }), 'no such file'],
   ])('keeps the old model when it loses its %s, until it is replaced', async (what, damage, reason) => {
     const { folder, first, ask, refusals } = await servedModel();

@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { loadLocalAgent } from '../../agents/external/load.js';
 import type { Decision } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
+import type { AppOptions } from '../../serve/options.js';
 import { scratch } from '../cli.js';
 import { expectProblem, PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
 
@@ -79,15 +80,45 @@ describe('searching agents', () => {
 });
 
 describe('a full pool', () => {
-  it('turns searches away, keeps answering moves, and recovers when the clients leave', async () => {
+  /** A server with an agent whose analyses never end. */
+  async function serveStuck(options: AppOptions) {
     const bot = join(scratch(), 'stuck.mjs');
     writeFileSync(bot, 'export default () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);');
-    const busy = await serve({ models: { me: 'advice', stuck: bot }, workers: 1, queue: 1 });
+    const busy = await serve({ models: { me: 'advice', stuck: bot }, ...options });
     const pending = (count: number) =>
       vi.waitFor(
         async () => expect((await busy.send('/metrics')).body).toContain(`searches_pending ${count}\n`),
         PATIENT,
       );
+    return { busy, pending };
+  }
+
+  it.each([1, 2])(
+    'of %d gives the thread of a client that left to those waiting, in order',
+    async (workers) => {
+      const { busy, pending } = await serveStuck({ workers });
+      const clients = Array.from({ length: workers }, () => new AbortController());
+      const stuck = Promise.allSettled(
+        clients.map(({ signal }) => busy.post('/v1/analyze', { position, agent: 'stuck' }, {}, signal)),
+      );
+      await pending(workers);
+      const answered: number[][] = [];
+      const waiting = [];
+      for (const index of [0, 1, 2, 3]) {
+        const reply = busy.post('/v1/act', { position, agent: 'mcts:2' });
+        waiting.push(reply.then(({ status }) => answered.push([index, status])));
+        await pending(workers + index + 1);
+      }
+      clients[0].abort();
+      await Promise.all(waiting);
+      expect(answered).toEqual([0, 1, 2, 3].map((index) => [index, 200]));
+      for (const client of clients) client.abort();
+      await stuck;
+    },
+  );
+
+  it('turns searches away, keeps answering moves, and recovers when the clients leave', async () => {
+    const { busy, pending } = await serveStuck({ workers: 1, queue: 1 });
     const leave = new AbortController();
     const stuck = Promise.allSettled(
       [1, 2].map(() => busy.post('/v1/analyze', { position, agent: 'stuck' }, {}, leave.signal)),

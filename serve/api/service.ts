@@ -4,24 +4,24 @@ import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis
 import { type Decision, decisionOf } from '../../env/agent.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
-import { LIMITS } from '../http/limits.js';
-import type { ServerMetrics } from '../http/metrics.js';
-import { blaming, Problem } from '../http/problem.js';
+import type { ServerMetrics } from '../http/monitoring.js';
+import { Problem, withProblemCode } from '../http/problem.js';
 import { CHECKSUM_HEADER } from '../http/reply.js';
 import type { SearchPool } from './pool.js';
+import type { AgentRegistry, ServedAgent } from './registry.js';
 import { readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './requests.js';
-import type { Entry, Roster } from './roster.js';
+import { LIMITS } from './schemas.js';
 
 /** A batch lets other requests in after this many positions, which take about two milliseconds. */
 const SLICE = 64;
 
-interface Play {
+interface MoveOptions {
   agent?: string;
   temperature: number;
   seed?: number;
 }
 
-function checkPlayouts({ policy: { playouts = 0 } }: Entry, positions: number): void {
+function checkPlayouts({ policy: { playouts = 0 } }: ServedAgent, positions: number): void {
   if (playouts * positions <= LIMITS.playouts) return;
   throw new Problem(
     'over_budget',
@@ -29,19 +29,19 @@ function checkPlayouts({ policy: { playouts = 0 } }: Entry, positions: number): 
   );
 }
 
-function readPlayable({ policy }: Entry, position: unknown, label: string): ReadPosition {
+function readPlayable({ policy }: ServedAgent, position: unknown, label: string): ReadPosition {
   const read = readSentPosition(position, label);
-  blaming('unsupported_table', () => policy.checkRules?.(read.table.rules), `${label}: `);
+  withProblemCode('unsupported_table', () => policy.checkRules?.(read.table.rules), `${label}: `);
   return read;
 }
 
 /** Turns the bodies of the POST routes into their replies. */
-export class Answers {
+export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
   private readonly seeds = new Random(freshSeed());
 
   constructor(
-    readonly roster: Roster,
+    readonly registry: AgentRegistry,
     private readonly pool: SearchPool,
     private readonly metrics: ServerMetrics,
   ) {}
@@ -59,42 +59,42 @@ export class Answers {
 
   analyze(body: unknown, response: ServerResponse): Promise<Analysis> {
     const { position, agent, ...options } = readAnalyzeRequest(body);
-    const entry = this.choose(agent, response);
+    const served = this.choose(agent, response);
     const { table } = readSentPosition(position, 'position');
-    checkPlayouts(entry, 1);
-    blaming(options.exact ? 'over_budget' : 'unsupported_table', () =>
-      checkAnalysisBudget(table, { ...options, agent: entry.agent }),
+    checkPlayouts(served, 1);
+    withProblemCode(options.exact ? 'over_budget' : 'unsupported_table', () =>
+      checkAnalysisBudget(table, { ...options, agent: served.agent }),
     );
     // The solver needs no agent, and one that was given as an object would keep it on the main thread.
-    const analyst = options.exact ? this.roster.find('advice') : entry;
+    const analyst = options.exact ? this.registry.find('advice') : served;
     return this.pool.run(analyst, { kind: 'analyze', position, options }, response);
   }
 
-  private choose(name: string | undefined, response: ServerResponse): Entry {
-    const entry = this.roster.find(name);
-    if (entry.policy.checksum) response.setHeader(CHECKSUM_HEADER, entry.policy.checksum);
-    return entry;
+  private choose(name: string | undefined, response: ServerResponse): ServedAgent {
+    const served = this.registry.find(name);
+    if (served.policy.checksum) response.setHeader(CHECKSUM_HEADER, served.policy.checksum);
+    return served;
   }
 
   private async play(
     positions: readonly unknown[],
-    { agent, temperature, seed = this.seeds.below(2 ** 31) }: Play,
+    { agent, temperature, seed = this.seeds.below(2 ** 31) }: MoveOptions,
     labelOf: (index: number) => string,
     response: ServerResponse,
   ): Promise<Decision[]> {
-    const entry = this.choose(agent, response);
-    checkPlayouts(entry, positions.length);
-    const searches = entry.policy.playouts !== undefined;
+    const served = this.choose(agent, response);
+    checkPlayouts(served, positions.length);
+    const searches = served.policy.playouts !== undefined;
     let decisions: Decision[] = [];
     for (const [index, position] of positions.entries()) {
       if (index % SLICE === SLICE - 1) await nextTurn();
       // Also for a search, so that a bad position is refused before it takes a place in the queue.
-      const read = readPlayable(entry, position, labelOf(index));
+      const read = readPlayable(served, position, labelOf(index));
       if (!searches)
-        decisions.push(decisionOf(entry.policy, read, temperature, new Random(seed + index, 'agent')));
+        decisions.push(decisionOf(served.policy, read, temperature, new Random(seed + index, 'agent')));
     }
     if (searches)
-      decisions = await this.pool.run(entry, { kind: 'search', positions, temperature, seed }, response);
+      decisions = await this.pool.run(served, { kind: 'search', positions, temperature, seed }, response);
     this.metrics.decisions.inc(decisions.length);
     return decisions;
   }

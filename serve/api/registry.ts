@@ -1,0 +1,145 @@
+import { isDeepStrictEqual } from 'node:util';
+import { resolveAgent, startAgent } from '../../agents/external/load.js';
+import { NetworkPolicy } from '../../agents/network.js';
+import {
+  type AgentSpec,
+  botPolicy,
+  buildAgent,
+  type BuiltInSpec,
+  builtInSpec,
+  type ModelSpec,
+  splitSearch,
+} from '../../agents/spec.js';
+import { type Agent, type Policy, policyOf } from '../../env/agent.js';
+import { type Position, positionOf } from '../../env/position.js';
+import { readPosition } from '../../env/read-position.js';
+import { resolveRules } from '../../env/rules.js';
+import { Table } from '../../env/table.js';
+import { didYouMean, InputError, quote } from '../../input/errors.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
+import { isShipped, LEVELS } from '../../models/shipped.js';
+import { withProblemCode } from '../http/problem.js';
+import type { AgentSummary } from './schemas.js';
+
+const BUILT_IN = [...LEVELS, 'champion-1', 'random', 'threshold:5', 'advice', 'mcts'];
+
+/** A short position at a table that an agent plays: the first card, after a round of passes. */
+export function examplePosition({
+  players = [3],
+  rules = ['standard'],
+}: Pick<AgentSummary, 'players' | 'rules'> = {}): Position {
+  const table = new Table(resolveRules(players[0], rules[0]));
+  const { cards } = table.rules;
+  table.flip(cards[cards.length >> 1]);
+  while (table.tokens < table.players) table.pass();
+  table.hasHistory = false;
+  return positionOf(table);
+}
+
+/** An agent as it is being served. A reload makes a new one, so a request sees one model from start to end. */
+export interface ServedAgent {
+  readonly agent: Agent;
+  readonly policy: Policy;
+  /** An agent that was given as an object has none, and so stays on the main thread. */
+  readonly spec?: AgentSpec;
+}
+
+function servedAgent(spec: BuiltInSpec, network?: NetworkPolicy): ServedAgent {
+  const agent = buildAgent(spec, network);
+  return { agent, policy: agent.policy, spec };
+}
+
+/** Tries the model on one position, so that one whose training diverged is refused before any client meets it. */
+function checkedModel(spec: ModelSpec): ServedAgent {
+  const network = new NetworkPolicy(spec.name, spec.model);
+  network.evaluate(readPosition(examplePosition(spec.model.metadata)).table);
+  return servedAgent(spec, network);
+}
+
+function modelSpecOf(served: ServedAgent | undefined): ModelSpec | undefined {
+  return served?.spec?.kind === 'model' ? served.spec : undefined;
+}
+
+function summaryOf(name: string, served: ServedAgent): AgentSummary {
+  const { playouts, checksum } = served.policy;
+  const metadata = modelSpecOf(served)?.model.metadata;
+  const plain = checksum === undefined ? 'bot' : 'model';
+  return {
+    name,
+    kind: playouts === undefined ? plain : 'search',
+    winShares: served.policy.winShares !== undefined,
+    ...(playouts !== undefined && { playouts }),
+    ...(checksum !== undefined && { checksum }),
+    ...(metadata && { players: metadata.players, rules: metadata.rules }),
+  };
+}
+
+/** The agents that requests may name. Only `load` and `reload` touch the disk, and no request reaches them. */
+export class AgentRegistry {
+  /** By name: the folder of each model that was given at the start. What `RUN@best` stands for may change. */
+  readonly folders = new Map<string, string>();
+  private readonly agents = new Map<string, ServedAgent>();
+
+  private constructor(readonly defaultName: string) {}
+
+  /** The given agents, the first being the default, and then the built-in ones whose names are still free. */
+  static async load(given: ReadonlyMap<string, string | Agent>): Promise<AgentRegistry> {
+    const [first = 'champion'] = given.keys();
+    const registry = new AgentRegistry(first);
+    for (const [name, source] of given) await registry.add(name, source);
+    for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, name);
+    return registry;
+  }
+
+  private async add(name: string, source: string | Agent): Promise<void> {
+    if (typeof source !== 'string') {
+      this.agents.set(name, { agent: source, policy: policyOf(source) });
+      return;
+    }
+    // Under the served name, so that no message to a client tells the folder.
+    const spec = { ...(await resolveAgent(source)), name };
+    if (spec.kind === 'model') {
+      this.agents.set(name, checkedModel(spec));
+      const { base } = splitSearch(source);
+      if (!isShipped(base)) this.folders.set(name, base);
+    } else {
+      const agent = await startAgent(spec);
+      this.agents.set(name, { agent, policy: policyOf(agent), spec });
+    }
+  }
+
+  /** Reads a model's folder again, and tells whether it had changed. If it is damaged, this throws and the old one stays. */
+  async reload(name: string, folder: string): Promise<boolean> {
+    const model = await loadModel(modelFolder(folder));
+    const old = modelSpecOf(this.agents.get(name));
+    if (isDeepStrictEqual(model.metadata, old?.model.metadata)) return false;
+    this.agents.set(name, checkedModel({ kind: 'model', name, model, search: old?.search }));
+    return true;
+  }
+
+  find(name = this.defaultName): ServedAgent {
+    return this.agents.get(name) ?? withProblemCode('unknown_agent', () => this.derive(name));
+  }
+
+  /** An agent that is not listed, yet needs no file: a bot with another number, or a served model with search. */
+  private derive(name: string): ServedAgent {
+    const { base, search } = splitSearch(name);
+    const served = this.agents.get(base);
+    const spec = modelSpecOf(served);
+    if (spec && served?.policy instanceof NetworkPolicy)
+      return servedAgent({ ...spec, search }, served.policy);
+    if (served && search) {
+      throw new InputError(
+        `agent ${quote(name)} needs a plain model before "+search", as in "champion+search"`,
+      );
+    }
+    if (botPolicy(base)) return servedAgent(builtInSpec(name));
+    const names = [...this.agents.keys()];
+    const hint = didYouMean(base, names) || ` Expected one of: ${names.join(', ')}.`;
+    throw new InputError(`unknown agent ${quote(base)}.${hint}`);
+  }
+
+  list(): AgentSummary[] {
+    return Array.from(this.agents, ([name, served]) => summaryOf(name, served));
+  }
+}
