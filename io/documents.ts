@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { decodeText } from '../input/bytes.js';
 import { codeOf, InputError, messageOf } from '../input/errors.js';
 import { parseText } from './yaml.js';
@@ -33,4 +34,21 @@ export async function readDocument(path: string): Promise<unknown> {
     throw unreadable(label, error);
   }
   return parseText(decodeText(Buffer.concat(chunks), label), label);
+}
+
+/** Reads a JSON file that a program wrote, and that an editor may since have saved again. */
+export async function readJson(path: string): Promise<unknown> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw unreadable(path, error);
+  });
+  return parseJson(bytes, path);
+}
+
+export function parseJson(bytes: Uint8Array, path: string): unknown {
+  const text = decodeText(bytes, path);
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InputError(`${path} is damaged: it is not valid JSON`);
+  }
 }

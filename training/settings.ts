@@ -4,8 +4,10 @@ import { InputError, isInputError, quote } from '../input/errors.js';
 import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
+import type { Model } from '../models/model.js';
 import { configSchema, resolveConfig, type TrainConfig } from './config.js';
 import { presetSettings } from './presets.js';
+import { isVersion1 } from './versions.js';
 
 /** Settings as a user wrote them, not yet checked. */
 export type Settings = Record<string, unknown>;
@@ -59,6 +61,15 @@ export function nest(flat: ReadonlyMap<string, unknown>): Settings {
 /** Lays `changes` over `base`, as `overlay` does. */
 export function mergeSettings(base: object, changes: object): Settings {
   return nest(overlay(flatten(base, 'config'), flatten(changes, 'config')));
+}
+
+/** The settings that a model records. Those of version 1 come with the later keys, so that all can be compared. */
+export function settingsOfModel({ metadata: { config } }: Model): Settings {
+  try {
+    return isVersion1(config) ? resolveConfig(config) : config;
+  } catch {
+    return config;
+  }
 }
 
 /** A value that gives rules, or a list of them, with each file read. Anything else is left for the schema. */

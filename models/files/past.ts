@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { decodeText } from '../../input/bytes.js';
 import { parseCount } from '../../input/count.js';
-import { codeOf, InputError, messageOf, quote } from '../../input/errors.js';
+import { codeOf, InputError, quote } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';
-import { unreadable } from '../../io/documents.js';
+import { parseJson, unreadable } from '../../io/documents.js';
 import { MODEL_FILE } from '../model.js';
 
 /** Within a run's folder. It holds the index, and a model's folder for each entry. */
@@ -43,13 +42,7 @@ export function readPast(run: string): PastModel[] {
     if (codeOf(error) === 'ENOENT') return [];
     throw unreadable(path, error);
   }
-  try {
-    return validateExact(indexSchema, JSON.parse(decodeText(bytes, 'it')), 'index').models;
-  } catch (error) {
-    throw new InputError(
-      `cannot read ${path}: ${error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error)}`,
-    );
-  }
+  return validateExact(indexSchema, parseJson(bytes, path), `${path}: index`).models;
 }
 
 /** The model with the highest win share, and the latest of several. */

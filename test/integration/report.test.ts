@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { sweep } from '../../training/experiments/sweep.js';
 import { scratch } from '../cli.js';
 import { findProgram, lacks } from '../needs.js';
-import { EXAM, TINY } from '../training/experiments/tiny.js';
+import { EVALUATION, TINY } from '../training/experiments/tiny.js';
 
 const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
 const NAME = `"><img src=x></svg><script>alert('&amp;')</script>`;
@@ -16,7 +16,7 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
       settings: TINY,
       variants: { plain: {}, [NAME]: { hidden: [4] } },
       seeds: [1, 2],
-      evaluation: EXAM,
+      evaluation: EVALUATION,
     };
     const url = pathToFileURL((await sweep({ plan, out: scratch(), workers: 1 })).report!).href;
     const browser = await chromium.launch({ executablePath });

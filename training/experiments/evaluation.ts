@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -8,6 +7,7 @@ import { evaluate } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
 import { replaceFile } from '../../io/atomic-file.js';
+import { readJson } from '../../io/documents.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
 import { train, type TrainOptions } from '../train.js';
@@ -71,9 +71,7 @@ export type EvalResult = z.output<typeof evalResultSchema>;
 /** The result saved with the model in `folder`. One that is damaged or stale counts as none, and is made again. */
 export async function readEvalResult(folder: string, evalSpec?: EvalSpec): Promise<EvalResult | undefined> {
   try {
-    const evalResult = evalResultSchema.parse(
-      JSON.parse(await readFile(join(folder, EVALUATION_FILE), 'utf8')),
-    );
+    const evalResult = evalResultSchema.parse(await readJson(join(folder, EVALUATION_FILE)));
     const isCurrent = evalResult.checksum === (await loadModel(folder)).metadata.checksum;
     return isCurrent && isDeepStrictEqual(evalResult.evaluation, evalSpec ?? evalResult.evaluation)
       ? evalResult

@@ -2,17 +2,49 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { splitSearch } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
+import { validateExact } from '../../input/validate.js';
+import { replaceFile } from '../../io/atomic-file.js';
+import { readJson } from '../../io/documents.js';
 import { loadModel } from '../../models/files/load.js';
-import type { TrainConfig } from '../config.js';
+import { isShipped } from '../../models/shipped.js';
+import { configSchema, type TrainConfig } from '../config.js';
 import { readCheckpoint, writeCheckpoint } from '../run/checkpoint.js';
 import { claimEmpty, holdsRun } from '../run/folder.js';
 import { FolderLock } from '../run/lock.js';
-import { flatten } from '../settings.js';
+import { flatten, settingsOfModel } from '../settings.js';
 import { initialState } from '../state.js';
-import { type Manifest, MANIFEST_FILE, readManifest, writeManifest } from './manifest.js';
 import type { PlannedRun } from './plan.js';
 import { showSetting } from './variants.js';
+
+const MANIFEST_FILE = 'sweep.json';
+
+const manifestSchema = z.object({
+  formatVersion: z.literal(1, 'expected 1: upgrade nothanks-rl'),
+  /** Tells this sweep's jobs from others' in a queue. */
+  id: z.string(),
+  /** The version of configs when the sweep began. Its defaults fill in the plan at every later start too. */
+  configVersion: z.int().default(1),
+  /** By the name of the run's folder. */
+  runs: z.record(z.string(), z.object({ variant: z.string(), checksums: z.record(z.string(), z.string()) })),
+});
+
+/** Marks a folder as a sweep's, and holds what its runs cannot tell of themselves. */
+export type Manifest = z.output<typeof manifestSchema>;
+
+export async function readManifest(folder: string): Promise<Manifest | undefined> {
+  const path = join(folder, MANIFEST_FILE);
+  return existsSync(path)
+    ? validateExact(manifestSchema, await readJson(path), `${path}: manifest`)
+    : undefined;
+}
+
+function newManifest(): Manifest {
+  const configVersion = configSchema.shape.formatVersion.parse(undefined);
+  return { formatVersion: 1, id: randomUUID(), configVersion, runs: {} };
+}
 
 /** The first setting in which a run differs from the one that was planned, in words. */
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
@@ -21,23 +53,32 @@ export function firstDifference(found: Record<string, unknown>, planned: TrainCo
   return key && `${key} ${showSetting(was.get(key))}, not ${showSetting(is.get(key))}`;
 }
 
-/** Results of other settings must never pass for those of the file. */
-async function checkUnchanged(folder: string, run: PlannedRun, manifest: Manifest): Promise<void> {
+/** Results of other settings must never pass for those of the file. `isGrowing` says that new runs will join it. */
+async function checkUnchanged(
+  folder: string,
+  run: PlannedRun,
+  manifest: Manifest,
+  isGrowing: boolean,
+): Promise<void> {
   // A finished run needs no checkpoint. One that is damaged fails by itself, later, and does not stop the sweep.
   const config = await readCheckpoint(folder)
     .then(
       ({ state }) => state.config,
-      async () => (await loadModel(folder)).metadata.config,
+      async () => settingsOfModel(await loadModel(folder)),
     )
     .catch(() => undefined);
   if (!config) return;
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
-  const model = Object.keys(before).find((name) => before[name] !== run.checksums[name]);
-  const difference = firstDifference(config, run.config) ?? (model && `other weights of ${quote(model)}`);
-  if (!difference) return;
-  throw new InputError(
-    `${folder} holds a run with ${difference}: rename its variant, or give the sweep another folder with --out`,
+  // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
+  const model = Object.keys(before).find(
+    (name) => before[name] !== run.checksums[name] && (isGrowing || !isShipped(splitSearch(name).base)),
   );
+  const difference = firstDifference(config, run.config) ?? (model && `other weights of ${quote(model)}`);
+  if (difference) {
+    throw new InputError(
+      `${folder} holds a run with ${difference}: rename its variant, or give the sweep another folder with --out`,
+    );
+  }
 }
 
 /** Calls `work` with the sweep's id, while no other sweep can use its folder. */
@@ -46,12 +87,20 @@ export async function withSweepFolder<Result>(
   runs: readonly PlannedRun[],
   work: (id: string) => Promise<Result>,
 ): Promise<Result> {
-  const lock = existsSync(join(folder, MANIFEST_FILE)) ? new FolderLock(folder) : await claimEmpty(folder);
+  const path = join(folder, MANIFEST_FILE);
+  const lock = existsSync(path) ? new FolderLock(folder) : await claimEmpty(folder);
   try {
-    const manifest = (await readManifest(folder)) ?? { formatVersion: 1, id: randomUUID(), runs: {} };
-    for (const run of runs) await checkUnchanged(join(folder, run.name), run, manifest);
-    for (const { name, variant, checksums } of runs) manifest.runs[name] = { variant, checksums };
-    await writeManifest(folder, manifest);
+    const manifest = (await readManifest(folder)) ?? newManifest();
+    const added = runs.filter(({ name }) => !existsSync(join(folder, name)));
+    for (const run of runs) {
+      const isGrowing = added.some(({ variant }) => variant === run.variant);
+      await checkUnchanged(join(folder, run.name), run, manifest, isGrowing);
+    }
+    for (const run of runs) {
+      const known = added.includes(run) ? undefined : manifest.runs[run.name];
+      manifest.runs[run.name] = { variant: run.variant, checksums: known?.checksums ?? run.checksums };
+    }
+    await replaceFile(path, `${JSON.stringify(manifest, null, 2)}\n`);
     return await work(manifest.id);
   } finally {
     lock.release();

@@ -13,7 +13,7 @@ import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
 import { expandSettings, readRulesFiles, type Settings } from '../settings.js';
 import { initialState, modelOf } from '../state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
-import { expandVariants, MAX_RUNS, type Variant } from './variants.js';
+import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
 /** Not `z.record`, which drops a key named `__proto__`. */
 function keyed<Value = unknown>(
@@ -98,14 +98,37 @@ async function planVariant(
   const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(evalSpec);
-  const models = [config.start ?? [], config.league.members.map(({ agent }) => agent)].flat();
+  const models = [
+    config.start ?? [],
+    config.teacher ?? [],
+    config.league.members.map(({ agent }) => agent),
+  ].flat();
   return { config, evalSpec, exam: evalSpec, checksums: await checksumsOf(models) };
 }
 
+/** What an earlier start in the same folder fixed. */
+export interface EarlierStart {
+  readonly configVersion: number;
+  readonly variants: readonly string[];
+}
+
+/** The variants as the earlier start had them: under its defaults, and under its names for those that are numbers. */
+function continuing(plan: Choices, { configVersion, variants }: EarlierStart): Choices {
+  const entries = Object.entries(plan.variants).map(([name, settings]) => {
+    // Version 1 read the name `1e-3` as a number, and so called the variant 0.001.
+    const old = Number.isNaN(Number(name)) ? name : String(Number(name));
+    const isRenamed =
+      !Object.hasOwn(plan.variants, old) && variants.some((known) => known.split(', ')[0] === old);
+    return [configVersion === 1 && isRenamed ? old : name, settings] as const;
+  });
+  const settings = { ...plan.settings, formatVersion: plan.settings.formatVersion ?? configVersion };
+  return { ...plan, settings, variants: Object.fromEntries(entries) };
+}
+
 /** Checks a whole sweep, down to the agents that it names, and lists its runs. Errors start at `label`. */
-export async function planRuns(input: unknown, label: string): Promise<PlannedRun[]> {
+export async function planRuns(input: unknown, label: string, earlier?: EarlierStart): Promise<PlannedRun[]> {
   const plan = validate(planSchema, input, label);
-  const variants = expandVariants(plan, label);
+  const variants = expandVariants(earlier ? continuing(plan, earlier) : plan, label);
   const folders = folderNames(variants.map(({ name }) => name));
   const planned = [];
   for (const [index, variant] of variants.entries()) {

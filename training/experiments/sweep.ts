@@ -6,6 +6,7 @@ import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
 import { finishRun, readEvalResult } from './evaluation.js';
+import { prepareRun, readManifest, withSweepFolder } from './folder.js';
 import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
 import { parseAddress } from './queue/address.js';
@@ -99,11 +100,15 @@ export async function sweep(given: SweepOptions): Promise<SweepResult> {
   const options = validate(optionsSchema, given, 'options') as SweepOptions;
   const { plan, queue, signal, out: folder = defaultFolder(plan) } = options;
   const address = queue === undefined ? undefined : parseAddress(queue);
+  const manifest = await readManifest(folder);
+  const earlier = manifest && {
+    ...manifest,
+    variants: Object.values(manifest.runs).map(({ variant }) => variant),
+  };
   const planned = await (typeof plan === 'string'
-    ? planRuns(await readDocument(plan), `${plan}: sweep`)
-    : planRuns(plan, 'plan'));
-  // These load TensorFlow.js and BullMQ, which are slow to load, so they wait until the plan is known to be good.
-  const { prepareRun, withSweepFolder } = await import('./folder.js');
+    ? planRuns(await readDocument(plan), `${plan}: sweep`, earlier)
+    : planRuns(plan, 'plan', earlier));
+  // BullMQ and TensorFlow.js are slow to load, so they wait until the plan is known to be good.
   let dispatcher: Dispatcher | undefined;
   if (address) dispatcher = await (await import('./queue/dispatcher.js')).Dispatcher.open(address, planned);
   else await checkBackends(planned);

@@ -39,7 +39,8 @@ function axesOf(grid: Settings, label: string): [string, unknown[]][] {
   });
 }
 
-interface Choices {
+/** The parts of a sweep file that make its variants. */
+export interface Choices {
   readonly settings: Settings;
   readonly variants: Record<string, unknown>;
   readonly grid: Settings;

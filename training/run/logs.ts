@@ -85,7 +85,9 @@ export class Logs {
     this.lines.append(Buffer.from(`${JSON.stringify(metrics)}\n`));
     this.events.append(
       scalarsRecord(metrics.steps, [
-        ...LEARNING.map((name) => [`learning/${name}`, metrics[name]] as const),
+        ...LEARNING.map(
+          (name) => [`${metrics.response ? 'response' : 'learning'}/${name}`, metrics[name]] as const,
+        ),
         ['speed/stepsPerSecond', metrics.stepsPerSecond],
         ...Object.entries(metrics.winShares ?? {}).map(
           ([name, share]) => [`winShare/${name}`, share] as const,

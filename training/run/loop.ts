@@ -111,7 +111,7 @@ export async function runLoop(
     deadline: AbortSignal,
   ): Promise<Omit<Metrics, 'seconds' | 'stepsPerSecond'>> => {
     const previousSteps = trainer.steps;
-    const { learning, phases } = await trainer.iterate();
+    const { learning, phases } = await trainer.iterate(deadline);
     const { iteration, steps } = trainer;
     let winShares: Metrics['winShares'];
     if (iteration === 1 || period(steps) > period(previousSteps) || steps >= config.steps) {

@@ -23,6 +23,8 @@ export const metricsSchema = z.object({
   clipFraction: z.number(),
   explainedVariance: z.number(),
   learningRate: z.number(),
+  /** The round, from 1, if the iteration trained a best response. The figures above are then that one's. */
+  response: z.int().optional(),
   /** By opponent, on fixed deals. Present in the iterations that were evaluated. */
   winShares: z.record(z.string(), z.number()).optional(),
   /** Training time so far, over all resumptions. */

@@ -1,15 +1,21 @@
-import { cpSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
+import { packageFile } from '../../../io/package-files.js';
 import { sweep, type SweepResult } from '../../../training/experiments/sweep.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch } from '../../cli.js';
-import { EXAM, metricsOf, readJson, TINY, weightsOf, write } from './tiny.js';
+import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from './tiny.js';
 
-const plan = { settings: TINY, grid: { 'ppo.learningRate': [0.001, 0.05] }, seeds: [1, 2], evaluation: EXAM };
-const single = { settings: TINY, seeds: [1], evaluation: EXAM };
+const plan = {
+  settings: TINY,
+  grid: { 'ppo.learningRate': [0.001, 0.05] },
+  seeds: [1, 2],
+  evaluation: EVALUATION,
+};
+const single = { settings: TINY, seeds: [1], evaluation: EVALUATION };
 const savedAt = ({ folder }: { folder: string }) => statSync(join(folder, 'checkpoint.msgpack')).mtimeMs;
 
 describe('a sweep', () => {
@@ -23,7 +29,9 @@ describe('a sweep', () => {
     const { folder } = await train({ ...TINY, ppo, seed: 2, out: scratch(), workers: 1 });
     expect(first.runs[3]).toMatchObject({ variant: 'ppo.learningRate=0.05', seed: 2, status: 'finished' });
     expect(weightsOf(first.runs[3].folder)).toBe(weightsOf(folder));
-    expect(first.runs[3].results).toEqual((await evaluate({ agent: folder, ...EXAM, workers: 1 })).results);
+    expect(first.runs[3].results).toEqual(
+      (await evaluate({ agent: folder, ...EVALUATION, workers: 1 })).results,
+    );
     expect(new Set(first.runs.map((run) => weightsOf(run.folder))).size).toBe(4);
   });
 
@@ -88,6 +96,36 @@ describe('a sweep', () => {
     await sweep(options);
     cpSync(first.runs[1].folder, start, { recursive: true });
     await expect(sweep(options)).rejects.toThrow('holds a run with other weights of');
+  });
+
+  it('goes on after an upgrade has replaced a shipped model, but adds no run with the new one', async () => {
+    const options = {
+      plan: { ...single, settings: { ...TINY, league: { members: ['easy'] } } },
+      out: scratch(),
+    };
+    await sweep({ ...options, signal: AbortSignal.abort() });
+    const manifest = readJson(options.out, 'sweep.json');
+    manifest.runs['default-seed-1'].checksums.easy = 'sha256:older';
+    write(options.out, 'sweep.json', manifest);
+    expect((await sweep({ ...options, workers: 1 })).runs).toMatchObject([{ status: 'finished' }]);
+    await expect(sweep({ ...options, plan: { ...options.plan, seeds: [1, 2] } })).rejects.toThrow(
+      'other weights of "easy"',
+    );
+  });
+
+  // A release wrote this fixture, and gave the checksums when it finished it. Never write it again.
+  it('that version 1 began ends with the weights that version 1 gives', async () => {
+    const out = scratch();
+    cpSync(packageFile('test', 'fixtures', 'sweep-v1'), out, { recursive: true });
+    const options = { plan: packageFile('test', 'fixtures', 'sweep-v1.yaml'), out, workers: 1 };
+    const checksums = ({ runs }: SweepResult) =>
+      runs.map(({ folder }) => readJson(folder, 'model.json').userDefinedMetadata.checksum.slice(7, 23));
+    const result = await sweep(options);
+    expect(checksums(result)).toEqual(['98365c7769abcbd4', '74851d1a3747fa95']);
+    expect(result.ranking).toMatchObject([{ variant: '0.001', seeds: [1, 2] }]);
+    expect(readFileSync(result.report!, 'utf8')).toContain('2 runs of 1 variant');
+    rmSync(result.runs[1].folder, { recursive: true });
+    expect(checksums(await sweep(options))).toEqual(checksums(result));
   });
 
   it("writes nothing for a bad plan, nor into somebody's folder", async () => {

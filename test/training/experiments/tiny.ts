@@ -9,7 +9,7 @@ export const TINY = {
   evaluation: { against: ['advice'], deals: 2, every: 500 },
 };
 
-export const EXAM = { against: ['random', 'threshold:5'], deals: 10 };
+export const EVALUATION = { against: ['random', 'threshold:5'], deals: 10 };
 
 export function readJson(...path: string[]) {
   return JSON.parse(readFileSync(join(...path), 'utf8'));
@@ -30,3 +30,4 @@ export function write(folder: string, name: string, content: string | object) {
   writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
   return join(folder, name);
 }
+export const EXAM = EVALUATION;

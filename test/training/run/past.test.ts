@@ -84,7 +84,7 @@ describe("a run's past", () => {
     const released = packageFile('test', 'fixtures', 'run-v1');
     expect(() => modelFolder(`${released}@best`)).toThrow('it has kept no earlier models');
     writeFileSync(join(folder, 'past', 'index.json'), '{');
-    expect(() => modelFolder(`${folder}@1k`)).toThrow('index.json: it is not valid JSON');
+    expect(() => modelFolder(`${folder}@1k`)).toThrow('index.json is damaged: it is not valid JSON');
   });
 
   it('leaves a folder whose own name ends in @best alone', async () => {

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { flatten } from '../../settings.js';
+import { flatten, settingsOfModel } from '../../settings.js';
 import { groupBy } from '../ranking.js';
 import { showSetting } from '../variants.js';
 import type { Run } from './runs.js';
@@ -13,7 +13,7 @@ export interface Group {
 }
 
 function settingsOf({ model }: Run): Map<string, string> {
-  const settings = flatten(model.metadata.config, 'config');
+  const settings = flatten(settingsOfModel(model), 'config');
   settings.delete('seed');
   return new Map([...settings].map(([key, value]) => [key, showSetting(value)]));
 }

@@ -6,7 +6,7 @@ import { loadModel } from '../../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
 import { type Metrics, readMetrics } from '../../run/metrics.js';
 import { type EvalResult, readEvalResult } from '../evaluation.js';
-import { readManifest } from '../manifest.js';
+import { readManifest } from '../folder.js';
 import { MAX_RUNS } from '../variants.js';
 
 /** What a report reads of one run. */
