@@ -18,6 +18,8 @@ export const metadataSchema = z.object({
   /** It plays each of `rules` at each of these table sizes. */
   players: z.array(playersSchema).min(1),
   rules: z.array(rulesChoiceSchema).min(1),
+  /** It also plays any chips and removals on the standard cards, with a warning outside those it was trained on. */
+  houseRules: z.boolean().optional(),
   config: z.record(z.string(), z.unknown()),
   seed: z.int(),
   steps: z.int(),
