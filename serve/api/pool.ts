@@ -4,7 +4,7 @@ import type { Gauge } from 'prom-client';
 import { packageFile } from '../../io/package-files.js';
 import { Problem } from '../http/problem.js';
 import type { ServedAgent } from './registry.js';
-import { type ResultOf, runTask, type Task } from './worker.js';
+import { type ResultOf, runTask, type Task, type TaskOutcome } from './worker.js';
 
 /** How long a search or an analysis may take, its wait for a thread included. */
 export const SEARCH_SECONDS = 30;
@@ -98,18 +98,20 @@ export class SearchPool {
     const stop = (): void => stopper.abort();
     const timer = setTimeout(stop, 1000 * SEARCH_SECONDS);
     client.once('close', stop);
-    const result = this.turns.run(
+    const running = this.turns.run(
       () => (this.threads ??= this.start()).run({ spec, task }, { signal }),
       signal,
     );
-    this.gauge.set(this.pending.add(result).size);
+    this.gauge.set(this.pending.add(running).size);
     try {
-      return (await result) as ResultOf<Given>;
+      const outcome = (await running) as TaskOutcome;
+      if ('result' in outcome) return outcome.result as ResultOf<Given>;
+      throw new Problem(outcome.code, outcome.message, { cause: outcome.cause });
     } catch (error) {
       if (!signal.aborted) throw error;
       throw new Problem('overloaded', `the search did not finish within ${SEARCH_SECONDS} seconds`);
     } finally {
-      this.pending.delete(result);
+      this.pending.delete(running);
       this.gauge.set(this.pending.size);
       clearTimeout(timer);
       client.off('close', stop);

@@ -7,6 +7,7 @@ import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { loadParentEncoders } from '../../models/files/encoders.js';
+import { type Problem, problemOf } from '../http/problem.js';
 
 /** Work too slow for the main thread, as plain data. Its positions have been checked. */
 export type Task =
@@ -34,8 +35,17 @@ function networkOf({ name, model }: ModelSpec): NetworkPolicy {
   return network;
 }
 
+/** A failure comes as data, since an error loses its class and its name on the way out of a thread. */
+export type TaskOutcome = { result: ResultOf<Task> } | Pick<Problem, 'code' | 'message' | 'cause'>;
+
 /** The entry point of the pool's threads. */
-export default async function work({ spec, task }: { spec: AgentSpec; task: Task }): Promise<ResultOf<Task>> {
-  await loadParentEncoders();
-  return runTask(spec.kind === 'model' ? buildAgent(spec, networkOf(spec)) : await startAgent(spec), task);
+export default async function work({ spec, task }: { spec: AgentSpec; task: Task }): Promise<TaskOutcome> {
+  try {
+    await loadParentEncoders();
+    const agent = spec.kind === 'model' ? buildAgent(spec, networkOf(spec)) : await startAgent(spec);
+    return { result: runTask(agent, task) };
+  } catch (error) {
+    const { code, message, cause } = problemOf(error);
+    return { code, message, cause };
+  }
 }

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
+import { AgentError } from '../../env/agent.js';
 import { isInputError } from '../../input/errors.js';
 
 /** Every `code` that an error reply can carry, with its status. Clients rely on these: only add. */
@@ -71,9 +72,8 @@ export function withProblemCode<Result>(code: ProblemCode, work: () => Result, p
 /** What to tell the client about `error`. The server's own faults go to the log alone, as the `cause`. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  // By name, because an error from a worker thread has lost its class. The request has been checked by the time that
-  // an agent runs, so any input that is still at fault is the agent's own, such as its weights.
-  return isInputError(error) || (error instanceof Error && error.name === 'AgentError')
+  // The request has been checked before an agent runs, so input that is still at fault is the agent's own weights.
+  return error instanceof AgentError || isInputError(error)
     ? new Problem('agent_failed', "the agent gave no legal move: see the server's log", { cause: error })
     : new Problem('internal_error', 'the server failed: see its log', { cause: error });
 }

@@ -32,7 +32,7 @@ export function writeModel(folder: string, chance: number, diverged?: RegExp) {
   const { features } = createEncoder(encoder);
   const inputs = features.length;
   const weights = new Float32Array(inputs * 7 + 7);
-  features.forEach((name, input) => diverged?.test(name) && weights.fill(3e38, 7 * input, 7 * input + 7));
+  features.forEach(({ name }, input) => diverged?.test(name) && weights.fill(3e38, 7 * input, 7 * input + 7));
   // The biases: the logit of taking, three values, and win shares of 1/2, 3/10 and 1/5 from the mover on.
   weights.set([Math.log(chance / (1 - chance)), 0, 0, 0, ...[5, 3, 2].map(Math.log)], inputs * 7);
   const checksum = checksumOf(bytesOf(weights));
