@@ -18,9 +18,13 @@ export function unreadable(path: string, error: unknown): InputError {
   return new InputError(`cannot read ${path}: ${FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`);
 }
 
-/** Reads a JSON or YAML file that a person wrote. The path `-` is standard input. */
-export async function readDocument(path: string): Promise<unknown> {
-  const label = path === '-' ? 'standard input' : path;
+function labelOf(path: string): string {
+  return path === '-' ? 'standard input' : path;
+}
+
+/** Reads a text file that a person wrote. The path `-` is standard input. */
+export async function readText(path: string): Promise<string> {
+  const label = labelOf(path);
   const source: AsyncIterable<Buffer> = path === '-' ? process.stdin : createReadStream(path);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -33,7 +37,12 @@ export async function readDocument(path: string): Promise<unknown> {
   } catch (error) {
     throw unreadable(label, error);
   }
-  return parseText(decodeText(Buffer.concat(chunks), label), label);
+  return decodeText(Buffer.concat(chunks), label);
+}
+
+/** Reads a JSON or YAML file that a person wrote. The path `-` is standard input. */
+export async function readDocument(path: string): Promise<unknown> {
+  return parseText(await readText(path), labelOf(path));
 }
 
 /** Reads a JSON file that a program wrote, and that an editor may since have saved again. */
