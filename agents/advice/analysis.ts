@@ -1,48 +1,23 @@
 import { z } from 'zod';
-import { actionOf, ACTIONS } from '../../env/action.js';
-import { type Agent, decide, isAgent, type Policy, policyOf } from '../../env/agent.js';
-import { Random, seedSchema } from '../../env/random.js';
+import { type Agent, isAgent, policyOf } from '../../env/agent.js';
+import { seedSchema } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import type { Table } from '../../env/table.js';
+import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { advicePolicy } from '../baselines.js';
-import { sharesAfterTake } from '../network.js';
-import { checkSolvable, solvingCost } from '../solver/budget.js';
-import {
-  type MoveValues,
-  type Objective,
-  OBJECTIVES,
-  prefersTake,
-  Solver,
-  type Values,
-} from '../solver/solver.js';
-import { playoutValues } from './estimates.js';
+import { checkSolvable } from '../solver/budget.js';
+import { type Objective, OBJECTIVES } from '../solver/solver.js';
+import { type Analysis, isSolved, judge, type JudgeOptions } from './judge.js';
 
-/** Solving costs no more than estimating up to here, which covers two cards at every table of the named rules. */
-const CHEAP = 50_000;
-
-const outlookSchema = z.strictObject({
-  winShares: z.array(z.number()).describe("Each seat's expected share of the win."),
-  scores: z.array(z.number()).optional().describe("Each seat's expected final score."),
-});
-
-/** The shape of an `Analysis`. */
-export const analysisSchema = z.strictObject({
-  action: z.enum(ACTIONS).describe('The recommended move.'),
-  exact: z.boolean().describe('Whether the figures are those of exact play, rather than estimates.'),
-  take: outlookSchema.describe('What taking leads to.'),
-  pass: outlookSchema.nullable().describe('What passing leads to; null for a player with no chips.'),
-  warnings: z.array(z.string()).optional().describe('What had to be guessed about the position.'),
-});
-
-/** The recommended move, and what each move leads to. Arrays are by seat. */
-export type Analysis = z.output<typeof analysisSchema>;
+export { type Analysis, analysisSchema } from './judge.js';
 
 /** How to analyse a position. */
 export interface AnalysisOptions {
-  /** Whose estimates to give when the position is not solved. */
+  /** The coach: it plays on for the mover, and has the last word on a move that is too close to call. */
   agent: Agent;
-  /** Solve the position or refuse it. Without this, it is solved only when that is quick. */
+  /** Who the others are, in the order of play after the mover; null for one who is unknown. Default: all unknown. */
+  opponents?: readonly (Agent | null)[];
+  /** Solve the position or refuse it. Without this, it is solved only when that is quick and no opponent is known. */
   exact?: boolean;
   /** Default `win`. */
   objective?: Objective;
@@ -50,59 +25,42 @@ export interface AnalysisOptions {
   seed?: number;
 }
 
+const agentSchema = z.custom<Agent>(isAgent, 'expected an agent with a synchronous act()');
 const optionsSchema = z.strictObject({
-  agent: z.custom<Agent>(isAgent, 'expected an agent with a synchronous act()'),
+  agent: agentSchema,
+  opponents: z.array(agentSchema.nullable()).optional(),
   exact: z.boolean().default(false),
   objective: z.enum(OBJECTIVES).default('win'),
   seed: seedSchema.default(1),
 });
 
-/** Throws the `InputError` that `analyze` would for a table beyond the solver or the agent, without the work. */
-export function checkAnalysisBudget(table: Table, { agent, exact }: AnalysisOptions): void {
-  if (exact) checkSolvable(table);
-  else if (solvingCost(table) > CHEAP) policyOf(agent).checkRules?.(table.rules);
-}
-
-function fromValues(
-  table: Table,
-  { take, pass }: MoveValues,
-  objective: Objective,
-  exact: boolean,
-): Analysis {
-  const outlook = (values: Values): Analysis['take'] => ({
-    winShares: values.slice(0, table.players),
-    scores: values.slice(table.players),
-  });
-  const action = actionOf(prefersTake(take, pass, table.player, objective));
-  return { action, exact, take: outlook(take), pass: pass && outlook(pass) };
-}
-
-function estimate(table: Table, policy: Policy, objective: Objective, seed: number): Analysis {
-  const winShares = policy.winShares?.bind(policy);
-  if (!winShares || objective === 'score') {
-    // A search for every move of every playout would take minutes.
-    const player = policy.playouts === undefined ? policy : advicePolicy;
-    return fromValues(table, playoutValues(table, player, seed), objective, false);
-  }
-  const passed = table.forced ? null : table.clone();
-  passed?.pass();
+function judgeOptionsOf({ agent, opponents, seed = 1, ...options }: AnalysisOptions): JudgeOptions {
   return {
-    // A model's own move is sounder than the gap between two of its estimates.
-    action: actionOf(decide(policy, table, new Random(seed, 'agent'))),
-    exact: false,
-    take: { winShares: sharesAfterTake(table, winShares) },
-    pass: passed && { winShares: winShares(passed) },
+    ...options,
+    seed,
+    coach: policyOf(agent),
+    opponents: opponents?.map((one) => one && policyOf(one)),
   };
 }
 
-/** Recommends a move, and gives each seat's win share after taking and after passing. */
-export function analyze(position: unknown, options: AnalysisOptions): Analysis {
-  const { agent, exact, objective, seed } = validate(optionsSchema, options, 'options');
+/** Throws the `InputError` that `analyze` would for a table beyond the solver or the agents, without the work. */
+export function checkAnalysisBudget(table: Table, given: AnalysisOptions): void {
+  const options = judgeOptionsOf(given);
+  const { coach, opponents } = options;
+  if (opponents && opponents.length !== table.players - 1) {
+    throw new InputError(
+      `opponents lists ${opponents.length}, expected ${table.players - 1}: one for each player but the mover`,
+    );
+  }
+  if (isSolved(table, options)) checkSolvable(table);
+  else for (const policy of [coach, ...(opponents ?? [])]) policy?.checkRules?.(table.rules);
+}
+
+/** Recommends a move with a reason, and gives each seat's win share and score after taking and after passing. */
+export function analyze(position: unknown, given: AnalysisOptions): Analysis {
+  const options = validate(optionsSchema, given, 'options');
   const { table, warnings } = readPosition(position);
   checkAnalysisBudget(table, options);
-  const analysis =
-    exact || solvingCost(table) <= CHEAP
-      ? fromValues(table, new Solver(objective).solve(table), objective, true)
-      : estimate(table, policyOf(agent), objective, seed);
+  const analysis = judge(table, judgeOptionsOf(options));
   return warnings.length > 0 ? { ...analysis, warnings } : analysis;
 }

@@ -12,11 +12,17 @@ const DOUBT = 2;
 const UNLIKELY = 0.03;
 /** The win share that a move must gain for each unit of the network's logit against it. */
 const TRUST = 0.005;
+/** The win share that a point of final score costs: enough to break a tie, and no more. */
+const POINT = 1e-9;
+/** A line that is worth less than this wins on no deck. */
+const LOST = 1e-6;
 
-/** Whether to take, when the lookahead finds that this gains `gain` and the network's logit is `logit`. */
-export function favoursTake(table: Table, gain: number, logit: number): boolean {
-  // On the last card the gain owes nothing to the critic, so the network only breaks ties.
-  return gain + (table.cardsLeft === 0 ? 1e-9 : TRUST) * logit > 0;
+/** Whether to take, given what the lookahead finds each move worth and the network's logit. */
+export function favoursTake(table: Table, take: number, pass: number, logit: number): boolean {
+  // Here the values owe nothing to the critic, and with equal win chances they differ by the score.
+  if (table.cardsLeft === 0 || (table.cardsLeft < ENDGAME && Math.max(take, pass) < LOST))
+    return take >= pass;
+  return take - pass + TRUST * logit > 0;
 }
 
 /**
@@ -35,9 +41,12 @@ export class Lookahead {
     private readonly random: Random,
   ) {}
 
-  /** How much more of the win the mover can expect by taking than by passing. */
-  gainOfTaking(playouts: number): number {
-    return this.afterTake(this.root, playouts / 2, 0) - this.afterPass(this.root, playouts / 2, 0);
+  /** How much of the win the mover can expect after each move. */
+  values(playouts: number): { take: number; pass: number } {
+    return {
+      take: this.afterTake(this.root, playouts / 2, 0),
+      pass: this.afterPass(this.root, playouts / 2, 0),
+    };
   }
 
   private copy(table: Table, depth: number): Table {
@@ -53,7 +62,7 @@ export class Lookahead {
   private afterTake(table: Table, playouts: number, depth: number): number {
     const taken = this.copy(table, depth);
     taken.take();
-    if (taken.over) return taken.winShare(this.root.player);
+    if (taken.over) return taken.winShare(this.root.player) - POINT * taken.score(this.root.player);
     const { unseen, unseenCount } = taken;
     const cards = Math.max(1, Math.min(unseenCount, Math.floor(playouts)));
     // Every unseen card if there are playouts enough, or else some that are evenly spread.
@@ -84,7 +93,7 @@ export class Lookahead {
       return logit > 0 ? this.afterTake(table, playouts, depth) : this.afterPass(table, playouts, depth);
     const take = this.afterTake(table, playouts / 2, depth);
     const pass = this.afterPass(table, playouts / 2, depth);
-    return favoursTake(table, take - pass, logit) ? take : pass;
+    return favoursTake(table, take, pass, logit) ? take : pass;
   }
 
   private opponentsChoice(table: Table, playouts: number, depth: number): number {

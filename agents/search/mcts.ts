@@ -15,7 +15,7 @@ export class ImaginedPlayers implements Policy {
   /** By seat: the highest price that it pays, or NaN if it follows the tips. */
   private readonly limits = new Float64Array(MAX_PLAYERS).fill(NaN);
 
-  /** Draws a reading of each of the mover's opponents. */
+  /** Draws a limit, or none, for each of the mover's opponents. */
   draw(table: Table, random: Random): void {
     this.limits.fill(NaN);
     if (!table.hasHistory) return;

@@ -23,7 +23,7 @@ export function fixedLimit({ habits }: Table, seat: number): LimitRange | undefi
 /** How likely an opponent is to take, given the network's own logit of taking in their place. */
 export type OpponentModel = (table: Table, logit: number) => number;
 
-/** The reading of an opponent who has so far made every move that the network would have. */
+/** The model of an opponent who has so far made every move that the network would have. */
 export const COPY: OpponentModel = (_, logit) => +(logit > 0);
 
 function withinLimit({ paid, refused }: LimitRange): OpponentModel {
@@ -47,7 +47,7 @@ function featuresOf(table: Table, logit: number): number[] {
   ];
 }
 
-/** By seat: a reading of each of the mover's opponents, fitted to their moves. With no history, all are copies. */
+/** By seat: a model of each of the mover's opponents, fitted to their moves. With no history, all are copies. */
 export function fitOpponentModels(table: Table, network: NetworkPolicy): OpponentModel[] {
   const seats = Array.from({ length: table.players }, () => ({ examples: [] as Example[], differs: false }));
   if (table.hasHistory) {

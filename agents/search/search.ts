@@ -2,8 +2,9 @@ import type { Policy } from '../../env/agent.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
-import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
+import { FIRST_VALUE, sigmoid, TAKE_LOGIT } from '../../models/heads.js';
 import type { NetworkPolicy } from '../network.js';
+import { hasWinInHand } from '../solver/solver.js';
 import { ENDGAME, favoursTake, Lookahead } from './lookahead.js';
 import { COPY, fitOpponentModels } from './opponent-model.js';
 
@@ -11,8 +12,10 @@ const DEFAULT_PLAYOUTS = 4000;
 /** The network's move stands unexamined when its logit is further than this from even. */
 const SURE = 4;
 const SURE_IN_ENDGAME = 8;
+/** With less of the win than this to play for, a network's confidence says nothing of the score. */
+const HOPELESS = 0.05;
 /**
- * The share of the cards that must be taken before a reading is acted on. Sooner, looking ahead loses: any player
+ * The share of the cards that must be taken before an opponent model is acted on. Sooner, looking ahead loses: any player
  * may pass for a copy for a few cards, and a stranger's habits take longer still to learn.
  */
 const COPY_KNOWN = 0.25;
@@ -36,14 +39,19 @@ export class SearchPolicy implements Policy {
 
   takeChance(table: Table, random: Random): number {
     const { network } = this;
-    const logit = network.evaluate(table)[TAKE_LOGIT];
     const endgame = table.cardsLeft < ENDGAME;
+    // Passing could only add to the margin of the win, and only if every opponent is foreseen rightly.
+    if (endgame && hasWinInHand(table)) return 1;
+    const { [TAKE_LOGIT]: logit, [FIRST_VALUE]: value } = network.evaluate(table);
+    const sure = endgame
+      ? table.cardsLeft > 0 && value > HOPELESS && Math.abs(logit) > SURE_IN_ENDGAME
+      : Math.abs(logit) > SURE;
     const known = (share: number): boolean =>
       endgame || (table.hasHistory && table.takenCount >= share * table.rules.played);
-    if (Math.abs(logit) > (endgame ? SURE_IN_ENDGAME : SURE) || !known(COPY_KNOWN)) return sigmoid(logit);
+    if (sure || !known(COPY_KNOWN)) return sigmoid(logit);
     const opponents = fitOpponentModels(table, network);
-    if (!known(STRANGER_KNOWN) && opponents.some((reading) => reading !== COPY)) return sigmoid(logit);
-    const gain = new Lookahead(table, network, opponents, random).gainOfTaking(this.playouts);
-    return +favoursTake(table, gain, logit);
+    if (!known(STRANGER_KNOWN) && opponents.some((model) => model !== COPY)) return sigmoid(logit);
+    const { take, pass } = new Lookahead(table, network, opponents, random).values(this.playouts);
+    return +favoursTake(table, take, pass, logit);
   }
 }

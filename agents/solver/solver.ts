@@ -19,6 +19,30 @@ export interface MoveValues {
 const TIE = 1e-9;
 const MAX_REMEMBERED = 1e6;
 
+/** The values of a game that ends as the table stands. */
+export function finalValues(table: Table): Values {
+  const { players } = table;
+  const values: Values = [];
+  for (let seat = 0; seat < players; seat++) values.push(table.winShare(seat));
+  for (let seat = 0; seat < players; seat++) values.push(table.score(seat));
+  return values;
+}
+
+/** Whether the mover wins alone by taking this card and all that follow, whichever they are. */
+export function hasWinInHand(table: Table): boolean {
+  const { player, players } = table;
+  // A card never adds more to a hand than it would now.
+  const dearest = Array.from(table.unseen.subarray(0, table.unseenCount), (card) =>
+    table.addedPoints(player, card),
+  )
+    .toSorted((a, b) => b - a)
+    .slice(0, table.cardsLeft);
+  const worst = dearest.reduce((sum, added) => sum + added, table.score(player) + table.price());
+  for (let turn = 1; turn < players; turn++)
+    if (table.score(table.seatAfter(player, turn)) <= worst) return false;
+  return true;
+}
+
 /** Whether `seat` takes, given what the two moves lead to. It takes on a tie. */
 export function prefersTake(take: Values, pass: Values | null, seat: number, objective: Objective): boolean {
   if (pass === null) return true;
@@ -69,19 +93,10 @@ class Induction {
     table.owner[card] = seat;
     table.points[seat] += added;
     table.chips[seat] += tokens;
-    const values = table.cardsLeft === 0 ? this.outcome() : this.beforeFlip(seat);
+    const values = table.cardsLeft === 0 ? finalValues(table) : this.beforeFlip(seat);
     table.chips[seat] -= tokens;
     table.points[seat] -= added;
     table.owner[card] = OUT;
-    return values;
-  }
-
-  private outcome(): Values {
-    const { table } = this;
-    const { players } = table;
-    const values: Values = [];
-    for (let seat = 0; seat < players; seat++) values.push(table.winShare(seat));
-    for (let seat = 0; seat < players; seat++) values.push(table.score(seat));
     return values;
   }
 

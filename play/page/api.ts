@@ -10,6 +10,9 @@ const TIMEOUT_MS = 30_000;
 const decisionSchema = z.object({ action: z.enum(ACTIONS) });
 const outlookSchema = z.object({ winShares: z.array(z.number()) });
 const analysisSchema = decisionSchema.extend({
+  reason: z.string(),
+  close: z.boolean(),
+  margin: z.number(),
   exact: z.boolean(),
   take: outlookSchema,
   pass: outlookSchema.nullable(),

@@ -1,9 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { analysisSchema, analyze, checkAnalysisBudget } from '../../agents/advice/analysis.js';
+import { judge } from '../../agents/advice/judge.js';
+import { playoutValues } from '../../agents/advice/playouts.js';
+import { reasonToPass, reasonToTake } from '../../agents/advice/reasons.js';
 import { loadPolicyAgent } from '../../agents/external/load.js';
-import { type Agent, PolicyAgent } from '../../env/agent.js';
+import { hasWinInHand } from '../../agents/solver/solver.js';
+import { type Agent, decide, PolicyAgent } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
-import type { Table } from '../../env/table.js';
+import { Random } from '../../env/random.js';
+import { readPosition } from '../../env/read-position.js';
 import { InputError } from '../../input/errors.js';
 import { withCardsLeft } from './tables.js';
 
@@ -11,34 +16,164 @@ const advice = await loadPolicyAgent('advice');
 const opening = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };
 const takesAll: Agent = { name: 'takes all', act: () => 'take' };
 
-/** Its estimate for seat 0 is the face-up card in percent. */
-const model = new PolicyAgent('model', {
-  takeChance: () => 0.9,
-  winShares: ({ card, tokens }: Table) => [card / 100, tokens / 100, 1 - (card + tokens) / 100],
+const passesAll: Agent = { name: 'passes all', act: () => 'pass' };
+const threshold = await loadPolicyAgent('threshold:10');
+const released = await loadPolicyAgent('champion-1');
+
+/** The 5, 11 and 23 are taken, and seat 0 faces the last card. */
+const lastCard = (card: number, tokens: number, chips: number[]) => ({
+  card,
+  tokens,
+  player: 0,
+  hands: [[5], [11], [23]],
+  chips,
+  rules: { minCard: 5, maxCard: 23, removed: 15, chips: 2 },
 });
 
-describe('analyze', () => {
-  it("averages a model's estimates over the next card after a take, and recommends the model's move", () => {
-    // The cards 3 to 35 add up to 627, and 30 of them are unseen.
-    const nextCard = (627 - 26 - 22 - 17) / 30 / 100;
-    expect(analyze(opening, { agent: model })).toEqual({
-      action: 'take',
-      exact: false,
-      take: { winShares: [expect.closeTo(nextCard, 9), 0, expect.closeTo(1 - nextCard, 9)] },
-      pass: { winShares: [0.26, 0.04, 0.7] },
+describe('the judge', () => {
+  it('values each move against the opponents that are named', () => {
+    // Whoever takes first takes all that is left, so the others keep their scores, and the taker loses.
+    const after = (...opponents: Agent[]) => analyze(opening, { agent: takesAll, opponents }).pass;
+    expect(after(takesAll, passesAll)).toEqual({
+      winShares: [0, 0, 1],
+      scores: [22 - 9, expect.any(Number), -8],
+    });
+    expect(after(passesAll, takesAll)).toEqual({
+      winShares: [0, 1, 0],
+      scores: [22 - 9, 17 - 11, expect.any(Number)],
     });
   });
 
-  it('plays out with an agent that has no estimates', () => {
-    // Whoever takes first takes all that is left, so the others keep their scores, and the taker loses.
-    const { action, take, pass } = analyze(opening, { agent: takesAll });
-    expect(take).toEqual({ winShares: [0, 0, 1], scores: [expect.any(Number), 17 - 12, -8] });
-    expect(pass).toEqual({ winShares: [0, 0, 1], scores: [22 - 9, expect.any(Number), -8] });
-    expect(action).toBe('pass');
+  it('counts the opponents from the mover', () => {
+    const { pass } = analyze(
+      { ...opening, player: 2 },
+      { agent: takesAll, opponents: [passesAll, takesAll] },
+    );
+    expect(pass!.scores).toEqual([22 - 9, expect.any(Number), -7]);
   });
 
-  it('estimates scores by playouts under the objective score, even with a model', () => {
-    expect(analyze(opening, { agent: model, objective: 'score' }).take.scores).toHaveLength(3);
+  it('overrules the coach by a clear gap', () => {
+    // The 25 is a gift to seat 2, who has the chips to wait for it. Long playouts give about 28% and 51%.
+    const position = {
+      card: 25,
+      tokens: 1,
+      player: 0,
+      hands: [[3], [16, 29], [6, 24, 26, 27, 28, 32, 33]],
+      chips: [1, 5, 26],
+    };
+    const history = [
+      [6, 1, 2],
+      [33, 3, 2],
+      [16, 2, 1],
+      [28, 4, 2],
+      [26, 3, 2],
+      [27, 6, 2],
+      [3, 1, 0],
+      [29, 4, 1],
+      [32, 4, 2],
+      [24, 6, 2],
+    ].map(([card, tokens, player]) => ({ card, tokens, player }));
+    expect(released.act({ ...position, history })).toBe('take');
+    const { action, close, take, pass } = analyze({ ...position, history }, { agent: released });
+    expect({ action, close }).toEqual({ action: 'pass', close: false });
+    expect(Math.abs(take.winShares[0] - 0.28)).toBeLessThan(0.08);
+    expect(Math.abs(pass!.winShares[0] - 0.51)).toBeLessThan(0.08);
+  });
+
+  it("advises the higher figure outside its margin, and the coach's move inside it", () => {
+    const game = Game.deal({ seed: 3 });
+    const random = new Random(1);
+    const seen = new Set<boolean>();
+    for (const { table } = game; !game.over;) {
+      const own = decide(advice.policy, table, random);
+      if (!table.forced) {
+        const options = { coach: advice.policy, opponents: [threshold.policy, threshold.policy], seed: 1 };
+        const { action, close, margin, take, pass } = judge(table, { ...options, playouts: 60 });
+        const gain = take.winShares[table.player] - pass!.winShares[table.player];
+        if (Math.abs(gain) > margin) expect([action, close]).toEqual([gain > 0 ? 'take' : 'pass', false]);
+        if (close) expect(action).toBe(own ? 'take' : 'pass');
+        seen.add(close);
+      }
+      game.move(own);
+    }
+    expect(seen.size).toBe(2);
+  });
+
+  it('states a margin that holds about 95% of estimates', () => {
+    const { table } = withCardsLeft(8, { seed: 4 });
+    const seats = [advice.policy, threshold.policy, advice.policy];
+    const estimates = Array.from({ length: 200 }, (_, seed) =>
+      playoutValues(table, seats, { seed, playouts: 100 }),
+    );
+    const gaps = estimates.map(({ take, pass }) => take[table.player] - pass![table.player]);
+    const mean = gaps.reduce((sum, gap) => sum + gap) / gaps.length;
+    const within = (scale: number) =>
+      gaps.filter((gap, seed) => Math.abs(gap - mean) <= scale * estimates[seed].winMargin).length /
+      gaps.length;
+    expect(within(1)).toBeGreaterThan(0.9);
+    expect(within(0.5)).toBeLessThan(0.85);
+  });
+
+  it('takes a win in hand, which only exact play sends round for more tokens', () => {
+    // The 6 joins the 5. Either opponent would lose by taking it, so with exact play it comes back.
+    const position = lastCard(6, 0, [2, 2, 2]);
+    expect(analyze(position, { agent: passesAll, exact: true })).toMatchObject({
+      action: 'pass',
+      exact: true,
+    });
+    for (const opponents of [undefined, [passesAll, passesAll]]) {
+      const { action, reason } = analyze(position, { agent: passesAll, opponents });
+      expect([action, reason]).toEqual(['take', 'Taking it wins the game.']);
+    }
+  });
+
+  it('sees a win in hand only where no cards to come can undo it', () => {
+    const wins = (rival: number) => {
+      const excluded = Array.from({ length: 14 }, (_, at) => 26 + at).filter((card) => card !== rival);
+      const rules = { minCard: 5, maxCard: 40, excluded, removed: 18, chips: 2 };
+      return hasWinInHand(
+        readPosition({ ...lastCard(6, 0, [2, 2, 2]), hands: [[5], [rival], [40]], rules }).table,
+      );
+    };
+    // The dearest unseen card is the 25, which would make the hand worth 30.
+    expect([wins(30), wins(31)]).toEqual([false, true]);
+  });
+
+  it('answers known opponents on the last card as well as can be, whatever the coach would do', () => {
+    // Taking the 15 loses, now or with 3 tokens. Passed twice, it is forced on seat 1.
+    const position = lastCard(15, 0, [3, 1, 2]);
+    const { action, pass, margin } = analyze(position, {
+      agent: takesAll,
+      opponents: [passesAll, passesAll],
+    });
+    expect([action, pass!.winShares, margin]).toEqual(['pass', [1, 0, 0], 0]);
+  });
+
+  it('advises by score when the game is lost', () => {
+    const { action, reason, close } = analyze(opening, { agent: takesAll });
+    expect([action, close]).toEqual(['pass', false]);
+    expect(reason).toMatch(/win is out of reach/);
+  });
+
+  it.each([
+    [reasonToTake, { card: 23 }, 'It joins your run.'],
+    [reasonToTake, { card: 23, hands: [[22, 24], [17], []] }, 'It joins two of your runs.'],
+    [reasonToTake, { card: 3 }, 'Its tokens pay for it.'],
+    [reasonToTake, { chips: [2, 20, 8] }, 'You are nearly out of chips.'],
+    [reasonToTake, { card: 18 }, "It would join an opponent's run."],
+    [reasonToPass, { chips: [10, 0, 20] }, 'The next player has no chips, and must take it.'],
+    [reasonToPass, { card: 23 }, 'It would cost the others points, so it may come back with more tokens.'],
+    [reasonToPass, {}, 'It would add 23 to your score, even with its tokens.'],
+  ])('gives a reason that is true of the table: %#', (reasonOf, change, reason) => {
+    expect(reasonOf(readPosition({ ...opening, ...change }).table)).toBe(reason);
+  });
+});
+
+describe('analyze', () => {
+  it('advises the lower score under the objective score', () => {
+    const { action, take, pass } = analyze(opening, { agent: takesAll, objective: 'score' });
+    expect([action, pass!.scores![0]]).toEqual(['pass', 22 - 9]);
+    expect(take.scores![0]).toBeGreaterThan(22 - 9);
   });
 
   it('repeats under a seed, and differs between seeds', () => {
@@ -53,18 +188,18 @@ describe('analyze', () => {
     expect(analyze(opening, { agent })).toEqual(analyze(opening, { agent: advice }));
   });
 
-  it.each([advice, model])('offers no pass to a player with no chips, with $name', (agent) => {
+  it('offers no pass to a player with no chips', () => {
     const broke = { ...opening, chips: [0, 22, 8] };
-    expect(analyze(broke, { agent })).toMatchObject({ action: 'take', pass: null });
+    expect(analyze(broke, { agent: advice })).toMatchObject({ action: 'take', pass: null });
   });
 
   it('solves two cards unasked at every table size, and three only when asked', () => {
     for (let players = 3; players <= 7; players++) {
       const exactWith = (cards: number) =>
-        analyze(withCardsLeft(cards, { players, rules: 'short' }).position(), { agent: model }).exact;
+        analyze(withCardsLeft(cards, { players, rules: 'short' }).position(), { agent: advice }).exact;
       expect([exactWith(2), exactWith(3)]).toEqual([true, false]);
     }
-    expect(analyze(withCardsLeft(3).position(), { agent: model, exact: true }).exact).toBe(true);
+    expect(analyze(withCardsLeft(3).position(), { agent: advice, exact: true }).exact).toBe(true);
   });
 
   it('refuses exact play early in a game, as the budget check does', () => {
@@ -86,13 +221,16 @@ describe('analyze', () => {
   });
 
   it('passes on a warning about guessed purses', () => {
-    const { warnings } = analyze({ ...opening, chips: [10, null, null] }, { agent: model });
+    const { warnings } = analyze({ ...opening, chips: [10, null, null] }, { agent: advice });
     expect(warnings).toEqual([expect.stringContaining('shared evenly')]);
   });
 
   it('names a bad option', () => {
     expect(() => analyze(opening, { agent: advice, objective: 'wins' as never })).toThrow(
       'options.objective is "wins", expected "win" or "score"',
+    );
+    expect(() => analyze(opening, { agent: advice, opponents: [advice] })).toThrow(
+      'opponents lists 1, expected 2',
     );
     expect(() => analyze(opening, { agent: 'advice' as never })).toThrow(/options.agent is "advice"/);
   });

@@ -14,12 +14,12 @@ import { NO_CARD, type Table } from '../../env/table.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { withCardsLeft } from './tables.js';
 
-const network = new NetworkPolicy('champion', await loadModel(modelFolder('champion')));
+const network = new NetworkPolicy('champion-1', await loadModel(modelFolder('champion-1')));
 
 describe('MODEL+search', () => {
   it('never does worse than its model with two cards left against copies of it, and sometimes better', async () => {
-    const { policy: bare } = await loadPolicyAgent('hard');
-    const { policy: searching } = await loadPolicyAgent('hard+search');
+    const { policy: bare } = await loadPolicyAgent('champion-1');
+    const { policy: searching } = await loadPolicyAgent('champion-1+search');
     const random = new Random(1);
     const expectedShare = (policy: Policy, table: Table, seat: number): number => {
       while (table.card !== NO_CARD) {
@@ -43,14 +43,40 @@ describe('MODEL+search', () => {
     expect(Math.max(...gains)).toBeGreaterThan(0.05);
   });
 
+  it('prefers the better score on the last card of a lost game, and takes a win in hand', async () => {
+    const { policy: searching } = await loadPolicyAgent('champion-1+search');
+    const random = new Random(1);
+    const ending = (table: Table, takes: boolean) => {
+      const end = table.clone();
+      for (
+        let take = takes;
+        !take;
+        take = decide(end.player === table.player ? searching : network, end, random)
+      )
+        end.pass();
+      end.take();
+      return { share: end.winShare(table.player), score: end.score(table.player) };
+    };
+    const met = { lost: 0, won: 0 };
+    for (let seed = 0; seed < 150; seed++) {
+      const game = Game.deal({ seed });
+      const { table } = game;
+      while (table.cardsLeft > 0) game.move(decide(network, table, random));
+      if (table.forced) continue;
+      const takes = decide(searching, table, random);
+      const [made, other] = [ending(table, takes), ending(table, !takes)];
+      if (made.share + other.share === 0 && ++met.lost) expect(made.score).toBeLessThanOrEqual(other.score);
+      if (ending(table, true).share === 1 && ++met.won) expect(takes).toBe(true);
+    }
+    expect(Math.min(met.lost, met.won)).toBeGreaterThan(10);
+  });
+
   it("has its model's checksum, estimates and rules, and the playouts in its name", async () => {
-    const { policy } = await loadPolicyAgent('champion+search:2k');
+    const { policy } = await loadPolicyAgent('champion-1+search:2k');
     const { table } = withCardsLeft(10);
     expect(policy).toMatchObject({ playouts: 2000, checksum: network.checksum });
     expect(policy.winShares!(table)).toEqual(network.winShares!(table));
-    expect(() => policy.checkRules!(Game.deal({ rules: { chips: 50 } }).table.rules)).toThrow(
-      /plays the rules/,
-    );
+    expect(() => policy.checkRules!(Game.deal({ rules: { maxCard: 50 } }).table.rules)).toThrow(/plays /);
   });
 
   it('leaves the table as it was, and repeats under a seed', async () => {
@@ -89,11 +115,11 @@ describe('the lookahead', () => {
     const seldom: OpponentModel = () => 0.25;
     const lookahead = new Lookahead(table, network, [COPY, seldom, COPY], new Random(1));
     // Taking ties seat 1 at 10. Passing wins with 5 unless seat 1 takes and ends on 4.
-    expect(lookahead.gainOfTaking(100)).toBeCloseTo(0.5 - 0.75, 9);
+    expect(lookahead.values(100)).toEqual({ take: expect.closeTo(0.5, 6), pass: expect.closeTo(0.75, 6) });
   });
 });
 
-describe('readings of opponents', () => {
+describe('opponent models', () => {
   it('revisit every real choice of the game, in order', () => {
     const game = Game.deal({ players: 5, seed: 2 });
     const random = new Random(2);
@@ -118,11 +144,11 @@ describe('readings of opponents', () => {
       const move = () => decide(table.player === 2 ? bot : network, table, random);
       while (!game.over && (table.cardsLeft > 8 || table.player !== 0)) game.move(move());
       if (game.over) continue;
-      const readings = fitOpponentModels(table, network);
-      expect(readings[1]).toBe(COPY);
+      const models = fitOpponentModels(table, network);
+      expect(models[1]).toBe(COPY);
       for (; !game.over; game.move(move())) {
         if (table.player !== 2 || table.forced) continue;
-        foreseen.push(readings[2](table, network.evaluate(table)[0]) > 0.5 === move());
+        foreseen.push(models[2](table, network.evaluate(table)[0]) > 0.5 === move());
       }
     }
     expect(foreseen.filter(Boolean).length / foreseen.length).toBeGreaterThan(0.9);
