@@ -13,7 +13,7 @@ export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
 export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';
 
 export type { TrainConfig, TrainSettings } from './training/config.js';
-export type { SweepRun } from './training/experiments/ledger.js';
+export type { SweepRun } from './training/experiments/run-tracker.js';
 export type { SweepPlan } from './training/experiments/plan.js';
 export type { VariantResult } from './training/experiments/ranking.js';
 export { report, type ReportOptions } from './training/experiments/report/report.js';
@@ -25,3 +25,6 @@ export { train, type TrainOptions } from './training/train.js';
 
 export { type App, createApp } from './serve/app.js';
 export type { AppOptions } from './serve/options.js';
+
+export { loadEncoder } from './models/files/encoders.js';
+export { type DenseLayer, saveModel, type SaveModelOptions } from './models/files/import.js';

@@ -26,7 +26,7 @@ export function sharesAfterTake(table: Table, winShares: (table: Table) => numbe
 /** Plays a trained model, one position at a time. */
 export class NetworkPolicy implements Policy {
   readonly checksum: string;
-  readonly checkRules: (rules: Rules) => void;
+  readonly checkRules: (rules: Rules) => string | undefined;
   readonly winShares?: (table: Table) => number[];
   private readonly network: Network;
   private readonly encoder: Encoder;

@@ -22,7 +22,7 @@ export function plainLoop(state: TrainerState): () => Promise<number> {
   const model = layersModel(sizes, state.weights);
   const optimizer = tf.train.adam(schedule.learningRate);
   const league = new League(state, []);
-  const rollout = new Rollout({ ...state, config }, { matchmaker: league }, 0);
+  const rollout = new Rollout({ ...state, config }, { reward: 'win', matchmaker: league }, 0);
   const settings = lossSettings(state, schedule);
 
   const network: Forward = {

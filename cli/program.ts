@@ -14,6 +14,24 @@ import { addTournament } from './commands/tournament.js';
 import { addTrain } from './commands/train.js';
 import { addWorker } from './commands/worker.js';
 
+const WITHOUT_MODELS = new Set(['replay', 'worker', 'env']);
+
+/** A model never names code to run, so each command that may open one lets the user name it. */
+function addEncoderFlag(command: Command): void {
+  command
+    .option(
+      '--encoder <file>',
+      'the module of a custom encoder that a model needs; may be repeated',
+      (file: string, files: string[] = []) => [...files, file],
+    )
+    .hook('preAction', async () => {
+      const flags = command.opts<{ encoder?: string[] }>();
+      for (const file of flags.encoder ?? [])
+        await (await import('../models/files/encoders.js')).loadEncoder(file);
+      delete flags.encoder;
+    });
+}
+
 /** The command line. A command imports its code only when it runs, which keeps `--help` quick. */
 export function createProgram(): Command {
   const manifest = readFileSync(packageFile('package.json'), 'utf8');
@@ -31,5 +49,6 @@ export function createProgram(): Command {
   addSweep(program);
   addWorker(program);
   addEnv(program);
+  for (const command of program.commands) if (!WITHOUT_MODELS.has(command.name())) addEncoderFlag(command);
   return program;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { decide, type Policy } from './agent.js';
 import { Game } from './game.js';
+import { type Position, positionSchema } from './position.js';
 import { Random, randomStateSchema } from './random.js';
 import type { Rules } from './rules.js';
 import type { Table } from './table.js';
@@ -58,6 +59,7 @@ export const episodeStateSchema = z.strictObject({
   dealRandom: randomStateSchema,
   agentRandom: randomStateSchema,
   round: z.int().min(0),
+  position: positionSchema.optional(),
   moves: z.string().regex(/^[pt]*$/, 'expected only the letters p and t'),
 });
 export type EpisodeState = z.output<typeof episodeStateSchema>;
@@ -88,9 +90,9 @@ export class Episode {
   }
 
   /** Starts the next game. It may end before a learner has a choice, unless the matchmaker skips such games. */
-  start(): void {
+  start(position?: Position): void {
     do {
-      this.deal(this.matchmaker.round);
+      this.deal(this.matchmaker.round, position);
       this.advance();
     } while (this.game.over && this.matchmaker.skipsUnplayed);
   }
@@ -105,22 +107,29 @@ export class Episode {
 
   save(): EpisodeState {
     const { round, dealStart, agentRandom, game } = this;
-    return { dealRandom: dealStart.save(), agentRandom: agentRandom.save(), round, moves: game.save().moves };
+    return {
+      dealRandom: dealStart.save(),
+      agentRandom: agentRandom.save(),
+      round,
+      moves: game.save().moves,
+      ...(game.origin && { position: game.origin }),
+    };
   }
 
   restore(state: EpisodeState): void {
     this.dealRandom.restore(state.dealRandom);
     this.agentRandom.restore(state.agentRandom);
-    this.deal(state.round);
+    this.deal(state.round, state.position);
     for (const move of state.moves) this.game.play(move === 't' ? 'take' : 'pass');
   }
 
-  private deal(round: number): void {
+  private deal(round: number, position?: Position): void {
     this.round = round;
     this.dealStart.copyFrom(this.dealRandom);
     this.matchup = this.matchmaker.draw(this.dealRandom, round);
     this.game.redeal(this.matchup.rules, this.dealRandom, this.matchup.firstPlayer);
     this.game.table.hasHistory = this.matchup.history;
+    if (position) this.game.continueFrom(position);
   }
 
   private advance(): void {

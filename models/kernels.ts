@@ -3,10 +3,11 @@ import { KERNELS } from './embedded/kernels.js';
 
 /** The exports of `assembly/kernels.ts`, which documents them. */
 export interface Kernels {
+  prepare(): void;
   // oxfmt-ignore
   multiply(
     out: number, start: number, startStride: number,
-    left: number, leftStride: number, leftStep: number, right: number,
+    left: number, right: number,
     rows: number, inner: number, columns: number, floor: number,
   ): void;
   mix(out: number, left: number, leftFactor: number, right: number, rightFactor: number, count: number): void;
@@ -24,23 +25,20 @@ const PAGE = 65_536;
 /** Arrays start on cache lines, with a line to spare between them for the kernels' reads past a row's end. */
 const LINE = 64;
 
+/** What the kernels keep for themselves: 256 bytes of shuffles, and two lists of 1,040 words. */
+const SCRATCH_BYTES = 256 + 2 * 1040 * FLOAT;
+
 let compiled: WebAssembly.Module | undefined;
 
 function footprint(length: number): number {
   return (Math.ceil((length * FLOAT) / LINE) + 1) * LINE;
 }
 
-/**
- * Starts the kernels on a memory of their own, which holds one array of each length and is freed with them.
- * `inner` is the longest sum that `multiply` will be asked for.
- */
-export function startKernels(
-  lengths: readonly number[],
-  inner = 0,
-): { kernels: Kernels; arrays: Float32Array[] } {
+/** Starts the kernels on a memory of their own, which holds one array of each length and is freed with them. */
+export function startKernels(lengths: readonly number[]): { kernels: Kernels; arrays: Float32Array[] } {
   compiled ??= new WebAssembly.Module(decodeBase64(KERNELS));
   // The kernels' scratch space comes first.
-  let address = footprint(2 * (inner + 1));
+  let address = SCRATCH_BYTES;
   const bytes = lengths.reduce((sum, length) => sum + footprint(length), address);
   const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
   const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });
@@ -49,5 +47,7 @@ export function startKernels(
     address += footprint(length);
     return array;
   });
-  return { kernels: exports as unknown as Kernels, arrays };
+  const kernels = exports as unknown as Kernels;
+  kernels.prepare();
+  return { kernels, arrays };
 }

@@ -47,10 +47,7 @@ export class Network {
     extraLengths: readonly number[] = [],
   ) {
     const activationLengths = sizes.map((size) => size * capacity);
-    const { kernels, arrays } = startKernels(
-      [weightCount(sizes), ...activationLengths, ...extraLengths],
-      Math.max(capacity, ...sizes),
-    );
+    const { kernels, arrays } = startKernels([weightCount(sizes), ...activationLengths, ...extraLengths]);
     const [weights, ...rest] = arrays;
     this.layers = layersOf(sizes);
     this.kernels = kernels;
@@ -74,7 +71,7 @@ export class Network {
       // oxfmt-ignore
       this.kernels.multiply(
         activations[index + 1], weightsAddress + bias * FLOAT, 0,
-        activations[index], inputs * FLOAT, FLOAT, weightsAddress + kernel * FLOAT,
+        activations[index], weightsAddress + kernel * FLOAT,
         rows, inputs, units, floor,
       );
     }

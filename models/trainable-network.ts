@@ -9,7 +9,9 @@ export class TrainableNetwork extends Network {
   /** Each layer's kernel, transposed, at its place in the list of weights. */
   private readonly transposed: number;
   private readonly zeros: number;
-  private readonly one: number;
+  private readonly ones: number;
+  /** Room for a layer's inputs, transposed. */
+  private readonly columns: number;
   /** The address of the gradient of each layer's results. */
   private readonly deltas: readonly number[];
 
@@ -19,16 +21,18 @@ export class TrainableNetwork extends Network {
       count,
       count,
       Math.max(...sizes),
-      1,
+      capacity,
+      capacity * Math.max(...sizes),
       ...sizes.slice(1).map((size) => size * capacity),
     ]);
-    const [gradient, transposed, zeros, one, ...deltas] = this.extras;
-    one[0] = 1;
+    const [gradient, transposed, zeros, ones, columns, ...deltas] = this.extras;
+    ones.fill(1);
     this.gradient = gradient;
     this.outputGradient = deltas[deltas.length - 1];
     this.transposed = transposed.byteOffset;
     this.zeros = zeros.byteOffset;
-    this.one = one.byteOffset;
+    this.ones = ones.byteOffset;
+    this.columns = columns.byteOffset;
     this.deltas = deltas.map((array) => array.byteOffset);
   }
 
@@ -46,25 +50,22 @@ export class TrainableNetwork extends Network {
 
   // oxfmt-ignore
   backward(rows: number): void {
-    const { kernels, activations, deltas } = this;
+    const { kernels, activations, deltas, columns } = this;
     for (let index = this.layers.length - 1; index >= 0; index--) {
       const { inputs, units, kernel, bias } = this.layers[index];
       const delta = deltas[index];
       const kernelGradient = this.gradient.byteOffset + kernel * FLOAT;
       const biasGradient = this.gradient.byteOffset + bias * FLOAT;
       // kernelGradient += activationsᵀ × delta
-      kernels.multiply(
-        kernelGradient, kernelGradient, units * FLOAT,
-        activations[index], FLOAT, inputs * FLOAT, delta,
-        inputs, rows, units, -Infinity,
-      );
+      kernels.transpose(columns, activations[index], rows, inputs);
+      kernels.multiply(kernelGradient, kernelGradient, units * FLOAT, columns, delta, inputs, rows, units, -Infinity);
       // biasGradient += ones × delta
-      kernels.multiply(biasGradient, biasGradient, 0, this.one, 0, 0, delta, 1, rows, units, -Infinity);
+      kernels.multiply(biasGradient, biasGradient, 0, this.ones, delta, 1, rows, units, -Infinity);
       if (index === 0) return;
       // The delta of the layer below is delta × kernelᵀ, wherever its ReLU was open.
       kernels.multiply(
         deltas[index - 1], this.zeros, 0,
-        delta, units * FLOAT, FLOAT, this.transposed + kernel * FLOAT,
+        delta, this.transposed + kernel * FLOAT,
         rows, units, inputs, -Infinity,
       );
       kernels.gate(deltas[index - 1], activations[index], rows * inputs);

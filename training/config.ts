@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { ENCODER_NAMES } from '../env/encoders/index.js';
 import { seedSchema } from '../env/random.js';
 import { isSameRules, playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
 import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { encoderSettingSchema } from '../models/files/encoders.js';
+import { rewardSettingSchema } from './ppo/reward.js';
 import { withVersionDefaults } from './versions.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
@@ -93,9 +94,10 @@ export const configSchema = z.strictObject({
   start: agentName.optional(),
   teacher: agentName.optional(),
   distillation: share.default(1),
-  encoder: z.enum(ENCODER_NAMES).default('habits'),
+  encoder: encoderSettingSchema.default('habits'),
+  hiddenChips: z.boolean().default(false),
   hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
-  reward: z.enum(['win', 'margin', 'score']).default('win'),
+  reward: rewardSettingSchema.default('win'),
   shaping: share.default(0.5),
   finalShaping: share.default(0),
   league: leagueSchema.prefault({}),

@@ -1,4 +1,5 @@
 import { didYouMean, InputError, quote } from '../input/errors.js';
+import { loadModel, modelFolder } from '../models/files/load.js';
 import type { TrainSettings } from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
@@ -17,11 +18,38 @@ const PRESETS = new Map<string, TrainSettings>([
   ['self-play', { league: { selfPlay: 1, scripted: 0, snapshots: 0 } }],
 ]);
 
-export function presetSettings(name = 'default'): TrainSettings {
-  const settings = PRESETS.get(name);
+/** The presets of version 1, where they differ. Stored sweeps name them. */
+const VERSION_1_PRESETS = new Map<string, TrainSettings>([
+  [
+    'strong',
+    {
+      steps: '150M',
+      hidden: [128, 128],
+      ppo: { games: 2048, learningRate: 1.5e-3 },
+      evaluation: { every: '5M' },
+    },
+  ],
+]);
+
+export function presetSettings(name = 'default', formatVersion?: unknown): TrainSettings {
+  const settings = (formatVersion === 1 && VERSION_1_PRESETS.get(name)) || PRESETS.get(name);
   if (settings) return settings;
   const names = [...PRESETS.keys()];
   throw new InputError(
     `unknown preset ${quote(name)}.${didYouMean(name, names) || ` Expected one of: ${names.join(', ')}.`}`,
   );
+}
+
+/** The defaults of a run that starts from a model: that model's shape, and steps too gentle to undo what it knows. */
+export async function startingSettings(start: string): Promise<TrainSettings> {
+  const { metadata, sizes } = await loadModel(modelFolder(start));
+  const { name, custom, hiddenChips } = metadata.encoder;
+  return {
+    // Only the user may name a custom encoder's file.
+    ...(!custom && { encoder: name }),
+    hiddenChips,
+    hidden: sizes.slice(1, -1),
+    shaping: 0,
+    ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005, lambda: 0.95 },
+  };
 }

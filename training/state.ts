@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { resolveAgent, startAgent } from '../agents/external/load.js';
 import type { AgentSpec } from '../agents/spec.js';
@@ -5,13 +6,16 @@ import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
-import { InputError } from '../input/errors.js';
+import { InputError, isInputError, quote } from '../input/errors.js';
+import { resolveEncoder } from '../models/files/encoders.js';
 import { loadModel, modelFolder } from '../models/files/load.js';
 import { outputCount, TAKE_LOGIT } from '../models/heads.js';
+import { FLOAT } from '../models/kernels.js';
 import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
 import { sitsAt, tableSizesOf, tablesOf, type TrainConfig } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
+import { resolveReward } from './ppo/reward.js';
 import type { RolloutState } from './ppo/rollout.js';
 
 export interface OptimizerState {
@@ -77,6 +81,7 @@ export function modelOf(design: Design, weights: Float32Array, steps: number): M
       encoder,
       reward: config.reward,
       winShares: config.reward === 'win' && config.league.selfPlay > 0,
+      ...(config.houseRules && { houseRules: true }),
       players: tableSizesOf(config),
       rules: [...new Map(config.rules.map((rules) => [JSON.stringify(rules), rules])).values()],
       config,
@@ -103,25 +108,47 @@ function initialWeights(sizes: readonly number[], seed: number): Float32Array {
   return weights;
 }
 
-/** The model to start from, once it is known to fit the config. */
-async function startingModel(start: string, config: TrainConfig, needed: EncoderSpec): Promise<Model> {
-  const model = await loadModel(modelFolder(start));
-  const { name, seats, minCard, maxCard } = model.metadata.encoder;
-  const hidden = model.sizes.slice(1, -1);
-  const misfit = (problem: string): InputError => new InputError(`cannot start from ${start}: ${problem}`);
-  if (name !== config.encoder)
-    throw misfit(`its encoder is "${name}", but the config's is "${config.encoder}"`);
-  if (hidden.join() !== config.hidden.join()) {
-    throw misfit(
-      `its hidden layers are [${hidden.join(', ')}], but the config's are [${config.hidden.join(', ')}]`,
-    );
+/** The inputs and the first weights: those of `config.start`, once it is known to fit the config, or else new ones. */
+async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpec; weights?: Float32Array }> {
+  const { start, hidden, hiddenChips } = config;
+  const choice = await resolveEncoder(config.encoder);
+  if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
+
+  const { metadata, sizes, weights } = await loadModel(modelFolder(start));
+  const { hiddenChips: _, ...own } = metadata.encoder;
+  const name = typeof choice === 'string' ? choice : choice.name;
+  const widths = sizes.slice(1, -1);
+  try {
+    if (own.name !== name)
+      throw new InputError(`its encoder is ${quote(own.name)}, but the config's is ${quote(name)}`);
+    if (widths.join() !== hidden.join())
+      throw new InputError(
+        `its hidden layers are [${widths.join(', ')}], but the config's are [${hidden.join(', ')}]`,
+      );
+    return { encoder: encoderSpecFor(own, tablesOf(config), hiddenChips), weights };
+  } catch (error) {
+    throw isInputError(error) ? new InputError(`cannot start from ${start}: ${error.message}`) : error;
   }
-  if (seats < needed.seats)
-    throw misfit(`it has room for ${seats} players, but the config has ${needed.seats}`);
-  if ((name === 'planes' || name === 'combined') && (minCard > needed.minCard || maxCard < needed.maxCard)) {
-    throw misfit(`it has planes for the cards ${minCard} to ${maxCard}, but the config plays others`);
-  }
-  return model;
+}
+
+/** Refuses a run whose gradients, samples and frozen networks would not fit. */
+function checkMemory(design: Design): void {
+  const { hidden, ppo, league } = design.config;
+  const sizes = sizesOf(design);
+  // A gradient for each shard; the optimizer's arrays and a thread's; and each frozen network, with a save's copy.
+  const copies = ppo.shards + 14 + 3 * (league.rounds + (league.snapshots > 0 ? 8 : 0));
+  const weights = FLOAT * weightCount(sizes) * copies;
+  const samples = FLOAT * ppo.games * ppo.horizon * (sizes[0] + 8 * design.encoder.seats + 6);
+  // A container's limit is 0 where there is none, or on some systems absurdly high.
+  const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  if (weights + samples <= available) return;
+  const cause =
+    weights > samples
+      ? `hidden (${hidden.join(', ')}) or ppo.shards (${ppo.shards})`
+      : `ppo.games (${ppo.games}) or ppo.horizon (${ppo.horizon})`;
+  throw new InputError(
+    `this run needs about ${((weights + samples) / 1e9).toFixed(1)} GB of memory, and this machine has ${(available / 1e9).toFixed(1)} GB: lower ${cause}`,
+  );
 }
 
 /** A state with these weights that has played no step, and has no opponents from outside. */
@@ -154,10 +181,10 @@ async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
 export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const tables = tablesOf(config);
-  const needed = encoderSpecFor(config.encoder, tables);
-  const start = config.start === undefined ? undefined : await startingModel(config.start, config, needed);
-  const encoder = start?.metadata.encoder ?? needed;
-  const weights = start?.weights ?? initialWeights(sizesOf({ config, encoder }), config.seed);
+  const { encoder, weights: inherited } = await startingPoint(config);
+  checkMemory({ config, encoder });
+  await resolveReward(config.reward);
+  const weights = inherited ?? initialWeights(sizesOf({ config, encoder }), config.seed);
   const members = await Promise.all(
     config.league.members.map((member) =>
       resolveOpponent(

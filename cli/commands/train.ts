@@ -36,6 +36,7 @@ export function addTrain(program: Command): void {
     )
     .option('--preset <name>', 'default, quick, strong, all-tables or self-play')
     .option('--config <file>', 'settings as JSON or YAML; flags override them')
+    .option('--start <model>', 'fine-tune this model instead of starting from nothing')
     .option('--out <folder>', 'a new or empty folder (default: a new one under runs/)')
     .option('--resume <folder>', 'continue a run; with --steps, extend it')
     .option('--save-every <seconds>', 'time between saves, at most 30 (default: 15)', wholeNumber)

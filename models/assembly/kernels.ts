@@ -4,41 +4,76 @@
 // are about half of all inputs and activations. Each sum runs in a fixed order with no fused multiply-add, so a
 // row's result is the same on every machine and in every batch. Addresses and strides are in bytes.
 
-/** Lists the non-zero items of a row as pairs: the address of the matching row of `right`, and the item. */
-function listTerms(terms: usize, left: usize, step: usize, inner: i32, right: usize, rightStride: usize): usize {
-  for (const end = right + <usize>inner * rightStride; right < end; right += rightStride) {
-    const bits = load<u32>(left);
-    store<usize>(terms, right);
-    store<u32>(terms, bits, 4);
-    terms += <usize>(bits !== 0) << 3;
-    left += step;
+// The memory starts with a table of shuffles, followed by the terms of one row. A term is an address in `right`,
+// and `ITEMS` bytes later the item that multiplies what is there.
+const SHUFFLES: usize = 0;
+const TERMS: usize = 256;
+const MAX_TERMS = 1024;
+const ITEMS: usize = 4 * (MAX_TERMS + 16);
+
+/** For each set of four lanes, writes the shuffle that moves those lanes to the front. Call it once. */
+export function prepare(): void {
+  for (let lanes = 0; lanes < 16; lanes++) {
+    let at = SHUFFLES + (lanes << 4);
+    for (let lane = 0; lane < 4; lane++) {
+      if ((lanes >> lane) & 1) { store<u32>(at, 0x03020100 + lane * 0x04040404); at += 4; }
+    }
   }
-  return terms;
 }
 
-/** Sums 16 columns at a time. With 32, the V8 of Node 20 runs out of registers and takes twice as long. */
-function sumWide(out: usize, start: usize, terms: usize, end: usize, column: usize, floor: v128): void {
+/** Lists the non-zero items among `count` from `left` on, four at a time, and returns where the list ends. */
+function listTerms(left: usize, count: i32, right: usize, width: usize): usize {
+  let end = TERMS;
+  let addresses = i32x4.add(i32x4.splat(<i32>right), i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(<i32>width)));
+  const step = i32x4.splat(<i32>width << 2);
+  const zeros = i32x4.splat(0);
+  for (; count > 0; count -= 4) {
+    const items = v128.load(left);
+    const lanes = ~i32x4.bitmask(i32x4.eq(items, zeros)) & (count < 4 ? (1 << count) - 1 : 15);
+    const shuffle = v128.load(SHUFFLES + (lanes << 4));
+    v128.store(end, i8x16.swizzle(addresses, shuffle));
+    v128.store(end, i8x16.swizzle(items, shuffle), ITEMS);
+    end += popcnt(lanes) << 2;
+    addresses = i32x4.add(addresses, step);
+    left += 16;
+  }
+  return end;
+}
+
+/** Sums 32 columns at a time. */
+function sumWide(out: usize, start: usize, end: usize, column: usize, floor: v128): void {
   let s0 = v128.load(start, 0), s1 = v128.load(start, 16), s2 = v128.load(start, 32), s3 = v128.load(start, 48);
-  for (; terms < end; terms += 8) {
-    const row = load<usize>(terms) + column;
-    const item = v128.load32_splat(terms, 4);
+  let s4 = v128.load(start, 64), s5 = v128.load(start, 80), s6 = v128.load(start, 96), s7 = v128.load(start, 112);
+  for (let term = TERMS; term < end; term += 4) {
+    const row = load<usize>(term) + column;
+    const item = v128.load32_splat(term, ITEMS);
     s0 = f32x4.add(s0, f32x4.mul(item, v128.load(row, 0)));
     s1 = f32x4.add(s1, f32x4.mul(item, v128.load(row, 16)));
     s2 = f32x4.add(s2, f32x4.mul(item, v128.load(row, 32)));
     s3 = f32x4.add(s3, f32x4.mul(item, v128.load(row, 48)));
+    // Never true. It keeps V8 from loading all eight vectors first, for which it has too few registers.
+    if (row === 0) break;
+    s4 = f32x4.add(s4, f32x4.mul(item, v128.load(row, 64)));
+    s5 = f32x4.add(s5, f32x4.mul(item, v128.load(row, 80)));
+    s6 = f32x4.add(s6, f32x4.mul(item, v128.load(row, 96)));
+    s7 = f32x4.add(s7, f32x4.mul(item, v128.load(row, 112)));
   }
   v128.store(out, f32x4.pmax(s0, floor), 0);
   v128.store(out, f32x4.pmax(s1, floor), 16);
   v128.store(out, f32x4.pmax(s2, floor), 32);
   v128.store(out, f32x4.pmax(s3, floor), 48);
+  v128.store(out, f32x4.pmax(s4, floor), 64);
+  v128.store(out, f32x4.pmax(s5, floor), 80);
+  v128.store(out, f32x4.pmax(s6, floor), 96);
+  v128.store(out, f32x4.pmax(s7, floor), 112);
 }
 
 /** Sums up to 8 columns. It reads all eight, and changes only the `bytes` that belong to the row. */
-function sumNarrow(out: usize, start: usize, terms: usize, end: usize, column: usize, floor: v128, bytes: i32): void {
+function sumNarrow(out: usize, start: usize, end: usize, column: usize, floor: v128, bytes: i32): void {
   let s0 = v128.load(start, 0), s1 = v128.load(start, 16);
-  for (; terms < end; terms += 8) {
-    const row = load<usize>(terms) + column;
-    const item = v128.load32_splat(terms, 4);
+  for (let term = TERMS; term < end; term += 4) {
+    const row = load<usize>(term) + column;
+    const item = v128.load32_splat(term, ITEMS);
     s0 = f32x4.add(s0, f32x4.mul(item, v128.load(row, 0)));
     s1 = f32x4.add(s1, f32x4.mul(item, v128.load(row, 16)));
   }
@@ -51,26 +86,27 @@ function sumNarrow(out: usize, start: usize, terms: usize, end: usize, column: u
 
 /**
  * out = max(floor, start + left × right), where `left` is rows × inner and `right` is inner × columns.
- * The strides let `left` be transposed and `start` be one row for all. The memory starts with room for `inner` + 1 terms.
+ * With a `startStride` of 0, one row of `start` serves all.
  */
 export function multiply(
-  out: usize, start: usize, startStride: usize,
-  left: usize, leftStride: usize, leftStep: usize, right: usize,
+  out: usize, start: usize, startStride: usize, left: usize, right: usize,
   rows: i32, inner: i32, columns: i32, floor: f32,
 ): void {
-  const terms: usize = 0;
   const width = <usize>columns << 2;
-  const floors = f32x4.splat(floor);
   for (let row = 0; row < rows; row++) {
-    const end = listTerms(terms, left, leftStep, inner, right, width);
-    let column: usize = 0;
-    for (; column + 64 <= width; column += 64) sumWide(out + column, start + column, terms, end, column, floors);
-    for (; column < width; column += 32) {
-      sumNarrow(out + column, start + column, terms, end, column, floors, <i32>(width - column));
+    // A long sum is made in parts, each of which starts from the one before.
+    for (let done = 0; done < inner; done += MAX_TERMS) {
+      const count = min(inner - done, MAX_TERMS);
+      const end = listTerms(left + (done << 2), count, right + <usize>done * width, width);
+      const from = done === 0 ? start : out;
+      const floors = f32x4.splat(done + count === inner ? floor : -Infinity);
+      let column: usize = 0;
+      for (; column + 128 <= width; column += 128) sumWide(out + column, from + column, end, column, floors);
+      for (; column < width; column += 32) sumNarrow(out + column, from + column, end, column, floors, <i32>(width - column));
     }
     out += width;
     start += startStride;
-    left += leftStride;
+    left += inner << 2;
   }
 }
 
@@ -83,11 +119,29 @@ export function gate(gradient: usize, activations: usize, count: i32): void {
   }
 }
 
+/** Works in blocks of four by four. At an edge, the last block overlaps the one before. */
 export function transpose(out: usize, matrix: usize, rows: i32, columns: i32): void {
-  for (let column = 0; column < columns; column++) {
-    for (let row = 0; row < rows; row++) {
-      store<f32>(out, load<f32>(matrix + ((row * columns + column) << 2)));
-      out += 4;
+  const width = <usize>columns << 2, height = <usize>rows << 2;
+  if (rows < 4 || columns < 4) {
+    for (let at = 0; at < rows * columns; at++) {
+      store<f32>(out + <usize>(at % columns) * height + ((at / columns) << 2), load<f32>(matrix + (at << 2)));
+    }
+    return;
+  }
+  for (let top = 0; top < rows; top += 16) {
+    for (let first = 0; first < columns; first += 4) {
+      const column = min(first, columns - 4);
+      for (let next = top; next < min(top + 16, rows); next += 4) {
+        const row = min(next, rows - 4);
+        const from = matrix + <usize>row * width + (column << 2), to = out + <usize>column * height + (row << 2);
+        const a = v128.load(from), b = v128.load(from + width), c = v128.load(from + 2 * width), d = v128.load(from + 3 * width);
+        const ab0 = v128.shuffle<f32>(a, b, 0, 4, 1, 5), ab1 = v128.shuffle<f32>(a, b, 2, 6, 3, 7);
+        const cd0 = v128.shuffle<f32>(c, d, 0, 4, 1, 5), cd1 = v128.shuffle<f32>(c, d, 2, 6, 3, 7);
+        v128.store(to, v128.shuffle<f64>(ab0, cd0, 0, 2));
+        v128.store(to + height, v128.shuffle<f64>(ab0, cd0, 1, 3));
+        v128.store(to + 2 * height, v128.shuffle<f64>(ab1, cd1, 0, 2));
+        v128.store(to + 3 * height, v128.shuffle<f64>(ab1, cd1, 1, 3));
+      }
     }
   }
 }

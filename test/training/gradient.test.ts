@@ -21,7 +21,11 @@ describe('the fast gradient', () => {
       const state = await initialState(config);
       const network = new TrainableNetwork(sizesOf(state), 21);
       network.setWeights(state.weights);
-      const rollout = new Rollout(state, { matchmaker: new League(state, []), teacher: advicePolicy }, 0);
+      const rollout = new Rollout(
+        state,
+        { reward: 'win', matchmaker: new League(state, []), teacher: advicePolicy },
+        0,
+      );
       await rollout.collect(network, 0.5);
       // Other weights than those that played, so that ratios leave the clip range on both sides.
       const random = new Random(1);

@@ -15,7 +15,7 @@ function returnsOf(values: number[][], outcomes: (number[] | null)[], lambda: nu
     horizon: outcomes.length / games,
     values: Float32Array.from(values.flat()),
     ended: Uint8Array.from(outcomes, (outcome) => (outcome ? 1 : 0)),
-    outcomes: Float32Array.from(outcomes.flatMap((outcome) => outcome ?? Array(width).fill(9))),
+    rewards: Float32Array.from(outcomes.flatMap((outcome) => outcome ?? Array(width).fill(0))),
   };
   lambdaReturns(trace, lambda, returns);
   return [...returns];
@@ -59,7 +59,7 @@ describe('Rollout', () => {
       ppo: { games: 1, shards: 1, horizon: 3, minibatches: 1, lambda: 0.5 },
     });
     const state = await initialState(config);
-    const rollout = new Rollout(state, { matchmaker: new League(state, []) }, 0);
+    const rollout = new Rollout(state, { reward: 'win', matchmaker: new League(state, []) }, 0);
     // The logit, then the values from the mover on: A B C, then B C A twice, then the next game.
     const script = [
       [-50, 0.5, 0.25, 0.25],

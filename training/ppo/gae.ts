@@ -2,14 +2,14 @@
 export interface Trace {
   readonly games: number;
   readonly horizon: number;
-  /** How many numbers a row of `values` and `outcomes` has. They go by seat, whoever moves. */
+  /** How many numbers a row of `values` and `rewards` has. They go by seat, whoever moves. */
   readonly width: number;
   /** The estimates before each step, and one more set after the last. */
   readonly values: Float32Array;
   /** 1 where the step ended its game. */
   readonly ended: Uint8Array;
-  /** What the game paid, in the rows that ended one. */
-  readonly outcomes: Float32Array;
+  /** What each step paid. */
+  readonly rewards: Float32Array;
 }
 
 /**
@@ -19,14 +19,13 @@ export interface Trace {
  * own entry of the return, less the same entry of the value.
  */
 export function lambdaReturns(trace: Trace, lambda: number, returns: Float32Array): void {
-  const { games, horizon, width, values, ended, outcomes } = trace;
+  const { games, horizon, width, values, ended, rewards } = trace;
   const stride = games * width;
   for (let row = horizon * games - 1; row >= 0; row--) {
     const later = row >= (horizon - 1) * games ? values : returns;
     for (let at = row * width; at < (row + 1) * width; at++) {
-      returns[at] = ended[row]
-        ? outcomes[at]
-        : (1 - lambda) * values[at + stride] + lambda * later[at + stride];
+      const future = ended[row] ? 0 : (1 - lambda) * values[at + stride] + lambda * later[at + stride];
+      returns[at] = rewards[at] + future;
     }
   }
 }
@@ -56,7 +55,8 @@ export function writeTargets(
   for (let row = 0, at = 0; row < rows; row++, at += stride) {
     const players = labels[at + PLAYERS] | 0;
     for (let turn = 0; turn < seats; turn++) {
-      const from = row * width + ((movers[row] + turn) % players);
+      const seat = movers[row] + turn;
+      const from = row * width + (seat < players ? seat : seat - players);
       labels[at + TARGETS + turn] = turn < players ? returns[from] : 0;
       labels[at + TARGETS + seats + turn] = turn < players ? returns[from + seats] : 0;
     }

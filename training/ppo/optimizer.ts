@@ -32,10 +32,7 @@ export class Orthogonalizer {
   constructor(private readonly layer: Layer) {
     const { inputs, units } = layer;
     const [matrix, square] = [inputs * units, units * units];
-    ({ kernels: this.kernels, arrays: this.arrays } = startKernels(
-      [matrix, matrix, square, square, units],
-      Math.max(inputs, units),
-    ));
+    ({ kernels: this.kernels, arrays: this.arrays } = startKernels([matrix, matrix, square, square, units]));
   }
 
   /** Replaces the layer's kernel in `directions`, which is flat like the weights. */
@@ -46,15 +43,15 @@ export class Orthogonalizer {
     const { rounds, a, b, c } = NEWTON_SCHULZ;
     let [x, next] = this.arrays;
     const [gram, factor, zeros] = this.arrays.slice(2).map((array) => array.byteOffset);
-    const width = units * FLOAT;
     x.set(directions.subarray(kernel, bias));
     kernels.mix(x.byteOffset, x.byteOffset, 1 / (normOf(x) + EPSILON), x.byteOffset, 0, x.length);
     for (let round = 0; round < rounds; round++) {
       // X becomes a X + X (b G + c G²), where G is XᵀX.
-      kernels.multiply(gram, zeros, 0, x.byteOffset, FLOAT, width, x.byteOffset, units, inputs, units, -Infinity);
-      kernels.multiply(factor, zeros, 0, gram, width, FLOAT, gram, units, units, units, -Infinity);
+      kernels.transpose(next.byteOffset, x.byteOffset, inputs, units);
+      kernels.multiply(gram, zeros, 0, next.byteOffset, x.byteOffset, units, inputs, units, -Infinity);
+      kernels.multiply(factor, zeros, 0, gram, gram, units, units, units, -Infinity);
       kernels.mix(factor, gram, b, factor, c, units * units);
-      kernels.multiply(next.byteOffset, zeros, 0, x.byteOffset, width, FLOAT, factor, inputs, units, units, -Infinity);
+      kernels.multiply(next.byteOffset, zeros, 0, x.byteOffset, factor, inputs, units, units, -Infinity);
       kernels.mix(next.byteOffset, x.byteOffset, a, next.byteOffset, 1, x.length);
       [x, next] = [next, x];
     }

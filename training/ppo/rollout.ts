@@ -8,9 +8,8 @@ import {
   type EpisodeState,
   type Matchmaker,
 } from '../../env/episode.js';
+import { type RewardFunction, RewardTracker } from '../../env/gym/reward-tracker.js';
 import { Random, type RandomState } from '../../env/random.js';
-import { margin, OUTCOMES } from '../../env/rewards.js';
-import type { Table } from '../../env/table.js';
 import {
   FIRST_VALUE,
   firstShareLogit,
@@ -24,14 +23,13 @@ import type { TrainConfig } from '../config.js';
 import type { Design } from '../state.js';
 import { lambdaReturns, type Trace, type Variances, writeTargets } from './gae.js';
 import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TEACHER_PROB, TOOK } from './loss.js';
-
-/** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
-export const POINTS_PER_WIN = 64;
+import { type OutcomeName, outcomeReward } from './reward.js';
 
 export type Forward = Pick<Network, 'capacity' | 'inputs' | 'outputs' | 'forward'>;
 
 export interface RolloutParts {
   readonly matchmaker: Matchmaker;
+  readonly reward: OutcomeName | RewardFunction;
   readonly teacher?: Policy;
 }
 
@@ -59,6 +57,8 @@ export class Rollout implements BatchListener {
   private readonly returns: Float32Array;
   private readonly actions: Uint8Array;
   private readonly shares: Float64Array;
+  /** By game, for a reward of the user's own. */
+  private readonly trackers: readonly RewardTracker[];
   /** The step whose observations are being written. */
   private time = 0;
   private shaping = 0;
@@ -90,8 +90,11 @@ export class Rollout implements BatchListener {
       width,
       values,
       ended: new Uint8Array(rows),
-      outcomes: new Float32Array(rows * width),
+      rewards: new Float32Array(rows * width),
     };
+    const { reward } = parts;
+    this.trackers =
+      typeof reward === 'string' ? [] : Array.from({ length: games }, () => new RewardTracker(reward));
     this.random = new Random(config.seed, 'actions', shard);
     this.batch = new EpisodeBatch(games, parts.matchmaker, this);
     if (state) {
@@ -113,6 +116,7 @@ export class Rollout implements BatchListener {
   ): Promise<RolloutTotals> {
     this.shaping = shaping;
     this.finished = 0;
+    this.trace.rewards.fill(0);
     this.turnTo(0);
     this.batch.observe();
     await this.decide(network, pause);
@@ -159,14 +163,18 @@ export class Rollout implements BatchListener {
 
   stepped(index: number, { game }: Episode): void {
     const { table } = game;
-    const { games, width, ended, outcomes } = this.trace;
+    const { games, width, ended, rewards } = this.trace;
     const row = (this.time - 1) * games + index;
     ended[row] = +table.over;
-    if (!table.over) return;
-    this.finished++;
+    this.finished += +table.over;
+    if (!table.over && this.trackers.length === 0) return;
+    const { reward } = this.parts;
     for (let seat = 0; seat < table.players; seat++) {
-      outcomes[row * width + seat] = this.reward(table, seat);
-      outcomes[row * width + this.seats + seat] = table.winShare(seat);
+      rewards[row * width + seat] =
+        typeof reward === 'string'
+          ? outcomeReward(reward, this.shaping, table, seat)
+          : this.trackers[index].pay(table, seat);
+      if (table.over) rewards[row * width + this.seats + seat] = table.winShare(seat);
     }
   }
 
@@ -175,13 +183,6 @@ export class Rollout implements BatchListener {
     const length = this.trace.games * this.encoder.features.length;
     this.time = time;
     this.observations.fill(0, time * length, (time + 1) * length);
-  }
-
-  private reward(table: Table, seat: number): number {
-    const { reward } = this.config;
-    if (reward !== 'win') return OUTCOMES[reward](table, seat) / POINTS_PER_WIN;
-    const byMargin = 1 / table.players + margin(table, seat) / POINTS_PER_WIN;
-    return (1 - this.shaping) * table.winShare(seat) + this.shaping * byMargin;
   }
 
   private takeSteps(): number {
@@ -210,13 +211,15 @@ export class Rollout implements BatchListener {
     const { game, matchup } = this.batch.episodes[index];
     const { players, player } = game.table;
     const row = this.time * games + index;
-    softmax(outputs, from + firstShareLogit(seats), players, shares, 0);
     let selfPlay = 1;
     for (let turn = 0; turn < players; turn++) {
-      const seat = game.table.seatAfter(player, turn);
-      values[row * width + seat] = outputs[from + FIRST_VALUE + turn];
-      values[row * width + seats + seat] = shares[turn];
-      if (matchup.seats[seat] !== null) selfPlay = 0;
+      values[row * width + game.table.seatAfter(player, turn)] = outputs[from + FIRST_VALUE + turn];
+      if (matchup.seats[turn] !== null) selfPlay = 0;
+    }
+    if (selfPlay) {
+      softmax(outputs, from + firstShareLogit(seats), players, shares, 0);
+      for (let turn = 0; turn < players; turn++)
+        values[row * width + seats + game.table.seatAfter(player, turn)] = shares[turn];
     }
     if (this.time === horizon) return;
 
@@ -229,6 +232,7 @@ export class Rollout implements BatchListener {
     labels[at + SELF_PLAY] = selfPlay;
     if (this.parts.teacher)
       labels[at + TEACHER_PROB] = this.parts.teacher.takeChance(game.table, this.random);
+    if (this.trackers.length > 0) this.trackers[index].mark(game.table);
     this.movers[row] = player;
   }
 }

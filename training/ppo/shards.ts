@@ -1,15 +1,16 @@
 import { startAgent } from '../../agents/external/load.js';
-import { type Policy, policyOf } from '../../env/agent.js';
+import { policyOf } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { lossGradient, type LossSettings, type Samples } from './loss.js';
 import { muonLayers, Orthogonalizer } from './optimizer.js';
-import { Rollout, type RolloutState, type RolloutTotals } from './rollout.js';
+import { resolveReward } from './reward.js';
+import { Rollout, type RolloutParts, type RolloutState, type RolloutTotals } from './rollout.js';
 
 /** Rows in one pass of the network: few enough that a layer's results stay in the first-level cache. */
-export const CAPACITY = 128;
+const CAPACITY = 128;
 
 /** The memory that the threads share. Each array is flat like the weights. */
 export interface Shared {
@@ -43,17 +44,17 @@ export class Shards {
   static async create(assignment: Assignment): Promise<Shards> {
     const { state } = assignment;
     const members = (await Promise.all(state.members.map(startAgent))).map(policyOf);
-    return new Shards(
-      assignment,
-      new League(state, members),
-      state.teacher && policyOf(await startAgent(state.teacher)),
-    );
+    const teacher = state.teacher && policyOf(await startAgent(state.teacher));
+    return new Shards(assignment, new League(state, members), {
+      reward: await resolveReward(state.config.reward),
+      teacher,
+    });
   }
 
   private constructor(
     { state, thread, threads, shared }: Assignment,
     private readonly league: League,
-    teacher: Policy | undefined,
+    parts: Omit<RolloutParts, 'matchmaker'>,
   ) {
     this.shared = shared;
     this.network = new TrainableNetwork(sizesOf(state), CAPACITY);
@@ -61,7 +62,7 @@ export class Shards {
     for (let shard = edge(thread); shard < edge(thread + 1); shard++)
       this.rollouts.set(
         shard,
-        new Rollout(state, { matchmaker: league, teacher }, shard, state.rollouts[shard]),
+        new Rollout(state, { ...parts, matchmaker: league }, shard, state.rollouts[shard]),
       );
     this.orthogonalizers = muonLayers(state)
       .filter((_, index) => index % threads === thread)

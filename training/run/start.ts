@@ -1,6 +1,6 @@
 import { isBuiltIn } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
-import { useBackend } from '../../models/tfjs/backend.js';
+import { isEncoderFile, loadEncoder } from '../../models/files/encoders.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import { mergeSettings } from '../settings.js';
 import { initialState } from '../state.js';
@@ -10,9 +10,9 @@ import { runLoop, type TrainResult } from './loop.js';
 
 type Controls = Parameters<typeof runLoop>[3];
 
-/** tfjs writes the model on every backend. */
-function startTfjs({ backend }: TrainConfig): Promise<void> {
-  return useBackend(backend === 'tensorflow' ? backend : 'wasm');
+/** Only the tensorflow backend needs tfjs, which is slow to load. */
+async function startBackend({ backend }: TrainConfig): Promise<void> {
+  if (backend === 'tensorflow') await (await import('../../models/tfjs/backend.js')).useBackend(backend);
 }
 
 /** Starts a run. Whatever can be wrong with the config fails before a folder is made. */
@@ -27,7 +27,7 @@ export async function startRun(
     );
   }
   const state = await initialState(config);
-  await startTfjs(config);
+  await startBackend(config);
   const folder = out ?? (await newRunFolder());
   const lock = await claimEmpty(folder);
   try {
@@ -53,7 +53,8 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
         `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
       );
     }
-    await startTfjs(config);
+    if (state.encoder.custom && isEncoderFile(config.encoder)) await loadEncoder(config.encoder);
+    await startBackend(config);
     return await runLoop(folder, lock, { state: { ...state, config }, logs }, controls);
   } finally {
     lock.release();
