@@ -1,0 +1,107 @@
+import { Random } from '../../env/random.js';
+import type { Iteration, Learner } from '../ppo/learner.js';
+import { lossSettings } from '../ppo/loss.js';
+import type { Schedule } from '../ppo/schedule.js';
+import { type LeagueState, type LearnerState, sizesOf, type TrainerState } from '../state.js';
+import { Device } from './device.js';
+import { GpuLeague, Roster } from './league.js';
+import { GpuLoss, meanStatistics } from './loss.js';
+import { GpuNetwork } from './network.js';
+import { GpuOptimizer } from './optimizer.js';
+import { GpuRollout } from './rollout.js';
+import { GpuSamples } from './samples.js';
+
+/** PPO on a GPU. An iteration is queued whole, and the host waits only for its totals and the new weights. */
+export class GpuLearner implements Learner {
+  weights: Float32Array;
+  private readonly league: GpuLeague;
+  private readonly samples: GpuSamples;
+  private readonly rollout: GpuRollout;
+  private readonly network: GpuNetwork;
+  private readonly loss: GpuLoss;
+  private readonly optimizer: GpuOptimizer;
+
+  static async start(state: TrainerState): Promise<GpuLearner> {
+    const roster = new Roster(state);
+    const device = await Device.open();
+    try {
+      const learner = new GpuLearner(state, device, roster);
+      // This is where too little memory shows.
+      await device.read();
+      return learner;
+    } catch (error) {
+      device.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly start: TrainerState,
+    private readonly device: Device,
+    roster: Roster,
+  ) {
+    const { games, horizon, minibatches } = start.config.ppo;
+    this.weights = start.weights;
+    this.league = new GpuLeague(device, start, roster);
+    this.samples = new GpuSamples(device, start);
+    this.rollout = new GpuRollout(device, start, this.league, this.samples);
+    this.network = new GpuNetwork(device, sizesOf(start), start.weights, (games * horizon) / minibatches);
+    this.loss = new GpuLoss(device, start, this.network, this.samples);
+    this.optimizer = new GpuOptimizer(device, this.network, start);
+  }
+
+  async iterate(iteration: number, schedule: Schedule, signal?: AbortSignal): Promise<Iteration> {
+    const { device, rollout, samples, network, loss } = this;
+    const { config } = this.start;
+    const { games, horizon, minibatches, epochs } = config.ppo;
+    const began = performance.now();
+
+    // As on the CPU, a minibatch is a few whole steps of all the games.
+    const random = new Random(config.seed, 'minibatch', iteration);
+    const order = Array.from({ length: horizon }, (_, time) => time);
+    loss.start(Array.from({ length: epochs }, () => (random.shuffle(order), [...order])).flat());
+
+    device.phase = 'rollout';
+    await rollout.collect(network, schedule.shaping, signal);
+
+    const settings = lossSettings(this.start, schedule);
+    const rows = (games * horizon) / minibatches;
+    const allRows = games * horizon * epochs;
+    for (let first = 0; first < allRows; first += rows) {
+      device.phase = 'gradient';
+      loss.differentiate(first, first + rows, settings);
+      device.phase = 'optimizer';
+      this.optimizer.step(rows, schedule.learningRate);
+      await device.keepPace(signal);
+    }
+
+    const results = [network.weights, rollout.buffers.totals, loss.statistics, samples.buffers.moments];
+    const [weights, totals, statistics, moments] = await device.read(...results);
+    this.weights = new Float32Array(weights);
+    return {
+      ...rollout.totalsOf(new Uint32Array(totals)),
+      statistics: meanStatistics(new Float32Array(statistics), allRows),
+      explainedVariance: samples.explainedVariance(new Float32Array(moments)),
+      phases: await device.timePhases((performance.now() - began) / 1000),
+    };
+  }
+
+  async setLeague(league: LeagueState): Promise<void> {
+    this.league.update(league);
+  }
+
+  async save(): Promise<LearnerState> {
+    const [games] = await this.device.read(this.rollout.buffers.games);
+    const optimizer = await this.optimizer.save();
+    return { weights: this.weights, optimizer, rollouts: [], deviceGames: new Uint8Array(games) };
+  }
+
+  async stop(): Promise<void> {
+    this.device.close();
+  }
+}
+
+/** Throws what starting the run on the GPU would: a part that cannot run there, no GPU, or too little memory. */
+export async function checkGpuRun(state: TrainerState): Promise<void> {
+  await (await GpuLearner.start(state)).stop();
+}

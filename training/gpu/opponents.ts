@@ -1,0 +1,115 @@
+// How the league's agents move, in WGSL: ../league/styles.ts, the advice of agents/baselines.ts, and frozen networks.
+import { TRAIT_RANGES } from '../league/styles.js';
+import { constants } from './kernel.js';
+import { LANES } from './table.js';
+
+/** The units of a frozen network's layer that a workgroup works out at a time: four to a lane. */
+export const UNITS_AT_ONCE = 4 * LANES;
+
+/** It needs `TABLE`, `FEATURES` and the league's code. */
+export const OPPONENTS = /* wgsl */ `
+${constants({ UNITS_AT_ONCE })}
+struct Traits { ${Object.keys(TRAIT_RANGES)
+  .map((name) => `${name}: f32`)
+  .join(', ')} }
+
+// Whether no rival must take the card, or would at a price of up to limit + perPoint × the points that it adds.
+fn comesBack(limit: f32, perPoint: f32) -> bool {
+  for (var turn = 1; turn < table.players; turn++) {
+    let rival = seatAt(turn);
+    let tempting = limit + perPoint * f32(max(0, addedPoints(rival)));
+    if (seats[rival].chips == 0 || f32(price(rival) - turn) <= tempting) { return false; }
+  }
+  return true;
+}
+
+fn styleLimit(traits: Traits) -> f32 {
+  let player = table.player;
+  let chips = seats[player].chips;
+  let spareChips = f32(chips) - traits.comfortableChips;
+  let rivalChips = fewestRivalChips();
+  let added = f32(max(0, addedPoints(player)));
+  let cardsLeft = f32(table.cardsLeft);
+  let openNeighbours = f32(owner[table.card - 1] == UNSEEN) + f32(owner[table.card + 1] == UNSEEN);
+  let limit = traits.base
+    + traits.perPoint * added
+    + traits.perChipShort * max(0, -spareChips)
+    + traits.perOpenNeighbour * (openNeighbours - 1)
+    + traits.perPointEarly * added * cardsLeft / f32(table.played)
+    + traits.perChipSpare * max(0, spareChips)
+    + traits.perLink * (f32(isLink(player, -1)) + f32(isLink(player, 1)))
+    + traits.perRivalChipShort * f32(select(0, max(0, 4 - rivalChips), rivalChips < chips))
+    + traits.perLead * clip(ratio(bestOther(player) - score(player), 32));
+  if (cardsLeft < traits.fadeCards) { return limit * cardsLeft / traits.fadeCards; }
+  return limit;
+}
+
+fn styleTakeChance(traits: Traits) -> f32 {
+  let cost = f32(price(table.player));
+  let canMilk = cost <= traits.milksUpTo && seats[table.player].chips > 1;
+  if (canMilk && comesBack(traits.rivalLimit, traits.rivalPerPoint)) { return 0; }
+  let room = styleLimit(traits) - cost;
+  var odds = f32(room >= 0);
+  if (traits.doubt > 0) { odds = saturate(0.5 + room / traits.doubt); }
+  return odds + traits.blunders * (0.5 - odds);
+}
+
+fn adviceTakes() -> bool {
+  let player = table.player;
+  if (price(player) <= 0 && comesBack(12, 0)) { return false; }
+  let neighbours = vec2i(owner[table.card - 1], owner[table.card + 1]);
+  let isBlocked = !any(neighbours == vec2i(player)) && any(neighbours < vec2i(table.players));
+  let cost = addedPoints(player) + 3 * i32(isBlocked);
+  // A chip's worth in 160ths of a point, so that no rounding decides a tie.
+  let worth = 160 + 3 * max(6, 20 - seats[player].chips) * min(8, table.cardsLeft);
+  return 160 * cost <= table.tokens * worth;
+}
+
+// For an agent that is no network.
+fn botTakeChance(agent: Agent) -> f32 {
+  if (agent.kind == ADVICE) { return f32(adviceTakes()); }
+  return styleTakeChance(league.styles[agent.index]);
+}
+
+// The inputs and the results of a frozen network's layer. Past the layer's own they are 0.
+var<workgroup> signals: array<array<f32, MAX_UNITS>, 2>;
+
+// The weights of a lane's four units, which lie LANES apart so that neighbouring lanes read neighbouring words.
+fn fourWeights(at: i32) -> vec4f {
+  return vec4f(frozen[at], frozen[at + LANES], frozen[at + 2 * LANES], frozen[at + 3 * LANES]);
+}
+
+// A frozen network's logit of taking, for the present view. All the lanes call it.
+fn takeLogit(index: i32, lane: i32) -> f32 {
+  let network = &league.networks[index];
+  for (var input = lane; input < network.sizes[0] + 3; input += LANES) {
+    signals[0][input] = 0;
+    if (input < network.sizes[0]) { signals[0][input] = feature(league.slots[network.slots + input]); }
+  }
+  workgroupBarrier();
+  var kernel = network.weights;
+  for (var layer = 0; layer < network.layers; layer++) {
+    let inputs = network.sizes[layer];
+    let units = network.sizes[layer + 1];
+    let given = &signals[layer % 2];
+    for (var unit = lane; unit - lane < units; unit += UNITS_AT_ONCE) {
+      var sums = fourWeights(kernel + inputs * units + unit);
+      // Sixteen loads at a time hide their latency. Those that stray past the layer meet a 0 or are dropped.
+      for (var input = 0; input < inputs; input += 4) {
+        let at = kernel + input * units + unit;
+        let weights = mat4x4f(
+          fourWeights(at), fourWeights(at + units), fourWeights(at + 2 * units), fourWeights(at + 3 * units),
+        );
+        sums += weights * vec4f(given[input], given[input + 1], given[input + 2], given[input + 3]);
+      }
+      if (layer < network.layers - 1) { sums = max(sums, vec4f()); }
+      for (var k = 0; k < 4; k++) {
+        signals[1 - layer % 2][unit + k * LANES] = select(0, sums[k], unit + k * LANES < units);
+      }
+    }
+    kernel += (inputs + 1) * units;
+    workgroupBarrier();
+  }
+  return signals[network.layers % 2][TAKE_LOGIT];
+}
+`;
