@@ -3,7 +3,7 @@ import { OBJECTIVES } from '../../agents/solver/solver.js';
 import { decisionSchema } from '../../env/agent.js';
 import { positionSchema } from '../../env/position.js';
 import { seedSchema } from '../../env/random.js';
-import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
+import { MAX_PLAYERS, playersSchema, rulesChoiceSchema } from '../../env/rules.js';
 import { MAX_BODY_BYTES } from '../http/body.js';
 
 /** What one request may ask for. `GET /v1/agents` states these to clients. */
@@ -43,6 +43,13 @@ export const batchRequestSchema = z.strictObject({
 export const analyzeRequestSchema = z.strictObject({
   position: positionSchema,
   agent,
+  opponents: z
+    .array(z.string().nullable())
+    .max(MAX_PLAYERS - 1)
+    .optional()
+    .describe(
+      'Who the others are, in the order of play after the mover: a name as for `agent`, or null for one who is unknown. Default: all unknown.',
+    ),
   exact: z
     .boolean()
     .default(false)

@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis.js';
-import { type Decision, decisionOf } from '../../env/agent.js';
+import type { BuiltInSpec } from '../../agents/spec.js';
+import { type Agent, type Decision, decisionOf } from '../../env/agent.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
 import type { ServerMetrics } from '../http/monitoring.js';
@@ -35,6 +36,11 @@ function readPlayable({ policy }: ServedAgent, position: unknown, label: string)
   return read;
 }
 
+/** A user's bot may be slow or keep state, so an analysis does not play it out, and treats it as unknown. */
+function builtInOnly({ agent, spec }: ServedAgent): { agent: Agent; spec: BuiltInSpec } | null {
+  return spec?.kind === 'model' || spec?.kind === 'bot' ? { agent, spec } : null;
+}
+
 /** Turns the bodies of the POST routes into their replies. */
 export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
@@ -58,16 +64,28 @@ export class AgentService {
   }
 
   analyze(body: unknown, response: ServerResponse): Promise<Analysis> {
-    const { position, agent, ...options } = readAnalyzeRequest(body);
+    const { position, agent, opponents: names, ...options } = readAnalyzeRequest(body);
     const served = this.choose(agent, response);
     const { table } = readSentPosition(position, 'position');
     checkPlayouts(served, 1);
+    if (names && names.length !== table.players - 1) {
+      throw new Problem(
+        'invalid_request',
+        `body.opponents lists ${names.length}, expected ${table.players - 1}: one for each player but the mover`,
+      );
+    }
+    const known = names?.map((name) => (name === null ? null : builtInOnly(this.registry.find(name))));
     withProblemCode(options.exact ? 'over_budget' : 'unsupported_table', () =>
-      checkAnalysisBudget(table, { ...options, agent: served.agent }),
+      checkAnalysisBudget(table, {
+        ...options,
+        agent: served.agent,
+        opponents: known?.map((one) => one && one.agent),
+      }),
     );
     // The solver needs no agent, and one that was given as an object would keep it on the main thread.
     const analyst = options.exact ? this.registry.find('advice') : served;
-    return this.pool.run(analyst, { kind: 'analyze', position, options }, response);
+    const opponents = known?.map((one) => one && one.spec);
+    return this.pool.run(analyst, { kind: 'analyze', position, options, opponents }, response);
   }
 
   private choose(name: string | undefined, response: ServerResponse): ServedAgent {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advice/analysis.js';
 import { startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
-import { type AgentSpec, buildAgent, type ModelSpec } from '../../agents/spec.js';
+import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
 import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
@@ -12,17 +12,14 @@ import { type Problem, problemOf } from '../http/problem.js';
 /** Work too slow for the main thread, as plain data. Its positions have been checked. */
 export type Task =
   | { kind: 'search'; positions: readonly unknown[]; temperature: number; seed: number }
-  | { kind: 'analyze'; position: unknown; options: Omit<AnalysisOptions, 'agent'> };
+  | {
+      kind: 'analyze';
+      position: unknown;
+      options: Pick<AnalysisOptions, 'exact' | 'objective'>;
+      opponents?: readonly (BuiltInSpec | null)[];
+    };
 
 export type ResultOf<Given extends Task> = Given extends { kind: 'search' } ? Decision[] : Analysis;
-
-export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
-  if (task.kind === 'analyze') return analyze(task.position, { ...task.options, agent });
-  const policy = policyOf(agent);
-  return task.positions.map((position, index) =>
-    decisionOf(policy, readPosition(position), task.temperature, new Random(task.seed + index, 'agent')),
-  );
-}
 
 /** By served name. */
 const networks = new Map<string, NetworkPolicy>();
@@ -35,6 +32,21 @@ function networkOf({ name, model }: ModelSpec): NetworkPolicy {
   return network;
 }
 
+function build(spec: BuiltInSpec): Agent {
+  return buildAgent(spec, spec.kind === 'model' ? networkOf(spec) : undefined);
+}
+
+export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
+  if (task.kind === 'analyze') {
+    const opponents = task.opponents?.map((spec) => spec && build(spec));
+    return analyze(task.position, { ...task.options, agent, opponents });
+  }
+  const policy = policyOf(agent);
+  return task.positions.map((position, index) =>
+    decisionOf(policy, readPosition(position), task.temperature, new Random(task.seed + index, 'agent')),
+  );
+}
+
 /** A failure comes as data, since an error loses its class and its name on the way out of a thread. */
 export type TaskOutcome = { result: ResultOf<Task> } | Pick<Problem, 'code' | 'message' | 'cause'>;
 
@@ -42,7 +54,7 @@ export type TaskOutcome = { result: ResultOf<Task> } | Pick<Problem, 'code' | 'm
 export default async function work({ spec, task }: { spec: AgentSpec; task: Task }): Promise<TaskOutcome> {
   try {
     await loadParentEncoders();
-    const agent = spec.kind === 'model' ? buildAgent(spec, networkOf(spec)) : await startAgent(spec);
+    const agent = spec.kind === 'model' ? build(spec) : await startAgent(spec);
     return { result: runTask(agent, task) };
   } catch (error) {
     const { code, message, cause } = problemOf(error);

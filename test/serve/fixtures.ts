@@ -81,7 +81,8 @@ export type Client = ReturnType<typeof clientOf>;
 
 /** Serves `app` on loopback until the file's tests are over. */
 export async function listen(app: RequestListener) {
-  const server = createServer(app).listen(0, '127.0.0.1');
+  // On a busy machine, a server that closes idle connections may do so just as the client reuses one.
+  const server = createServer({ keepAliveTimeout: 0 }, app).listen(0, '127.0.0.1');
   await once(server, 'listening');
   closers.push(() => server.close().closeAllConnections());
   return clientOf(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);

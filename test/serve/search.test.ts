@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { analyze } from '../../agents/advice/analysis.js';
 import { loadLocalAgent } from '../../agents/external/load.js';
 import type { Decision } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
@@ -29,14 +30,27 @@ describe('POST /v1/analyze', () => {
     expect(body.take.scores).toEqual(endgame.score.take.map((score: number) => expect.closeTo(score, 5)));
   });
 
-  it.each(['me', 'object'])('gives the estimates of %s earlier in the game', async (agent) => {
-    const shares = (...values: number[]) => ({ winShares: values.map((value) => expect.closeTo(value, 6)) });
-    expect((await post('/v1/analyze', { position, agent })).body).toEqual({
-      action: 'take',
-      exact: false,
-      take: shares(0.5, 0.3, 0.2),
-      pass: shares(0.2, 0.5, 0.3),
-    });
+  it.each(['me', 'object'])(
+    'analyses with %s as the library does, against the opponents named',
+    async (name) => {
+      const [agent, eager] = await Promise.all([folder, 'threshold:99'].map(loadLocalAgent));
+      const { body } = await post('/v1/analyze', {
+        position,
+        agent: name,
+        opponents: ['threshold:99', null],
+      });
+      expect(body).toEqual(analyze(position, { agent, opponents: [eager, null] }));
+      expect(body).not.toEqual(analyze(position, { agent }));
+    },
+  );
+
+  it('refuses opponents that are too few, unknown or unable to play the table', async () => {
+    const ask = (opponents: unknown[], asked: object = position) =>
+      post('/v1/analyze', { position: asked, agent: 'advice', opponents });
+    expectProblem(await ask(['me']), 422, 'invalid_request', 'body.opponents lists 1, expected 2');
+    expectProblem(await ask(['me', folder]), 404, 'unknown_agent', 'unknown agent');
+    const four = { card: 5, tokens: 0, player: 0, hands: [[], [], [], []], chips: [11, 11, 11, 11] };
+    expectProblem(await ask([null, null, 'me'], four), 422, 'unsupported_table', 'plays with 3 players');
   });
 
   it('refuses exact play that is beyond the budget', async () => {
