@@ -13,11 +13,13 @@ import { initialState } from '../../training/state.js';
 import { train } from '../../training/train.js';
 import { runCli, scratch, startCli } from '../cli.js';
 import { lacks } from '../needs.js';
-import { EXAM, metricsOf, readJson, TINY, weightsOf, write } from '../training/experiments/tiny.js';
+import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../training/experiments/tiny.js';
 import { freePort, PASSWORD, REDIS_SERVER, startRedis, until } from './redis.js';
 
 /** Long enough to be stopped in the middle. */
 const LONG = { ...TINY, steps: '150k', evaluation: { ...TINY.evaluation, every: '50k' } };
+
+const filesOf = (folder: string) => new Set(readdirSync(folder, { recursive: true }));
 
 describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', () => {
   let redis: Awaited<ReturnType<typeof startRedis>>;
@@ -89,7 +91,8 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     for (const name of names) {
       const [queued, direct] = [join(out, name), join(localOut, name)];
       expect(weightsOf(queued)).toBe(weightsOf(direct));
-      expect(readdirSync(queued)).toEqual(readdirSync(direct));
+      expect(filesOf(queued)).toEqual(filesOf(direct));
+      expect(readJson(queued, 'past', 'index.json')).toEqual(readJson(direct, 'past', 'index.json'));
       expect(readJson(queued, 'config.json')).toEqual(readJson(direct, 'config.json'));
       const [a, b] = [queued, direct].map((run) =>
         metricsOf(run).map((line) => [line.steps, line.kl, line.winShares]),
@@ -100,7 +103,7 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
   });
 
   it('continues a run from where a stopped worker, or a killed one, last sent it', async () => {
-    const plan = { settings: { ...LONG, steps: '1B' }, seeds: [1], evaluation: EXAM };
+    const plan = { settings: { ...LONG, steps: '1B' }, seeds: [1], evaluation: EVALUATION };
     const out = scratch();
     const sweeping = startSweep(plan, out);
     const stepOf = async (worker: ReturnType<typeof start>) =>
@@ -139,7 +142,7 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
 
   it('fetches what workers finished while it was down, and reports a failed run', async () => {
     const variants = { good: {}, wild: { 'ppo.learningRate': 1e38 } };
-    const [plan, out] = [{ settings: TINY, variants, seeds: [1], evaluation: EXAM }, scratch()];
+    const [plan, out] = [{ settings: TINY, variants, seeds: [1], evaluation: EVALUATION }, scratch()];
     const killed = startSweep(plan, out);
     await until(async () => (await jobCount()) === 2);
     killed.child.kill('SIGKILL');
@@ -157,7 +160,7 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
   });
 
   it('adds its jobs again when Redis comes back without them', async () => {
-    const sweeping = startSweep({ settings: TINY, seeds: [1], evaluation: EXAM });
+    const sweeping = startSweep({ settings: TINY, seeds: [1], evaluation: EVALUATION });
     const worker = startWorker();
     await queue.pause();
     await worker.says('Waiting');
@@ -197,6 +200,8 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
       for (const data of [
         await job({ members: agents }),
         await job({ judges: agents }),
+        await job({ teacher: agents[0] }),
+        await job({ response: { ...state, members: agents } }),
         await job({}, [name]),
       ])
         cases.push([data, 'cannot go through a queue']);

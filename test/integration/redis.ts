@@ -20,10 +20,10 @@ export async function freePort() {
 }
 
 /** A real server on loopback, with a password, that keeps nothing on disk. */
-export async function startRedis(chosenPort?: number) {
+export async function startRedis(chosenPort?: number, ...moreFlags: string[]) {
   const port = chosenPort ?? (await freePort());
   const flags = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--requirepass', PASSWORD];
-  const child = spawn(REDIS_SERVER!, flags, { cwd: scratch() });
+  const child = spawn(REDIS_SERVER!, [...flags, ...moreFlags], { cwd: scratch() });
   const closed = once(child, 'close');
   let output = '';
   child.stdout.on('data', (text) => (output += text));

@@ -1,35 +1,36 @@
 import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, normalize } from 'node:path';
 import { z } from 'zod';
-import { splitSearch } from '../../../agents/spec.js';
-import { InputError } from '../../../input/errors.js';
+import { isBuiltIn, splitSearch } from '../../../agents/spec.js';
+import { isEncoderName } from '../../../env/encoders/index.js';
+import { InputError, quote } from '../../../input/errors.js';
 import { validate } from '../../../input/validate.js';
 import { loadModel } from '../../../models/files/load.js';
+import { PAST_FOLDER, readPast } from '../../../models/files/past.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
 import { readCheckpoint } from '../../run/checkpoint.js';
 import { FolderLock } from '../../run/lock.js';
 import type { TrainerState } from '../../state.js';
-import { checkBuiltIn, modelBehind } from '../agent-names.js';
-import { type Exam, examSchema } from '../exam.js';
+import { type EvalSpec, evalSpecSchema, modelBehind } from '../evaluation.js';
 import { firstDifference } from '../folder.js';
 import type { PlannedRun } from '../plan.js';
 import {
   modelFiles,
   packFiles,
-  type Parcel,
-  parcelSchema,
-  PROGRESS_FILES,
+  type FileBundle,
+  fileBundleSchema,
+  packProgress,
   unpackFiles,
   withScratch,
-} from './parcel.js';
+} from './file-bundle.js';
 
 const jobSchema = z.strictObject({
   formatVersion: z.literal(1, 'expected 1: run the same version of nothanks-rl on every machine'),
   /** The run as far as it has got. Its checkpoint holds the config and every model that training needs. */
-  run: parcelSchema,
-  evaluation: examSchema,
+  run: fileBundleSchema,
+  evaluation: evalSpecSchema,
   /** For each opponent of the evaluation, its model, if it is one. */
-  models: z.array(parcelSchema.nullable()),
+  models: z.array(fileBundleSchema.nullable()),
 });
 
 /** A job's data. The worker replaces `run` as it goes, and so sends the finished run back. */
@@ -39,13 +40,32 @@ export function readJob(data: unknown): JobData {
   return validate(jobSchema, data, 'job');
 }
 
-/** An opponent that comes with its model is never looked up, so its name is only a label. So is `config.start`. */
-export function checkPortable({ members, judges }: TrainerState): void {
-  for (const { kind, name } of [...members, ...judges]) if (kind !== 'model') checkBuiltIn(name);
+const BUILT_IN_REWARDS: readonly string[] = ['win', 'margin', 'score'];
+
+function notPortable(kind: string, name: string): InputError {
+  return new InputError(
+    `the ${kind} ${quote(name)} cannot go through a queue: a job holds what is built in and whole models, never a module, a URL or a path`,
+  );
 }
 
-/** Packs an exam's models. An opponent that cannot travel is an error. */
-export async function packOpponents({ against }: Exam): Promise<JobData['models']> {
+function checkBuiltIn(name: string): void {
+  if (!isBuiltIn(name)) throw notPortable('agent', name);
+}
+
+/**
+ * Refuses a run that would make the machine resuming it read a path, run a file or call a server. An agent that comes
+ * with its model is never looked up, so its name is only a label. So is `config.start`.
+ */
+export function checkPortable({ config, encoder, members, judges, teacher, response }: TrainerState): void {
+  for (const agent of [...members, ...judges, teacher])
+    if (agent && agent.kind !== 'model') checkBuiltIn(agent.name);
+  if (!isEncoderName(config.encoder) || encoder.custom) throw notPortable('encoder', config.encoder);
+  if (!BUILT_IN_REWARDS.includes(config.reward)) throw notPortable('reward', config.reward);
+  if (response) checkPortable(response);
+}
+
+/** Packs an evaluation's models. An opponent that cannot travel is an error. */
+export async function packOpponents({ against }: EvalSpec): Promise<JobData['models']> {
   const models = [];
   for (const name of against) {
     const folder = modelBehind(name);
@@ -55,8 +75,12 @@ export async function packOpponents({ against }: Exam): Promise<JobData['models'
   return models;
 }
 
-export async function packJob(folder: string, evaluation: Exam, models: JobData['models']): Promise<JobData> {
-  return { formatVersion: 1, run: await packFiles(folder, PROGRESS_FILES), evaluation, models };
+export async function packJob(
+  folder: string,
+  evaluation: EvalSpec,
+  models: JobData['models'],
+): Promise<JobData> {
+  return { formatVersion: 1, run: await packProgress(folder), evaluation, models };
 }
 
 /** Unpacks a job's models into `folder`, and gives the names under which its opponents then load. */
@@ -72,21 +96,21 @@ export async function unpackOpponents({ evaluation, models }: JobData, folder: s
 }
 
 /** Unpacks a run from the queue, whoever wrote it, and checks that resuming it would load nothing from outside it. */
-export async function unpackRun(run: Parcel, folder: string): Promise<TrainerState> {
+export async function unpackRun(run: FileBundle, folder: string): Promise<TrainerState> {
   await unpackFiles(run, folder);
   const { state } = await readCheckpoint(folder);
   checkPortable(state);
   return state;
 }
 
-interface Returned {
-  readonly run: Parcel;
+interface ReturnedRun {
+  readonly run: FileBundle;
   readonly steps: number;
   readonly hasModel: boolean;
 }
 
 /** Checks that the run in a job is sound, and is the one that went out. */
-export function checkReturned(data: unknown, planned: PlannedRun): Promise<Returned> {
+export function checkReturned(data: unknown, planned: PlannedRun): Promise<ReturnedRun> {
   return withScratch(async (scratch) => {
     const { run } = readJob(data);
     const { config, steps } = await unpackRun(run, scratch);
@@ -94,20 +118,28 @@ export function checkReturned(data: unknown, planned: PlannedRun): Promise<Retur
     if (difference) throw new InputError(`the queue returned a run with ${difference}`);
     const hasModel = run.some(({ name }) => name === MODEL_FILE);
     if (hasModel) await loadModel(scratch);
+    readPast(scratch);
     return { run, steps, hasModel };
   });
 }
 
+/** Removes the weights and the past models that `folder` held before `run` was unpacked over it. */
+async function removeOtherModels(folder: string, run: FileBundle, hasModel: boolean): Promise<void> {
+  const weights = hasModel ? (await readdir(folder)).filter((name) => WEIGHTS_FILE.test(name)) : [];
+  const past = await readdir(join(folder, PAST_FOLDER), { recursive: true }).catch(() => []);
+  const kept = new Set(run.flatMap(({ name }) => [normalize(name), normalize(dirname(name))]));
+  for (const path of [...weights, ...past.map((name) => join(PAST_FOLDER, name))]) {
+    if (!kept.has(path)) await rm(join(folder, path), { recursive: true, force: true });
+  }
+}
+
 /** Puts a run from the queue in the place of the one in `folder`, unless that one has got further. */
-export async function receiveRun({ run, steps, hasModel }: Returned, folder: string): Promise<void> {
+export async function receiveRun({ run, steps, hasModel }: ReturnedRun, folder: string): Promise<void> {
   const lock = new FolderLock(folder);
   try {
     if (!hasModel && steps <= (await readCheckpoint(folder)).state.steps) return;
     await unpackFiles(run, folder);
-    for (const file of hasModel ? await readdir(folder) : []) {
-      const isStale = WEIGHTS_FILE.test(file) && !run.some(({ name }) => name === file);
-      if (isStale) await rm(join(folder, file));
-    }
+    await removeOtherModels(folder, run, hasModel);
   } finally {
     lock.release();
   }

@@ -6,11 +6,11 @@ import { z } from 'zod';
 import { arenaSchema } from '../../../arena/options.js';
 import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';
-import { finishRun, GRADE_FILE } from '../exam.js';
+import { finishRun, EVALUATION_FILE } from '../evaluation.js';
 import { parseAddress } from './address.js';
-import { connect, problemOf, QUEUE_NAME } from './connection.js';
+import { connect, problemOf, QUEUE_NAME, refusalOf } from './connection.js';
 import { readJob, unpackOpponents, unpackRun } from './job.js';
-import { modelFiles, packFiles, PROGRESS_FILES, withScratch } from './parcel.js';
+import { modelFiles, packFiles, packProgress, withScratch } from './file-bundle.js';
 
 export interface WorkOptions {
   /** A `redis://` or `rediss://` URL. */
@@ -24,22 +24,22 @@ export interface WorkOptions {
   log: (line: string) => void;
 }
 
-const termsSchema = z.object({
+const optionsSchema = z.object({
   workers: arenaSchema.shape.workers,
   lease: z.number().min(1).max(3600).default(30),
 });
 
-type Terms = z.output<typeof termsSchema> & Pick<WorkOptions, 'signal' | 'log'>;
+type Settings = z.output<typeof optionsSchema> & Pick<WorkOptions, 'signal' | 'log'>;
 
 /** A job that has outlived this many workers is probably what kills them. */
 const MAX_STALLS = 5;
-const GOODBYE_MS = 15_000;
+const CLOSE_MS = 15_000;
 
 /** Carries out one job in `scratch`. */
 async function runJob(
   job: Job<unknown>,
   scratch: string,
-  { workers, lease, signal, log }: Terms,
+  { workers, lease, signal, log }: Settings,
 ): Promise<void> {
   const data = readJob(job.data);
   const folder = join(scratch, 'run');
@@ -47,8 +47,8 @@ async function runJob(
   const { steps } = await unpackRun(data.run, folder);
   log(`Started ${job.name} at step ${steps}.`);
 
-  const send = async (files: readonly string[]): Promise<void> => {
-    const run = await packFiles(folder, files);
+  const send = async (moreFiles: readonly string[] = []): Promise<void> => {
+    const run = [...(await packProgress(folder)), ...(await packFiles(folder, moreFiles))];
     // BullMQ lets anyone change a job's data, even a worker that has lost the job to another.
     if (!(await job.extendLock(job.token ?? '', 1000 * lease)))
       throw new Error(
@@ -59,20 +59,20 @@ async function runJob(
   const broken = new AbortController();
   let sending: Promise<void> | undefined;
   const timer = setInterval(() => {
-    sending ??= send(PROGRESS_FILES)
+    sending ??= send()
       .catch((error: unknown) => broken.abort(error))
       .finally(() => (sending = undefined));
   }, 1000 * lease);
   const stop = AbortSignal.any([signal, broken.signal]);
   const controls = { against, workers, saveEvery: Math.min(15, lease / 2), signal: stop };
-  const grade = await finishRun(folder, data.evaluation, controls).finally(() => {
+  const evalResult = await finishRun(folder, data.evaluation, controls).finally(() => {
     clearInterval(timer);
     return sending;
   });
   broken.signal.throwIfAborted();
-  if (grade) return send([...PROGRESS_FILES, ...(await modelFiles(folder)), CONFIG_FILE, GRADE_FILE]);
+  if (evalResult) return send([...(await modelFiles(folder)), CONFIG_FILE, EVALUATION_FILE]);
 
-  await send(PROGRESS_FILES);
+  await send();
   await job.moveToWait(job.token);
   log(`Handed ${job.name} back.`);
   throw new WaitingError();
@@ -80,29 +80,37 @@ async function runJob(
 
 /** Carries out the jobs of any sweep on the queue, one at a time, until the signal. */
 export async function work({ queue, signal, log, ...options }: WorkOptions): Promise<void> {
-  const terms = { ...validate(termsSchema, options, 'options'), signal, log };
+  const settings = { ...validate(optionsSchema, options, 'options'), signal, log };
   const address = parseAddress(queue);
-  const redis = await connect(address);
+  const { connection: redis, skipVersionCheck } = await connect(address);
   const worker = new Worker<unknown>(
     QUEUE_NAME,
-    (job) => withScratch((scratch) => runJob(job, scratch, terms)),
+    (job) => withScratch((scratch) => runJob(job, scratch, settings)),
     {
       connection: redis,
-      lockDuration: 1000 * terms.lease,
-      stalledInterval: Math.ceil((1000 * terms.lease) / 6),
+      skipVersionCheck,
+      lockDuration: 1000 * settings.lease,
+      stalledInterval: Math.ceil((1000 * settings.lease) / 6),
       maxStalledCount: MAX_STALLS,
     },
   );
   let lastProblem = '';
-  worker.on('completed', (job) => log(`Finished ${job.name}.`));
+  let isRefused = false;
+  worker.on('completed', (job) => {
+    lastProblem = '';
+    log(`Finished ${job.name}.`);
+  });
   worker.on('failed', (job, error) => log(`Failed ${job?.name ?? 'a job'}: ${problemOf(error, address)}`));
   worker.on('error', (error) => {
     // A broken connection reports itself every second until it is mended.
     const problem = problemOf(error, address);
     if (problem !== lastProblem) log(`Trouble with ${address.shown}: ${problem}`);
     lastProblem = problem;
+    isRefused = refusalOf(error) !== undefined;
   });
   redis.on('ready', () => {
+    // A refused write is sent again on a new connection, which says nothing about whether it will be accepted.
+    if (isRefused) return;
     lastProblem = '';
     log(`Connected to ${address.shown} again.`);
   });
@@ -117,7 +125,7 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
   if (!signal.aborted) await once(signal, 'abort');
   // Without Redis there is nobody to hand the job to, and closing would wait for good.
   const giveUp = async (): Promise<never> => {
-    do await setTimeout(GOODBYE_MS, undefined, { ref: false });
+    do await setTimeout(CLOSE_MS, undefined, { ref: false });
     while (redis.status === 'ready');
     throw new Error(`stopped without reaching ${address.shown}`);
   };
