@@ -24,11 +24,33 @@ export interface ModelSpec {
 /** The agents that play anywhere, on the caller's thread. */
 export type BuiltInSpec = ModelSpec | { readonly kind: 'bot'; readonly name: string; readonly bot: string };
 
+/** A user's JavaScript file. */
+export interface ModuleSpec {
+  readonly kind: 'module';
+  readonly name: string;
+  readonly path: string;
+}
+
+/** A user's program, which reads positions and writes moves. */
+export interface ProgramSpec {
+  readonly kind: 'program';
+  readonly name: string;
+  readonly command: string;
+}
+
 /** An agent as plain data, from which any thread builds the same one. `name` is only what it is called. */
 export type AgentSpec =
   | BuiltInSpec
-  | { readonly kind: 'module'; readonly name: string; readonly path: string }
+  | ModuleSpec
+  | ProgramSpec
   | { readonly kind: 'url'; readonly name: string; readonly url: string };
+
+/** The program that `name` stands for, if it is `exec:COMMAND`. */
+export function programSpec(name: string): ProgramSpec | undefined {
+  return name.startsWith('exec:')
+    ? { kind: 'program', name, command: name.slice('exec:'.length) }
+    : undefined;
+}
 
 /** The N of a name that ends in `:N`, given the text after the colon. */
 function playoutsOf(name: string, text: string | undefined): number | undefined {
@@ -40,11 +62,14 @@ function playoutsOf(name: string, text: string | undefined): number | undefined 
   return playouts;
 }
 
-/** Takes `+search` or `+search:N` off the end of a name. */
-export function splitSearch(name: string): { base: string; search?: Search } {
-  const suffix = /\+search(?::([^/\\+]*))?$/.exec(name);
-  if (!suffix) return { base: name };
-  return { base: name.slice(0, suffix.index), search: { playouts: playoutsOf(name, suffix[1]) } };
+/** Takes `+anyrules`, and then `+search` or `+search:N`, off the end of a name. */
+export function splitSearch(name: string): { base: string; anyRules: boolean; search?: Search } {
+  const [suffix, anyRules, search, playouts] = /(\+anyrules)?(\+search(?::([^/\\+]*))?)?$/.exec(name) ?? [''];
+  return {
+    base: name.slice(0, name.length - suffix.length),
+    anyRules: Boolean(anyRules),
+    search: search ? { playouts: playoutsOf(name, playouts) } : undefined,
+  };
 }
 
 /** The bot with this name, if there is one. A bot's name with a bad number is an error. */
@@ -76,10 +101,13 @@ export function unknownAgent(name: string, others = ''): InputError {
 
 /** The bot called `name`; or, given the model that its base stands for, that model with or without search. */
 export function builtInSpec(name: string, model?: Model): BuiltInSpec {
-  const { search } = splitSearch(name);
+  const { anyRules, search } = splitSearch(name);
+  const metadata = model && { ...model.metadata, houseRules: true };
+  if (model && metadata && anyRules) model = { ...model, metadata };
   if (model) return { kind: 'model', name, model, search };
-  if (!search) return { kind: 'bot', name, bot: name };
-  throw new InputError(`agent ${quote(name)} needs a model before "+search", as in "champion+search"`);
+  if (!search && !anyRules) return { kind: 'bot', name, bot: name };
+  const suffix = search ? '+search' : '+anyrules';
+  throw new InputError(`agent ${quote(name)} needs a model before "${suffix}", as in "champion${suffix}"`);
 }
 
 /** Resolves the name of a bot or a model. `findModel` says where models are, and throws for an unknown one. */
@@ -87,8 +115,8 @@ export async function resolveBuiltIn(
   name: string,
   findModel: (base: string) => Promise<Model>,
 ): Promise<BuiltInSpec> {
-  const { base, search } = splitSearch(name);
-  const hasModel = !botPolicy(base) && !(search && base === '');
+  const { base } = splitSearch(name);
+  const hasModel = !botPolicy(base) && (base !== '' || name === '');
   return builtInSpec(name, hasModel ? await findModel(base) : undefined);
 }
 

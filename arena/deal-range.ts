@@ -1,6 +1,7 @@
-import { AgentError, type AsyncAgent, type Policy, readAnswer } from '../env/agent.js';
+import { type Agent, AgentError, type AsyncAgent, readAnswer } from '../env/agent.js';
 import { isInputError, messageOf, quote } from '../input/errors.js';
-import { type Match, MatchGame, seatsHeld } from './match.js';
+import type { Entrants } from './entrants.js';
+import { type Match, MatchGame, seatsHeld, type Tally } from './match.js';
 import { type GameRecord, recordOf } from './records/format.js';
 
 /** Consecutive deals of a match, each to be played from every seat: the unit of work. */
@@ -12,93 +13,107 @@ export interface DealRange {
   readonly names?: readonly string[];
 }
 
-/** What the agent got from a range. */
-export interface RangeResult {
-  /** By deal: its win share for each seat that it held. */
-  readonly shares: Float64Array;
-  /** The sum of its scores. They are whole numbers, so the order of adding cannot change it. */
-  scoreSum: number;
+export interface RangeResult extends Tally {
   readonly records: GameRecord[];
 }
 
-function emptyResult({ deals }: DealRange): RangeResult {
+export function emptyResult({ deals }: { deals: number }): RangeResult {
   return { shares: new Float64Array(deals), scoreSum: 0, records: [] };
 }
 
 /** A deal's games come in the order of their lone seats. */
-function addGame(outcome: RangeResult, { match, firstDeal, names }: DealRange, played: MatchGame): void {
+function addGame(result: RangeResult, { match, firstDeal, names }: DealRange, played: MatchGame): void {
   const { table } = played.game;
   const index = played.deal - firstDeal;
   for (let seat = 0; seat < table.players; seat++) {
     if (!played.isAgentSeat(seat)) continue;
-    outcome.shares[index] += table.winShare(seat);
-    outcome.scoreSum += table.score(seat);
+    result.shares[index] += table.winShare(seat);
+    result.scoreSum += table.score(seat);
   }
-  if (played.loneSeat === table.players - 1) outcome.shares[index] /= table.players * seatsHeld(match);
+  if (played.loneSeat === table.players - 1) result.shares[index] /= table.players * seatsHeld(match);
   if (!names) return;
   const agents = played.entrants.map((entrant) => names[entrant]);
-  outcome.records.push(recordOf(played.game, played.deal, agents));
+  result.records.push(recordOf(played.game, played.deal, agents));
 }
 
-/** Plays one game after another. Every entrant in the match has a policy. */
-export function playDeals(range: DealRange, policies: readonly (Policy | undefined)[]): RangeResult {
+/** Plays one game after another. Every entrant in the match is among `agents`. */
+export function playDeals(range: DealRange, agents: readonly (Agent | undefined)[]): RangeResult {
   const { match, firstDeal, deals } = range;
-  const outcome = emptyResult(range);
-  const played = new MatchGame(match);
+  const result = emptyResult(range);
+  const played = new MatchGame(match, agents);
   for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
     for (let seat = 0; seat < match.rules.players; seat++) {
-      played.start(deal, seat).advance(policies);
-      addGame(outcome, range, played);
+      played.start(deal, seat).advance();
+      addGame(result, range, played);
     }
   }
-  return outcome;
+  return result;
 }
 
 async function askAndMove(agent: AsyncAgent, games: readonly MatchGame[]): Promise<void> {
-  if (games.length === 0) return;
-  const positions = games.map(({ game }) => game.position());
+  const positions = games.map((played) => played.position());
+  const seeds = games.map((played) => played.nextBotSeed());
   let answers: unknown;
   try {
-    answers = await agent.actBatch(positions);
+    answers = await agent.actBatch(positions, seeds);
   } catch (cause) {
     if (cause instanceof AgentError || isInputError(cause)) throw cause;
-    throw new AgentError(
-      agent.name,
-      `threw on a batch of ${games.length}: ${messageOf(cause)}`,
-      positions[0],
-      { cause },
-    );
+    const problem = `threw on a batch of ${games.length}: ${messageOf(cause)}`;
+    throw new AgentError(agent.name, problem, positions[0], { cause });
   }
   if (!Array.isArray(answers) || answers.length !== games.length) {
     const problem = `answered ${quote(answers)}, expected a list of ${games.length} actions`;
     throw new AgentError(agent.name, problem, positions[0]);
   }
-  games.forEach(({ game }, index) => game.move(readAnswer(agent.name, answers[index], positions[index])));
+  games.forEach((played, index) => {
+    played.game.move(readAnswer(agent.name, answers[index], positions[index]));
+    played.advance();
+  });
 }
 
-/** Plays all the games side by side, so that an asynchronous entrant gets its positions in batches. */
-export async function playDealsInBatches(
-  range: DealRange,
-  policies: readonly (Policy | undefined)[],
+/** Plays the games of one match until `taken` cards have been taken in all of them. */
+async function playUntil(
+  taken: number,
+  games: readonly MatchGame[],
   batched: ReadonlyMap<number, AsyncAgent>,
-): Promise<RangeResult> {
-  const { match, firstDeal, deals } = range;
-  const { players } = match.rules;
-  const games = Array.from({ length: deals * players }, (_, index) =>
-    new MatchGame(match).start(firstDeal + Math.floor(index / players), index % players),
-  );
-  for (let live = games; live.length > 0;) {
-    for (const played of live) played.advance(policies);
-    const waiting = (live = live.filter(({ game }) => !game.over));
-    const movers = waiting.map(({ game, entrants }) => entrants[game.player]);
-    for (const [entrant, agent] of batched) {
-      await askAndMove(
-        agent,
-        waiting.filter((_, index) => movers[index] === entrant),
+): Promise<void> {
+  const { agent, opponents } = games[0].match;
+  const isBehind = ({ game }: MatchGame): boolean => game.table.takenCount < taken;
+  for (let behind = games.filter(isBehind); behind.length > 0; behind = behind.filter(isBehind)) {
+    for (const place of new Set([agent, ...opponents])) {
+      const mover = batched.get(place);
+      const waiting = behind.filter(
+        (played) => isBehind(played) && played.entrants[played.game.player] === place,
       );
+      if (mover && waiting.length > 0) await askAndMove(mover, waiting);
     }
   }
-  const outcome = emptyResult(range);
-  for (const played of games) addGame(outcome, range, played);
-  return outcome;
+}
+
+/**
+ * Plays the same deals of several matches side by side, so that asynchronous entrants get their positions in batches.
+ * All the games move on to their next card together: a bot plays each deck many times, and must not learn its later
+ * cards from a game that is further on. `onCard` is told the part of the work that is done.
+ */
+export async function playDealsInBatches(
+  ranges: readonly DealRange[],
+  { agents, batched }: Entrants,
+  onCard: (part: number) => void,
+): Promise<RangeResult[]> {
+  const { players, played: cards } = ranges[0].match.rules;
+  const byMatch = ranges.map(({ match, firstDeal, deals }) =>
+    Array.from({ length: deals * players }, (_, index) =>
+      new MatchGame(match, agents).start(firstDeal + Math.floor(index / players), index % players),
+    ),
+  );
+  for (const played of byMatch.flat()) played.advance();
+  for (let taken = 1; taken <= cards; taken++) {
+    for (const games of byMatch) await playUntil(taken, games, batched);
+    if (taken < cards) onCard(taken / cards);
+  }
+  return ranges.map((range, index) => {
+    const result = emptyResult(range);
+    for (const played of byMatch[index]) addGame(result, range, played);
+    return result;
+  });
 }

@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
 import type { OutsideOptions } from '../agents/external/outside.js';
 import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
-import { type Agent, type AsyncAgent, isAgent, type Policy, policyOf } from '../env/agent.js';
+import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
+import { InputError, quote } from '../input/errors.js';
 
-/** An agent's name, as `loadAgent` takes it, or the agent itself. */
+/** An agent's name, as `loadAgent` takes it and perhaps after `NAME=`, or the agent itself. */
 export type AgentChoice = string | Agent | AsyncAgent;
 
 function isAsyncAgent(value: unknown): value is AsyncAgent {
@@ -24,11 +26,18 @@ export const agentChoiceSchema = z.custom<AgentChoice>(
   "expected an agent's name, or an object with a name and an act() or actBatch() method",
 );
 
-/** The agents of an evaluation or a tournament, loaded once each and known by their place in these lists. */
+/** Takes `NAME=` off the front of a name. A path that exists stays whole, since sweeps make folders like `gamma=1`. */
+export function splitLabel(text: string): { label?: string; source: string } {
+  const [, label, source] = /^([\p{L}\p{N}_][\p{L}\p{N}_. -]*)=(.+)$/su.exec(text) ?? [];
+  if (!label || existsSync(text.replace(/(@\w+)?(\+[\w:]+)*$/, ''))) return { source: text };
+  return { label, source };
+}
+
+/** The agents of some matches, loaded once each and known by their place in these lists. */
 export class Entrants {
   readonly names: string[] = [];
   /** Absent for the entrants in `batched`. */
-  readonly policies: (Policy | undefined)[] = [];
+  readonly agents: (Agent | undefined)[] = [];
   readonly batched = new Map<number, AsyncAgent>();
   /** Present for the entrants that another thread can build for itself. */
   readonly specs: (BuiltInSpec | undefined)[] = [];
@@ -37,6 +46,7 @@ export class Entrants {
   constructor(
     private readonly rules: Rules,
     private readonly outside: OutsideOptions,
+    private readonly onWarning?: (warning: string) => void,
   ) {}
 
   /** Loads the agents, checks that they can play the rules, and gives their places. */
@@ -48,21 +58,25 @@ export class Entrants {
       this.specs[place] = spec?.kind === 'bot' || spec?.kind === 'model' ? spec : undefined;
       this.names[place] = agent.name;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);
-      else this.policies[place] = policyOf(agent);
-      this.policies[place]?.checkRules?.(this.rules);
+      else this.agents[place] = agent;
+      const warning = agent instanceof PolicyAgent && agent.policy.checkRules?.(this.rules);
+      if (warning) this.onWarning?.(warning);
     }
     return choices.map((choice) => this.choices.indexOf(choice));
   }
 
-  private async start(choice: AgentChoice): Promise<{ agent: Agent | AsyncAgent; spec?: AgentSpec }> {
-    if (typeof choice !== 'string') return { agent: choice };
-    const spec = await resolveAgent(choice);
-    return { agent: await startIsolatedAgent(spec, this.outside), spec };
-  }
-
   /** Closes the agents that were loaded here. Those that came as objects are the caller's to close. */
   async close(): Promise<void> {
-    for (const [place, agent] of this.batched)
-      if (typeof this.choices[place] === 'string') await agent.close();
+    const own = [...this.batched].filter(([place]) => typeof this.choices[place] === 'string');
+    await Promise.all(own.map(([, agent]) => agent.close()));
+  }
+
+  private async start(choice: AgentChoice): Promise<{ agent: Agent | AsyncAgent; spec?: AgentSpec }> {
+    if (typeof choice !== 'string') return { agent: choice };
+    const { label, source } = splitLabel(choice);
+    if (label !== undefined && this.names.includes(label))
+      throw new InputError(`agent ${quote(label)} is entered twice, expected different names`);
+    const spec = { ...(await resolveAgent(source)), name: label ?? source };
+    return { agent: await startIsolatedAgent(spec, this.outside), spec };
   }
 }

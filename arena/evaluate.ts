@@ -1,28 +1,20 @@
 import { z } from 'zod';
-import { resolveRules } from '../env/rules.js';
+import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
-import type { Match } from './match.js';
-import { type ArenaOptions, arenaSchema } from './options.js';
+import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
+import { type AgentChoice, agentChoiceSchema } from './entrants.js';
+import { type Standing, standingOf } from './match.js';
 import { RecordWriter } from './records/writer.js';
-import { Scheduler } from './scheduler.js';
-import { type Standing, standingOf } from './standing.js';
+import type { Stage } from './scheduler.js';
 
-/** The opponents of an evaluation that names none. */
-export const DEFAULT_OPPONENTS: readonly string[] = [
-  'random',
-  'threshold:0',
-  'threshold:5',
-  'threshold:10',
-  'advice',
-];
+export { DEFAULT_OPPONENTS } from './arena.js';
 
 /** Whom `evaluate` measures, against whom, and how. */
 export interface EvaluateOptions extends ArenaOptions {
   /** An agent given as an object plays on the caller's thread. */
   agent: AgentChoice;
-  /** One match is played against copies of each. Default: the baseline bots. */
-  against?: readonly AgentChoice[];
+  /** One match is played against each. Default: the baseline bots. */
+  against?: readonly Opposition[];
   /** Seats copies of the agent against one opponent. Default false. */
   outnumber?: boolean;
   /** Whether the agent's positions carry `history`. Its opponents' always do. Default true. */
@@ -45,7 +37,7 @@ export interface Evaluation {
 
 const evaluateSchema = arenaSchema.extend({
   agent: agentChoiceSchema,
-  against: z.array(agentChoiceSchema).min(1).readonly().default(DEFAULT_OPPONENTS),
+  against: againstSchema,
   outnumber: z.boolean().default(false),
   history: z.boolean().default(true),
   record: z.string().min(1).optional(),
@@ -60,27 +52,20 @@ export async function evaluateByDeal(
   options: EvaluateOptions,
 ): Promise<{ result: MatchResult; dealShares: Float64Array }[]> {
   const settings = validate(evaluateSchema, options, 'options');
-  const { seed, outnumber, history, record } = settings;
-  const rules = resolveRules(settings.players, settings.rules);
-  const entrants = new Entrants(rules, { timeout: settings.timeout, seed });
+  const { against, deals, outnumber, history, record } = settings;
+  if (outnumber && against.some(Array.isArray))
+    throw new InputError('outnumber leaves room for one opponent, so it cannot seat a table of several');
+  const arena = new Arena(settings, against);
   let writer: RecordWriter | undefined;
-  let scheduler: Scheduler | undefined;
   try {
-    const [agent, ...against] = await entrants.enter([settings.agent, ...settings.against]);
-    const matches = against.map((place): Match => ({
-      rules,
-      seed,
-      agent,
-      opponents: [place],
-      outnumber,
-      history,
-    }));
+    const [agent] = await arena.entrants.enter([settings.agent]);
+    const field = await arena.enterOpponents(against);
+    const matches = field.map(({ places }) => arena.match(agent, places, { outnumber, noHistory: !history }));
     if (record) writer = await RecordWriter.open(record, settings.overwrite);
-    scheduler = new Scheduler(entrants, { ...settings, matches, writer });
+    const onRecords: Stage['onRecords'] = writer && (async (_, records) => writer?.write(records));
     const results = [];
-    for (const match of matches) {
-      const tally = await scheduler.play(match);
-      const result = { opponent: entrants.names[match.opponents[0]], ...standingOf(match, tally) };
+    for await (const [match, tally] of arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords })) {
+      const result = { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) };
       results.push({ result, dealShares: tally.shares });
     }
     await writer?.finish();
@@ -89,7 +74,7 @@ export async function evaluateByDeal(
     await writer?.abandon();
     throw error;
   } finally {
-    await Promise.all([scheduler?.close(), entrants.close()]);
+    await arena.close();
   }
 }
 

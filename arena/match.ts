@@ -1,8 +1,11 @@
-import type { Policy } from '../env/agent.js';
+import { botSeed } from '../agents/external/outside.js';
+import { type Agent, askAgent, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
 import { playToNextChoice } from '../env/episode.js';
-import { Game } from '../env/game.js';
+import { Game, positionFor } from '../env/game.js';
+import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
+import { boundedInterval, type Interval } from './statistics.js';
 
 /** One agent against its opponents, as plain data. Agents are given by their place in the list of entrants. */
 export interface Match {
@@ -10,17 +13,51 @@ export interface Match {
   readonly seed: number;
   /** The agent whose results count. */
   readonly agent: number;
-  /** Each deal draws its opponents from these, and draws the same ones whoever the agent is. */
+  /** One for all the other seats, or one for each, in the order of play after the agent. */
   readonly opponents: readonly number[];
-  /** Whether the agent holds every seat but one, instead of one. */
-  readonly outnumber: boolean;
-  /** Whether the agent is shown the history. Its opponents always are. */
-  readonly history: boolean;
+  /** Each deal draws its seats from `opponents` instead, and draws the same ones whoever the agent is. */
+  readonly drawn?: boolean;
+  /** The agent holds every seat but one, instead of one. */
+  readonly outnumber?: boolean;
+  /** The agent is not shown the history. Its opponents are. */
+  readonly noHistory?: boolean;
+  readonly hiddenChips: boolean;
+  readonly temperature: number;
+}
+
+/** What the agent got from consecutive deals. */
+export interface Tally {
+  /** By deal: its win share for each seat that it held. */
+  readonly shares: Float64Array;
+  /** The sum of its scores. They are whole numbers, so the order of adding cannot change it. */
+  scoreSum: number;
+}
+
+/** How an agent did in a match, for each seat that it held. */
+export interface Standing {
+  games: number;
+  /** From 0 to 1. A tie shares the win. */
+  winShare: number;
+  /** The 95% interval of `winShare`, taken over deals. */
+  interval: Interval;
+  /** Lower is better. */
+  meanScore: number;
 }
 
 /** How many seats the agent holds in each game. */
 export function seatsHeld({ outnumber, rules }: Match): number {
   return outnumber ? rules.players - 1 : 1;
+}
+
+export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing {
+  const { players } = match.rules;
+  const games = shares.length * players;
+  const { mean, interval } = boundedInterval(shares, 0, 1 / seatsHeld(match));
+  // Among its own copies an agent has an equal share by symmetry, and without coin tosses it gets exactly that.
+  const isMirror = match.opponents.every((place) => place === match.agent);
+  const isExact = isMirror && Math.abs(mean - 1 / players) < 1e-12;
+  const meanScore = scoreSum / (games * seatsHeld(match));
+  return { games, winShare: mean, interval: isExact ? [mean, mean] : interval, meanScore };
 }
 
 function withoutHistory(policy: Policy): Policy {
@@ -41,42 +78,73 @@ export class MatchGame {
   readonly entrants: number[] = [];
   deal = 0;
   loneSeat = 0;
+  /** By seat. Null where the entrant is asked in batches. */
+  private readonly seats: (Policy | null)[] = [];
+  /** For the deck, and then for the built-in agents. No other agent may hold it, as it gives the seed away. */
   private readonly random = new Random(0);
+  /** By seat: the seed of the next move, once there has been one. */
+  private readonly botSeeds: number[] = [];
 
-  constructor(private readonly match: Match) {
+  /** `agents` are by entrant, and absent for those that are asked in batches. */
+  constructor(
+    readonly match: Match,
+    private readonly agents: readonly (Agent | undefined)[],
+  ) {
     this.game = new Game(match.rules);
   }
 
   /** Seat 0 always starts, so moving the lone seat round gives it every place in the order of play. */
   start(deal: number, loneSeat: number): this {
     const { game, random } = this;
-    const { rules, seed, agent, opponents } = this.match;
+    const { rules, seed, agent, opponents, drawn } = this.match;
     this.deal = deal;
     this.loneSeat = loneSeat;
+    this.botSeeds.length = 0;
     random.reseed(seed, 'deal', deal);
     game.redeal(rules, random, 0);
     for (let turns = 0; turns < rules.players; turns++) {
       const seat = game.table.seatAfter(loneSeat, turns);
-      this.entrants[seat] = this.isAgentSeat(seat) ? agent : random.pick(opponents);
+      if (this.isAgentSeat(seat)) this.entrants[seat] = agent;
+      else if (drawn) this.entrants[seat] = random.pick(opponents);
+      else this.entrants[seat] = opponents[opponents.length === 1 ? 0 : turns - 1];
+      this.seats[seat] = this.policyAt(seat);
     }
     random.reseed(seed, 'agent', deal * rules.players + loneSeat);
     return this;
   }
 
   isAgentSeat(seat: number): boolean {
-    return (seat === this.loneSeat) !== this.match.outnumber;
+    return this.match.outnumber ? seat !== this.loneSeat : seat === this.loneSeat;
   }
 
-  /** Plays until the game ends, or until an entrant without a policy has a choice. */
-  advance(policies: readonly (Policy | undefined)[]): void {
-    const { game, match } = this;
-    const isShownHistory = (seat: number): boolean => match.history || !this.isAgentSeat(seat);
-    const seats = this.entrants.map((entrant, seat) => {
-      const policy = policies[entrant] ?? null;
-      return policy && !isShownHistory(seat) ? withoutHistory(policy) : policy;
-    });
-    game.table.hasHistory = true;
-    playToNextChoice(game, seats, this.random, 0);
-    game.table.hasHistory = isShownHistory(game.player);
+  /** Plays until the game ends, or until an entrant that is asked in batches has a choice. */
+  advance(): void {
+    playToNextChoice(this.game, this.seats, this.random, this.match.temperature);
+  }
+
+  /** What the player to move may see. */
+  position(): Position {
+    const { table, player } = this.game;
+    const position = positionFor(table, player, this.match.hiddenChips);
+    if (this.match.noHistory && this.isAgentSeat(player)) delete position.history;
+    return position;
+  }
+
+  /** A seed for the coin tosses of the player to move. It tells nothing of the deal, or of another seat's tosses. */
+  nextBotSeed(): number {
+    const { player } = this.game;
+    this.botSeeds[player] ??= botSeed(this.match.seed, this.deal, this.loneSeat, player);
+    return this.botSeeds[player]++;
+  }
+
+  private policyAt(seat: number): Policy | null {
+    const agent = this.agents[this.entrants[seat]];
+    if (!agent) return null;
+    if (!(agent instanceof PolicyAgent))
+      return {
+        takeChance: () => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))),
+      };
+    if (this.match.hiddenChips) return withHiddenChips(agent.policy);
+    return this.match.noHistory && this.isAgentSeat(seat) ? withoutHistory(agent.policy) : agent.policy;
   }
 }

@@ -39,9 +39,9 @@ export class Threads {
 
   async play(range: DealRange): Promise<RangeResult> {
     this.room--;
-    const outcome = await this.pool.run(range);
+    const result = await this.pool.run(range);
     this.room++;
-    return outcome as RangeResult;
+    return result as RangeResult;
   }
 
   async close(): Promise<void> {

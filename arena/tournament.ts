@@ -1,12 +1,9 @@
 import { z } from 'zod';
-import { resolveRules } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
-import type { Match } from './match.js';
-import { type ArenaOptions, arenaSchema } from './options.js';
-import { Scheduler } from './scheduler.js';
-import { type Standing, standingOf } from './standing.js';
+import { Arena, type ArenaOptions, arenaSchema } from './arena.js';
+import { type AgentChoice, agentChoiceSchema } from './entrants.js';
+import { type Standing, standingOf } from './match.js';
 import { type Interval, pairedDifference } from './statistics.js';
 
 /** Who plays in a `tournament`, and how. */
@@ -34,23 +31,28 @@ const tournamentSchema = arenaSchema.extend({
   deals: z.int().min(1).max(MAX_DEALS).default(1000),
 }) satisfies z.ZodType<unknown, TournamentOptions>;
 
-function checkDistinct(agents: readonly AgentChoice[]): void {
-  const names = agents.map((agent) => (typeof agent === 'string' ? agent : agent.name));
+function checkDistinct(names: readonly string[]): void {
   const twice = names.find((name, index) => names.indexOf(name) < index);
   if (twice !== undefined)
     throw new InputError(`agent ${quote(twice)} is entered twice, expected different names`);
 }
 
-async function playAll(
-  scheduler: Scheduler,
-  names: readonly string[],
-  mixed: readonly Match[],
-  againstCopies: readonly Match[],
-): Promise<Tournament> {
+async function playAll(arena: Arena, places: readonly number[], deals: number): Promise<Tournament> {
+  const { names } = arena.entrants;
+  // In the order of their names, so that the order of entry does not change the draw.
+  const field = places.toSorted((a, b) => (names[a] < names[b] ? -1 : 1));
+  const matches = [
+    ...places.map((agent) => arena.match(agent, field, { drawn: true })),
+    ...places.flatMap((agent) =>
+      places.filter((other) => other !== agent).map((other) => arena.match(agent, [other])),
+    ),
+  ];
   const rated = [];
-  for (const match of mixed) {
-    const tally = await scheduler.play(match);
-    rated.push({ rating: { agent: names[match.agent], ...standingOf(match, tally) }, shares: tally.shares });
+  const matrix = [];
+  for await (const [match, tally] of arena.scheduler.play(matches, { firstDeal: 0, deals })) {
+    const [agent, standing] = [names[match.agent], standingOf(match, tally)];
+    if (match.drawn) rated.push({ rating: { agent, ...standing }, shares: tally.shares });
+    else matrix.push({ agent, opponent: names[match.opponents[0]], ...standing });
   }
   const ranked = rated.toSorted((a, b) => b.rating.winShare - a.rating.winShare);
   const differences = ranked.flatMap((better, rank) =>
@@ -59,11 +61,6 @@ async function playAll(
       return { agent: better.rating.agent, other: worse.rating.agent, difference: mean, interval };
     }),
   );
-  const matrix = [];
-  for (const match of againstCopies) {
-    const standing = standingOf(match, await scheduler.play(match));
-    matrix.push({ agent: names[match.agent], opponent: names[match.opponents[0]], ...standing });
-  }
   return { ratings: ranked.map(({ rating }) => rating), differences, matrix };
 }
 
@@ -74,30 +71,12 @@ async function playAll(
  */
 export async function tournament(options: TournamentOptions): Promise<Tournament> {
   const settings = validate(tournamentSchema, options, 'options');
-  checkDistinct(settings.agents);
-  const { seed, timeout } = settings;
-  const rules = resolveRules(settings.players, settings.rules);
-  const entrants = new Entrants(rules, { timeout, seed });
-  let scheduler: Scheduler | undefined;
+  const arena = new Arena(settings);
   try {
-    const places = await entrants.enter(settings.agents);
-    const match = (agent: number, opponents: number[]): Match => ({
-      rules,
-      seed,
-      agent,
-      opponents,
-      outnumber: false,
-      history: true,
-    });
-    // In the order of their names, so that the order of entry does not change the draw.
-    const field = places.toSorted((a, b) => (entrants.names[a] < entrants.names[b] ? -1 : 1));
-    const mixed = places.map((agent) => match(agent, field));
-    const againstCopies = places.flatMap((agent) =>
-      places.filter((other) => other !== agent).map((other) => match(agent, [other])),
-    );
-    scheduler = new Scheduler(entrants, { ...settings, matches: [...mixed, ...againstCopies] });
-    return await playAll(scheduler, entrants.names, mixed, againstCopies);
+    const places = await arena.entrants.enter(settings.agents);
+    checkDistinct(places.map((place) => arena.entrants.names[place]));
+    return await playAll(arena, places, settings.deals);
   } finally {
-    await Promise.all([scheduler?.close(), entrants.close()]);
+    await arena.close();
   }
 }

@@ -1,49 +1,103 @@
-// What `eval` and `tournament` share.
+// What `eval`, `compare` and `tournament` share.
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ArenaOptions } from '../arena/options.js';
-import {
-  jsonFlag,
-  playersFlag,
-  readRulesFlag,
-  rulesFlag,
-  seedFlag,
-  wholeNumber,
-  workersFlag,
-} from './flags.js';
+import type { ArenaOptions, Opposition } from '../arena/arena.js';
+import { jsonFlag, readRulesFlag, rulesFlag, seedFlag, wholeNumber, workersFlag } from './flags.js';
 
 export interface ArenaFlags {
-  players: number;
+  players?: number;
   rules: string;
   deals: number;
   seed: number;
   workers?: number;
   timeout?: number;
+  temperature?: number;
+  hiddenChips?: boolean;
   json?: boolean;
 }
 
-function seconds(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text))
-    throw new InvalidArgumentError('Expected a number of seconds, such as 30 or 0.5.');
+export interface FieldFlags {
+  against?: string[];
+  table?: string[][];
+}
+
+/** What can be named as an agent, for `--help`. */
+export const AGENT_KINDS =
+  "a bot, a shipped level, a model's folder, a .js file, exec:COMMAND or a URL; NAME=… names it";
+
+export function decimal(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 2 or 0.5.');
   return Number(text);
 }
 
-export function addArenaFlags(command: Command): Command {
+/** Names with commas between. In a command, a comma that is within quotes does not count. */
+function agentList(text: string): string[] {
+  const items = text.matchAll(/(?:^|,)((?:[^,]*?=|\s*)exec:(?:"[^"]*"|'[^']*'|[^,])*|[^,]*)/g);
+  return Array.from(items, ([, item]) => item.trim());
+}
+
+export function addFieldFlags(command: Command): Command {
   return command
-    .addOption(playersFlag())
+    .option(
+      '--against <agents>',
+      'opponents, separated by commas; copies of each fill a table (default: the baseline bots)',
+      (text, earlier?: string[]) => [...(earlier ?? []), ...agentList(text)],
+    )
+    .option(
+      '--table <agents>',
+      'different opponents at one table, in the order of play; repeatable',
+      (text, earlier?: string[][]) => [...(earlier ?? []), tableOf(text)],
+    );
+}
+
+function tableOf(text: string): string[] {
+  const names = agentList(text);
+  if (names.length >= 2 && names.length <= 6) return names;
+  throw new InvalidArgumentError('Expected 2 to 6 opponents, such as advice,champion.');
+}
+
+/** The `against` option that the flags stand for. */
+export function fieldOf({ against, table }: FieldFlags): Opposition[] | undefined {
+  return against || table ? [...(against ?? []), ...(table ?? [])] : undefined;
+}
+
+export function addArenaFlags(
+  command: Command,
+  deals = { help: 'deals in each match, each played from every seat', count: 1000 },
+): Command {
+  return command
+    .option('--players <count>', 'players at the table, 3 to 7 (default: 3)', wholeNumber)
     .addOption(rulesFlag())
-    .option('--deals <count>', 'deals in each match, each played from every seat', wholeNumber, 1000)
+    .option('--hidden-chips', "show no player the others' chips, or the history")
+    .option(
+      '--temperature <number>',
+      'at 1, models follow their probabilities (default: 0, the likeliest move)',
+      decimal,
+    )
+    .option('--deals <count>', deals.help, wholeNumber, deals.count)
     .addOption(seedFlag())
     .addOption(workersFlag())
-    .option('--timeout <seconds>', "time for a bot file's move or a URL's reply (default: 10)", seconds)
+    .option('--timeout <seconds>', "time for a bot's move or a URL's reply (default: 10)", decimal)
     .addOption(jsonFlag());
 }
 
 /** Calls `play` with the options that the flags stand for, under a progress bar if stderr is a terminal. */
 export async function withArenaOptions<Result>(
-  { players, rules, deals, seed, workers, timeout }: ArenaFlags,
+  { players, rules, deals, seed, workers, timeout, temperature, hiddenChips }: ArenaFlags,
   play: (options: ArenaOptions) => Promise<Result>,
 ): Promise<Result> {
-  const options = { players, rules: await readRulesFlag(rules), deals, seed, workers, timeout };
+  const { plain } = await import('./print.js');
+  const onWarning = (warning: string): void => console.error(`warning: ${plain(warning)}`);
+  const options = {
+    onWarning,
+    players,
+    rules: await readRulesFlag(rules),
+    deals,
+    seed,
+    workers,
+    timeout,
+    temperature,
+    hiddenChips,
+  };
   if (!process.stderr.isTTY) return play(options);
   const { SingleBar } = await import('cli-progress');
   const format = '{bar} {value} of {total} games, {eta_formatted} left';

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { codeOf, isInputError, messageOf } from '../input/errors.js';
 import { createProgram } from './program.js';
@@ -11,13 +12,32 @@ process.stdout.on('error', (error: Error) => {
 // Losing the progress display is no reason to lose the work.
 process.stderr.on('error', () => undefined);
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
+/** Messages quote paths and bots' words, whose control characters a terminal would obey. */
+function printError(text: string): void {
+  process.stderr.write(text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd'));
+}
+
+function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(process.env.NOTHANKS_DEBUG ? error : `error: ${messageOf(error)}`);
+    printError(`${process.env.NOTHANKS_DEBUG ? inspect(error) : `error: ${messageOf(error)}`}\n`);
     process.exitCode = isInputError(error) ? 2 : 1;
   }
 }
+
+// Such as an error in a bot's timer.
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit();
+});
+
+const program = createProgram();
+for (const command of [program, ...program.commands]) command.configureOutput({ writeErr: printError });
+await program.parseAsync().catch(fail);
+
+// Node now exits by itself, unless a bot has left a timer or a socket open.
+for (const stream of [process.stdout, process.stderr]) {
+  if (stream.writableLength > 0) await new Promise((flushed) => stream.write('', flushed));
+}
+setTimeout(() => process.exit(), 200).unref();

@@ -1,6 +1,7 @@
-import type { Standing } from '../arena/standing.js';
+import type { Comparison } from '../arena/compare.js';
+import type { Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
-import { percent, percentRange, printTable } from './print.js';
+import { percent, percentRange, plain, points, printTable } from './print.js';
 
 /** Prints a row for each standing, under the name in its field `key`. */
 export function printStandings<Key extends string>(
@@ -41,11 +42,34 @@ export function printTournament(result: Tournament, players: number): void {
     ['pair', 'points', '95% interval', 'better'],
     result.differences.map(({ agent, other, difference, interval }) => [
       `${agent} over ${other}`,
-      `+${(100 * difference).toFixed(1)}`,
+      points(difference),
       percentRange(interval),
       interval[0] > 0 ? 'yes' : 'not shown',
     ]),
   );
   console.log(`\nWin share of the row's agent, alone against ${players - 1} copies of the column's.`);
   printMatrix(result);
+}
+
+export function printComparison(comparison: Comparison, margin: number): void {
+  const { difference, interval, verdict, games, results } = comparison;
+  const [a, b] = comparison.agents.map(plain);
+  console.log(`Win shares of A, ${a}, and B, ${b}, on the same deals.`);
+  printTable(
+    ['opponent', 'A', 'B', 'A less B', '95% interval'],
+    results.map((row) => [
+      row.opponent,
+      ...row.winShares.map(percent),
+      points(row.difference),
+      percentRange(row.interval),
+    ]),
+  );
+  const finding = {
+    better: `${a} is better than ${b}`,
+    worse: `${a} is worse than ${b}`,
+    equal: `${a} and ${b} are equal to within ±${(100 * margin).toFixed(1)}`,
+    undecided: `It is undecided whether ${a} is better than ${b}`,
+  }[verdict];
+  console.log(`${finding}: ${points(difference)} points (${percentRange(interval)}) after ${games} games.`);
+  if (verdict === 'undecided') console.log('Raise --deals to play on for longer.');
 }

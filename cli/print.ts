@@ -4,6 +4,11 @@ export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }
 
+/** A difference in win share, in percentage points and with its sign. */
+export function points(difference: number): string {
+  return `${difference < 0 ? '' : '+'}${(100 * difference).toFixed(1)}`;
+}
+
 export function percentRange([low, high]: readonly [number, number]): string {
   return `${(100 * low).toFixed(1)} to ${(100 * high).toFixed(1)}`;
 }

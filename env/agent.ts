@@ -19,11 +19,18 @@ export interface Agent {
   act(position: Position, random?: RandomSource): Action;
 }
 
-/** A player that answers many positions at once, in its own time: a server, or a bot in a worker thread. */
+/** A synchronous player with a process behind it. */
+export interface ClosableAgent extends Agent {
+  /** Ends the process. */
+  close(): Promise<void>;
+}
+
+/** A player that answers many positions at once, in its own time: a server, or a bot in another process. */
 export interface AsyncAgent {
   readonly name: string;
-  actBatch(positions: readonly Position[]): Promise<Action[]>;
-  /** Frees its threads or connections. */
+  /** The arena gives a seed for each position. An agent that tosses its coins from them repeats. */
+  actBatch(positions: readonly Position[], seeds?: readonly number[]): Promise<Action[]>;
+  /** Frees its processes or connections. */
   close(): Promise<void>;
 }
 
@@ -33,8 +40,8 @@ export interface Policy {
   takeChance(table: Table, random: Random): number;
   /** Estimated win shares by seat, from a policy that has them. */
   winShares?(table: Table): number[];
-  /** Throws an `InputError` if the policy cannot play under these rules. */
-  checkRules?(rules: Rules): void;
+  /** Throws an `InputError` if the policy cannot play under these rules, and gives a warning if it may play badly. */
+  checkRules?(rules: Rules): string | void;
   /** Playouts spent on a move, for a policy that searches. */
   readonly playouts?: number;
   /** Identifies the weights, for a policy that has them. */
@@ -63,7 +70,10 @@ export const decisionSchema = z.object({
   action: z.enum(ACTIONS),
   probabilities: z.object({ take: chance, pass: chance }).describe("The agent's own, before temperature."),
   winShares: z.array(z.number()).optional().describe('Estimates by seat, from a model trained on win share.'),
-  warnings: z.array(z.string()).optional().describe('What had to be guessed about the position.'),
+  warnings: z
+    .array(z.string())
+    .optional()
+    .describe('What had to be guessed about the position, or why the agent may play it badly.'),
 });
 
 /** A move, with the probabilities behind it and, from a model that has them, the win shares by seat. */
@@ -81,7 +91,8 @@ export function decisionOf(
     probabilities: { take, pass: 1 - take },
   };
   if (policy.winShares) decision.winShares = policy.winShares(table);
-  if (warnings.length > 0) decision.warnings = warnings;
+  const caveat = policy.checkRules?.(table.rules);
+  if (caveat || warnings.length > 0) decision.warnings = caveat ? [...warnings, caveat] : warnings;
   return decision;
 }
 
@@ -134,8 +145,12 @@ export class PolicyAgent implements BuiltInAgent {
 export class AgentError extends Error {
   override readonly name = 'AgentError';
 
+  /** @internal What follows the agent's name in the message. */
+  readonly problem: string;
+
   constructor(agent: string, problem: string, position: Position, options?: ErrorOptions) {
     super(`agent ${JSON.stringify(agent)} ${problem}\nposition: ${JSON.stringify(position)}`, options);
+    this.problem = problem;
   }
 }
 
@@ -156,21 +171,42 @@ export function isAgent(value: unknown): value is Agent {
   return typeof value === 'object' && value !== null && 'act' in value && typeof value.act === 'function';
 }
 
+/** Whether an outside agent takes. An error shows a fresh `position()`, since the agent may have changed its own. */
+export function askAgent(agent: Agent, position: () => Position, random: RandomSource): boolean {
+  const shown = position();
+  let answer: unknown;
+  try {
+    answer = agent.act(shown, random);
+  } catch (cause) {
+    if (cause instanceof AgentError) throw cause;
+    throw new AgentError(agent.name, `threw: ${messageOf(cause)}`, position(), { cause });
+  }
+  return readAnswer(agent.name, answer, shown);
+}
+
 /** The policy behind a built-in agent, or one that asks any other agent with a position. */
 export function policyOf(agent: Agent): Policy {
   if (agent instanceof PolicyAgent) return agent.policy;
   if (!isAgent(agent))
     throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
+  return { takeChance: (table, random) => Number(askAgent(agent, () => positionOf(table), random)) };
+}
+
+/**
+ * `policy` when it is shown neither the history nor its rivals' chips. It takes their chips to be shared evenly,
+ * just as it would if it were given a position with `null` for them.
+ */
+export function withHiddenChips(policy: Policy): Policy {
+  let view: Table | undefined;
   return {
     takeChance(table, random) {
-      const position = positionOf(table);
-      let answer: unknown;
-      try {
-        answer = agent.act(position, random);
-      } catch (cause) {
-        throw new AgentError(agent.name, `threw: ${messageOf(cause)}`, positionOf(table), { cause });
-      }
-      return Number(readAnswer(agent.name, answer, position));
+      view = view?.copyFrom(table) ?? table.clone();
+      view.hasHistory = false;
+      const { players, player, rules, tokens, chips } = table;
+      const hidden = players * rules.chips - chips[player] - tokens;
+      for (let turn = 1; turn < players; turn++)
+        view.chips[table.seatAfter(player, turn)] = Math.ceil((hidden - turn + 1) / (players - 1));
+      return policy.takeChance(view, random);
     },
   };
 }

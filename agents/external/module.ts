@@ -5,6 +5,7 @@ import type { Agent, RandomSource } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
 import { freshSeed, Random } from '../../env/random.js';
 import { InputError, messageOf, quote } from '../../input/errors.js';
+import { isForced } from './outside.js';
 
 /** The default export of a user's file. Whoever calls it checks the answer. */
 export type Bot = (position: Position, random: RandomSource) => unknown;
@@ -33,8 +34,11 @@ export async function importBot(path: string): Promise<Bot> {
   );
 }
 
-/** A user's bot on the caller's thread, where nothing can stop it. */
-export async function loadModuleAgent(path: string): Promise<Agent> {
-  const bot = await importBot(path);
-  return { name: path, act: (position, random = new Random(freshSeed())) => bot(position, random) as Action };
+/** A user's bot on the caller's thread. */
+export function agentOf(name: string, bot: Bot): Agent {
+  return {
+    name,
+    act: (position, random = new Random(freshSeed())) =>
+      isForced(position) ? 'take' : (bot(position, random) as Action),
+  };
 }

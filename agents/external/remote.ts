@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
 import { type Action, actionOf, ACTIONS } from '../../env/action.js';
-import { type Agent, AgentError, type AsyncAgent, readAnswer } from '../../env/agent.js';
+import { type Agent, AgentError, readAnswer } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
-import { needsWaiting, type OutsideOptions } from './outside.js';
+import { botSeed, needsWaiting, OutsideAgent, type OutsideOptions } from './outside.js';
 import { fieldOf, RemoteClient, type Reply } from './remote-client.js';
 
 const MAX_POSITIONS = 1000;
@@ -12,34 +12,32 @@ const SINGLE_REQUESTS = 4;
 const TOO_MUCH = [413, 422];
 
 /** A server that answers `POST /v1/act`, and perhaps `/v1/act/batch`. */
-export class RemoteAgent implements Agent, AsyncAgent {
+export class RemoteAgent extends OutsideAgent implements Agent {
   private readonly client: RemoteClient;
-  private readonly agent?: string;
+  /** The fields that every request has. */
+  private readonly settings: { agent?: string; temperature?: number };
   private readonly timeout: number;
-  /** Each position has the next seed, so the server's coin tosses do not depend on how they are batched. */
-  private nextSeed: number;
   private hasBatchRoute?: boolean;
   /** Grows while replies are quick, so that a slow bot is not timed out by a large batch. */
   private batchSize = 1;
   private largestBatch = MAX_POSITIONS;
 
-  constructor(
-    readonly name: string,
-    { timeout, seed }: OutsideOptions,
-  ) {
-    this.client = new RemoteClient(name, timeout);
-    this.agent = unescape(this.client.url.hash.slice(1)) || undefined;
+  constructor(name: string, url: string, { timeout, seed, temperature }: OutsideOptions) {
+    super(name, seed);
+    this.client = new RemoteClient(url, timeout);
+    const agent = unescape(this.client.url.hash.slice(1));
+    this.settings = { agent: agent || undefined, temperature: temperature || undefined };
     this.timeout = timeout;
-    this.nextSeed = seed % 2 ** 31;
   }
 
   act(): never {
     throw needsWaiting();
   }
 
-  async actBatch(positions: readonly Position[]): Promise<Action[]> {
-    const seed = this.nextSeed;
-    this.nextSeed += positions.length;
+  /** A request has one seed, so the positions count on from the first one's, however they are split into requests. */
+  protected async ask(positions: readonly Position[], seeds: readonly number[]): Promise<Action[]> {
+    // Hashed again, since that game's next seed is this one plus 1.
+    const seed = botSeed(seeds[0]);
     const actions: Action[] = [];
     while (actions.length < positions.length) {
       const from = actions.length;
@@ -59,7 +57,7 @@ export class RemoteAgent implements Agent, AsyncAgent {
   private askSingly(positions: readonly Position[], seed: number): Promise<Action[]> {
     return Promise.all(
       positions.map(async (position, index) => {
-        const reply = await this.client.post('/v1/act', { position, agent: this.agent, seed: seed + index });
+        const reply = await this.client.post('/v1/act', { position, ...this.settings, seed: seed + index });
         if ('problem' in reply) throw new AgentError(this.name, reply.problem, position);
         return this.readDecision(reply.body, position);
       }),
@@ -91,7 +89,7 @@ export class RemoteAgent implements Agent, AsyncAgent {
 
   /** The body is the list of decisions. */
   private async postBatch(positions: readonly Position[], seed: number): Promise<Reply> {
-    const reply = await this.client.post('/v1/act/batch', { positions, agent: this.agent, seed });
+    const reply = await this.client.post('/v1/act/batch', { positions, ...this.settings, seed });
     if ('problem' in reply) return reply;
     const decisions = fieldOf(reply.body, 'decisions');
     if (Array.isArray(decisions) && decisions.length === positions.length) return { body: decisions };

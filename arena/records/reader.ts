@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Unpackr } from 'msgpackr';
 import { Game } from '../../env/game.js';
 import { InputError, messageOf } from '../../input/errors.js';
-import { validate } from '../../input/validate.js';
+import { validateExact } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 import { STANDARD_MSGPACK } from '../../io/msgpack.js';
 import { footerSchema, type GameRecord, headerSchema, RECORD_VERSION, recordSchema } from './format.js';
@@ -74,7 +74,7 @@ function checkHeader(value: unknown, path: string): void {
 /** Plays the game again, so that a changed byte is not taken for a different game. */
 function checkRecord(value: unknown): GameRecord {
   if (value === JUNK) throw new Error('it is not MessagePack');
-  const record = validate(recordSchema, value, 'record');
+  const record = validateExact(recordSchema, value, 'record');
   const game = Game.restore(record.game);
   if (!game.over) throw new Error('its moves stop before the end');
   if (record.agents.length !== game.players) throw new Error(`it does not name ${game.players} agents`);

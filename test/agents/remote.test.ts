@@ -79,14 +79,32 @@ test.each(['/bots', '/bots/', '/bots/v1/act'])(
   },
 );
 
-test('each position has a seed of its own, however the batches fall', async () => {
-  const seeds: number[] = [];
-  const agent = await serve((body, request) => {
-    seeds.push(...body.positions!.map((_, index) => body.seed + index));
-    return honest(body, request);
-  });
-  await evaluate({ ...options, agent, seed: 70 });
-  expect(seeds).toEqual(seeds.map((_, index) => 70 + index));
+test('a server that tosses coins gets the same seeds by either route, and none twice', async () => {
+  const play = async (hasBatchRoute: boolean) => {
+    const seeds: number[] = [];
+    const toss = (seed: number) => (seeds.push(seed), { action: seed % 5 === 0 ? 'take' : 'pass' });
+    const agent = await serve(({ positions, seed }) => {
+      if (!positions) return [200, toss(seed)];
+      return hasBatchRoute ? [200, { decisions: positions.map((_, at) => toss(seed + at)) }] : [404, ''];
+    });
+    return { seeds, evaluation: await evaluate({ ...options, agent }) };
+  };
+  const [batched, single] = [await play(true), await play(false)];
+  expect(single.evaluation).toEqual(batched.evaluation);
+  expect(new Set(single.seeds)).toEqual(new Set(batched.seeds));
+  expect(new Set(batched.seeds).size).toBe(batched.seeds.length);
+});
+
+test('a server is sent the temperature, and is not asked when it has no chips', async () => {
+  const asked: unknown[] = [];
+  const url = await serve((body, request) => (asked.push(body), honest(body, request)));
+  const free = { card: 30, tokens: 0, player: 0, hands: [[], [3], []], chips: [11, 22, 0] };
+  const agent = await loadAgent(url);
+  expect(await agent.actBatch([{ ...free, player: 2 }, free])).toEqual(['take', 'pass']);
+  expect(asked).toEqual([{ positions: [free], seed: expect.any(Number) }]);
+  await agent.close();
+  await evaluate({ ...options, deals: 1, agent: url, temperature: 0.5 });
+  expect(asked.at(-1)).toMatchObject({ temperature: 0.5 });
 });
 
 test.each<[string, Handler]>([

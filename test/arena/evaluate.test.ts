@@ -1,6 +1,11 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
+import type { AgentChoice } from '../../arena/entrants.js';
+import { readRecords } from '../../arena/records/reader.js';
+import { Game } from '../../env/game.js';
+import { scratch } from '../cli.js';
 import { PolicyAgent } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
 import { passer, shownPosition, taker, thresholdMove } from './bots.js';
@@ -50,12 +55,12 @@ test('the interval is taken over deals, not over games', async () => {
   const [{ result, dealShares }] = await evaluateByDeal({
     agent: 'threshold:10',
     against: ['threshold:5'],
-    deals: 31,
+    deals: 2000,
   });
-  const mean = dealShares.reduce((sum, share) => sum + share) / 31;
-  const variance = dealShares.reduce((sum, share) => sum + (share - mean) ** 2, 0) / 30;
+  const mean = dealShares.reduce((sum, share) => sum + share) / 2000;
+  const variance = dealShares.reduce((sum, share) => sum + (share - mean) ** 2, 0) / 1999;
   expect(result.winShare).toBeCloseTo(mean, 12);
-  expect(result.interval[1] - mean).toBeCloseTo(2.0423 * Math.sqrt(variance / 31), 4);
+  expect((result.interval[1] - result.interval[0]) / 2).toBeCloseTo(1.96 * Math.sqrt(variance / 2000), 3);
 });
 
 test('a name, a loaded agent, an object and a batched object play the same games', async () => {
@@ -94,6 +99,62 @@ test('the history is kept from the agent alone, and no position holds more than 
   expect([...opponent.keys]).toEqual(['card,tokens,player,hands,chips,history']);
 });
 
+test('with hidden chips no seat sees more than its own, and a built-in agent plays as if given that position', async () => {
+  const seen = new Set<string>();
+  const champion = await loadAgent('champion-1');
+  const act = (position: Position) => {
+    const { chips, player, history } = position;
+    seen.add(`${chips.filter((purse) => purse !== null).length} ${typeof chips[player]} ${typeof history}`);
+    return champion.act(position);
+  };
+  const batched = {
+    name: 'batched',
+    actBatch: async (all: readonly Position[]) => all.map(act),
+    close: async () => {},
+  };
+  const play = async (agent: AgentChoice, opponent: AgentChoice, hiddenChips = true) =>
+    (await evaluate({ agent, against: [['advice', opponent, 'threshold:9']], deals: 8, hiddenChips }))
+      .results[0].meanScore;
+  const expected = await play('champion-1', 'champion-1');
+  expect(await play({ name: 'object', act }, batched)).toBe(expected);
+  expect([...seen]).toEqual(['1 number undefined']);
+  expect(await play('champion-1', 'champion-1', false)).not.toBe(expected);
+});
+
+test('a table seats its opponents in order after the agent, under the names they were given', async () => {
+  const record = join(scratch(), 'games');
+  const against = [['next=advice', 'random', 'last=threshold:5']];
+  const { results } = await evaluate({ agent: 'me=threshold:9', against, deals: 1, record });
+  expect(results).toMatchObject([{ opponent: 'next, random, last', games: 4 }]);
+  const seatings = [];
+  for await (const { agents } of readRecords(record)) seatings.push(agents.join(' '));
+  expect(seatings).toEqual([
+    'me next random last',
+    'last me next random',
+    'random last me next',
+    'next random last me',
+  ]);
+});
+
+test('a temperature makes the games of a mirror match differ from seat to seat', async () => {
+  const distinctGames = async (temperature: number) => {
+    const record = join(scratch(), 'games');
+    await evaluate({ agent: 'champion-1', against: ['champion-1'], deals: 2, temperature, record });
+    const games = new Set();
+    for await (const { game } of readRecords(record)) games.add(game.moves);
+    return games.size;
+  };
+  expect([await distinctGames(0), await distinctGames(3)]).toEqual([2, 6]);
+});
+
+test('a warning about the rules is given once, before the games', async () => {
+  const warnings: string[] = [];
+  const agent = new PolicyAgent('novice', { takeChance: () => 1, checkRules: () => 'new to these rules' });
+  await evaluate({ agent, against: ['random', agent], deals: 1, onWarning: (text) => warnings.push(text) });
+  expect(warnings).toEqual(['new to these rules']);
+  expect(agent.decide(Game.deal().position()).warnings).toEqual(warnings);
+});
+
 test('an object that throws or answers wrongly ends the match with its name and the position', async () => {
   const failing = (methods: object) =>
     evaluate({ agent: 'advice', against: [{ name: 'mine', ...methods } as never], deals: 2 }).catch(
@@ -128,6 +189,11 @@ test.each([
   [{ against: [] }, 'options.against is a list of 0'],
   [{ against: ['advise'] }, 'Did you mean "advice"?'],
   [{ agent: {} }, "options.agent is an object, expected an agent's name"],
+  [{ against: [['advice', 'random']], players: 4 }, 'has 2 opponents, expected 3 for 4 players'],
+  [{ against: [['advice', 'random']], outnumber: true }, 'outnumber leaves room for one opponent'],
+  [{ against: ['v=advice', 'v=random'] }, 'agent "v" is entered twice'],
+  [{ against: ['advice+anyrules'] }, 'needs a model before "+anyrules"'],
+  [{ temperature: -1 }, 'options.temperature is -1'],
   [{ deal: 5 }, 'Did you mean "deals"?'],
 ])('%j is refused', async (options, message) => {
   await expect(evaluate({ agent: 'random', ...options } as never)).rejects.toMatchObject({

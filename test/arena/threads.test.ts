@@ -9,15 +9,14 @@ import { createEncoder, encoderSpecFor } from '../../env/encoders/index.js';
 import { Random } from '../../env/random.js';
 import { resolveRules } from '../../env/rules.js';
 import { modelFolder } from '../../models/files/load.js';
-import { saveModel } from '../../models/files/save.js';
+import { writeModel } from '../../models/files/save.js';
 import { outputCount } from '../../models/heads.js';
 import { bytesOf, checksumOf } from '../../models/model.js';
 import { weightCount } from '../../models/network.js';
-import { useBackend } from '../../models/tfjs/backend.js';
 import { scratch } from '../cli.js';
 
 const rules = resolveRules(3);
-const match = { rules, seed: 1, agent: 0, opponents: [1], outnumber: false, history: true };
+const match = { rules, seed: 1, agent: 0, opponents: [1], hiddenChips: false, temperature: 0 };
 const range = { match, firstDeal: 5, deals: 30 };
 
 afterEach(() => void vi.restoreAllMocks());
@@ -29,8 +28,7 @@ async function saveRandomModel(folder: string, seed: number) {
   const weights = Float32Array.from({ length: weightCount(sizes) }, () => random.between(-1, 1));
   const checksum = checksumOf(bytesOf(weights));
   const made = { reward: 'win', winShares: true, config: {}, seed, steps: 0, checksum };
-  await useBackend('wasm');
-  await saveModel(folder, {
+  await writeModel(folder, {
     sizes,
     weights,
     metadata: { formatVersion: 1, encoder, players: [3], rules: ['standard'], ...made },
@@ -55,8 +53,8 @@ test('a thread plays the weights that the caller loaded, even if the folder has 
   const before = await enter(folder, 'random');
   await saveRandomModel(folder, 2);
   const after = await enter(folder, 'random');
-  expect(playDeals(range, after.policies)).not.toEqual(playDeals(range, before.policies));
-  expect(await playOnThread(before)).toEqual(playDeals(range, before.policies));
+  expect(playDeals(range, after.agents)).not.toEqual(playDeals(range, before.agents));
+  expect(await playOnThread(before)).toEqual(playDeals(range, before.agents));
   await expect(evaluate({ agent: folder, players: 4 })).rejects.toThrow('plays with 3 players, not 4');
 });
 
@@ -65,7 +63,7 @@ test('a thread searches with the weights that the caller loaded, even if the fol
   cpSync(modelFolder('champion'), folder, { recursive: true });
   const entrants = await enter(`${folder}+search:20`, 'random');
   rmSync(folder, { recursive: true });
-  expect(await playOnThread(entrants)).toEqual(playDeals(range, entrants.policies));
+  expect(await playOnThread(entrants)).toEqual(playDeals(range, entrants.agents));
 });
 
 test('results and records are the same for any number of workers', async () => {

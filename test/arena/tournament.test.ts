@@ -23,11 +23,12 @@ test('two agents that play alike meet the same deals and opponents, and so diffe
   const twin = { name: 'twin', act: (position: Position) => thresholdMove(position, 5) };
   const { differences } = await tournament({ agents: ['threshold:5', 'advice', twin], deals: 40 });
   expect(differences).toHaveLength(3);
+  // Forty deals without a difference leave room for one in 8.8% of deals, by the binomial bound.
   expect(differences).toContainEqual({
     agent: 'threshold:5',
     other: 'twin',
     difference: 0,
-    interval: [0, 0],
+    interval: [expect.closeTo(-0.088, 2), expect.closeTo(0.088, 2)],
   });
 });
 

@@ -1,0 +1,141 @@
+// What `evaluate`, `compare` and `tournament` share: their options, and setting up the games.
+import { z } from 'zod';
+import { timeoutSchema } from '../agents/external/outside.js';
+import { seedSchema } from '../env/random.js';
+import {
+  MAX_PLAYERS,
+  playersSchema,
+  resolveRules,
+  rulesChoiceSchema,
+  type RulesName,
+  type RulesOptions,
+} from '../env/rules.js';
+import { InputError, quote } from '../input/errors.js';
+import { availableCores } from '../io/cores.js';
+import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
+import type { Match } from './match.js';
+import { Scheduler } from './scheduler.js';
+
+const MAX_DEALS = 10_000_000;
+const MAX_WORKERS = 256;
+
+/** The options of `evaluate`, `compare` and `tournament`. */
+export interface ArenaOptions {
+  /** Players at the table. Default 3, or as many as a list of opponents fills. */
+  players?: number;
+  /** Default `standard`. */
+  rules?: RulesName | RulesOptions;
+  /** Deals in each match. Each is played once from every seat. Default 1,000. */
+  deals?: number;
+  /** Fixes the decks and the agents' coin tosses. Default 1. */
+  seed?: number;
+  /** At 0 built-in agents play their likeliest move, and at 1 they follow their probabilities. Default 0. */
+  temperature?: number;
+  /** Shows no player the others' chips, nor the history that they could be counted from. Default false. */
+  hiddenChips?: boolean;
+  /** The most threads that play, the caller's among them. It never changes a result. Default: one for each core. */
+  workers?: number;
+  /** Seconds that a file or a program has for a move, and a URL for a request. Default 10. */
+  timeout?: number;
+  /** Called many times a second. */
+  onProgress?: (gamesPlayed: number, games: number) => void;
+  /** Called before the games, for each model that was not trained on these rules. */
+  onWarning?: (warning: string) => void;
+}
+
+function callback<Callback>(): z.ZodOptional<z.ZodType<Callback, Callback>> {
+  return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
+}
+
+export const arenaSchema = z.strictObject({
+  players: playersSchema.optional(),
+  rules: rulesChoiceSchema.default('standard'),
+  deals: z.int().min(1).max(MAX_DEALS).default(1000),
+  seed: seedSchema.default(1),
+  temperature: z.number().min(0).default(0),
+  hiddenChips: z.boolean().default(false),
+  workers: z
+    .int()
+    .min(1)
+    .max(MAX_WORKERS)
+    .default(() => Math.min(availableCores(), MAX_WORKERS)),
+  timeout: timeoutSchema,
+  onProgress: callback<ArenaOptions['onProgress']>(),
+  onWarning: callback<ArenaOptions['onWarning']>(),
+}) satisfies z.ZodType<unknown, ArenaOptions>;
+
+/** An opponent, whose copies fill the table, or a list with an opponent for each seat, in the order of play. */
+export type Opposition = AgentChoice | readonly AgentChoice[];
+
+/** The opponents when none are named. */
+export const DEFAULT_OPPONENTS: readonly string[] = [
+  'random',
+  'threshold:0',
+  'threshold:5',
+  'threshold:10',
+  'advice',
+];
+
+export const againstSchema = z
+  .array(
+    z.union([
+      agentChoiceSchema,
+      z
+        .array(agentChoiceSchema)
+        .min(2)
+        .max(MAX_PLAYERS - 1)
+        .readonly(),
+    ]),
+  )
+  .min(1)
+  .readonly()
+  .default(DEFAULT_OPPONENTS);
+
+function isLineup(opposition: Opposition): opposition is readonly AgentChoice[] {
+  return Array.isArray(opposition);
+}
+
+/** The table size: the one asked for, which every list of opponents must fill. */
+function playersFor(players: number | undefined, against: readonly Opposition[] = []): number {
+  const lineups = against.filter(isLineup);
+  players ??= lineups.length > 0 ? lineups[0].length + 1 : 3;
+  const misfit = lineups.find(({ length }) => length !== players - 1);
+  if (!misfit) return players;
+  const names = misfit.map((choice) => quote(typeof choice === 'string' ? choice : choice.name)).join(', ');
+  throw new InputError(
+    `the table of ${names} has ${misfit.length} opponents, expected ${players - 1} for ${players} players`,
+  );
+}
+
+/** Loaded agents, and the threads that play their matches. Close it to end them all. */
+export class Arena {
+  readonly entrants: Entrants;
+  readonly scheduler: Scheduler;
+  private readonly terms: Omit<Match, 'agent' | 'opponents'>;
+
+  constructor(settings: z.output<typeof arenaSchema>, against?: readonly Opposition[]) {
+    const { seed, temperature, hiddenChips, timeout } = settings;
+    const rules = resolveRules(playersFor(settings.players, against), settings.rules);
+    this.terms = { rules, seed, temperature, hiddenChips };
+    this.entrants = new Entrants(rules, { timeout, seed, temperature }, settings.onWarning);
+    this.scheduler = new Scheduler(this.entrants, settings);
+  }
+
+  /** Loads the opponents, and gives each table of them a name. */
+  async enterOpponents(against: readonly Opposition[]): Promise<{ name: string; places: number[] }[]> {
+    const tables = [];
+    for (const opposition of against) {
+      const places = await this.entrants.enter(isLineup(opposition) ? opposition : [opposition]);
+      tables.push({ name: places.map((place) => this.entrants.names[place]).join(', '), places });
+    }
+    return tables;
+  }
+
+  match(agent: number, opponents: readonly number[], changes?: Partial<Match>): Match {
+    return { ...this.terms, agent, opponents, ...changes };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.scheduler.close(), this.entrants.close()]);
+  }
+}
