@@ -1,8 +1,7 @@
-// Memory and tensors over a run of ten times the default length, or of the steps given.
+// Memory over a run of ten times the default length, or of the steps given.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import * as tf from '@tensorflow/tfjs-core';
 import { printTable } from '../cli/print.js';
 import { resolveConfig } from '../training/config.js';
 import { train } from '../training/train.js';
@@ -17,14 +16,9 @@ await train({
   onProgress(metrics) {
     if (metrics.steps < (steps * (rows.length + 1)) / 10) return;
     const megabytes = Math.round(process.memoryUsage.rss() / 1e6);
-    rows.push([
-      compact(metrics.steps),
-      megabytes,
-      tf.memory().numTensors,
-      compact(metrics.steps / metrics.seconds),
-    ]);
+    rows.push([compact(metrics.steps), megabytes, compact(metrics.steps / metrics.seconds)]);
   },
 });
 rmSync(out, { recursive: true });
-printTable(['steps', 'resident MB', 'tensors', 'steps/s so far'], rows);
+printTable(['steps', 'resident MB', 'steps/s so far'], rows);
 console.log(`The peak was ${Math.round(process.resourceUsage().maxRSS / 1000)} MB.`);

@@ -1,10 +1,9 @@
 // A run of its own on a second thread, which shows what two cores give when they share no work at all.
 import { parentPort, workerData } from 'node:worker_threads';
-import { useBackend } from '../models/tfjs/backend.js';
+
 import { Trainer } from '../training/ppo/trainer.js';
 import type { TrainerState } from '../training/state.js';
 
-await useBackend('wasm');
 const trainer = await Trainer.start(workerData as TrainerState, 1);
 
 async function iterate(iterations: number): Promise<void> {

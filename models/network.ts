@@ -1,3 +1,5 @@
+import { FLOAT, type Kernels, startKernels } from './kernels.js';
+
 /** A dense layer, and where its weights lie in the flat list of all weights: the kernel, row by row, then the bias. */
 export interface Layer {
   readonly inputs: number;
@@ -22,8 +24,6 @@ export function layersOf(sizes: readonly number[]): Layer[] {
 export function weightCount(sizes: readonly number[]): number {
   return layersOf(sizes).reduce((_, layer) => layer.end, 0);
 }
-
-import { FLOAT, type Kernels, startKernels } from './kernels.js';
 
 /**
  * A dense ReLU network on the SIMD kernels, for up to `capacity` rows at a time. It gives what the tfjs model

@@ -16,6 +16,8 @@ import { learningOf } from './training/tiny.js';
 describe('a run of format version 1', () => {
   const run = packageFile('test', 'fixtures', 'run-v1');
 
+  const RESUMED = 'sha256:9c2f9c88dca12978b2fd292c351e629eac38b7cbc45cfc1c4657e6a08cd40b8d';
+
   it('has a model that answers as it always did', async () => {
     const { policy } = await loadPolicyAgent(run);
     const { table } = readPosition({
@@ -40,10 +42,22 @@ describe('a run of format version 1', () => {
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
   });
 
-  it('resumes to its end, and keeps its metrics', async () => {
+  it('resumes to the weights that its release gives, and keeps its metrics', async () => {
     const resume = scratch();
     cpSync(run, resume, { recursive: true });
     expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: { steps: 4000 } });
+    expect((await loadModel(resume)).metadata.checksum).toBe(RESUMED);
     expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
+  });
+});
+
+describe('a config of format version 1', () => {
+  // It starts from the champion of its day, and one of its members can end a game before the learner moves.
+  it('trains the weights that its release gives', async () => {
+    const config = packageFile('test', 'fixtures', 'config-v1.json');
+    const { folder } = await train({ config, workers: 1, out: scratch() });
+    expect((await loadModel(folder)).metadata.checksum).toBe(
+      'sha256:a0644e46a344b009c4702096278daf8651a0fcb89d974f3c37d615fb8b993637',
+    );
   });
 });

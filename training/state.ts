@@ -17,6 +17,7 @@ import { sitsAt, tableSizesOf, tablesOf, type TrainConfig } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
 import { resolveReward } from './ppo/reward.js';
 import type { RolloutState } from './ppo/rollout.js';
+import { agentOfVersion } from './versions.js';
 
 export interface OptimizerState {
   readonly firstMoment: Float32Array;
@@ -114,7 +115,7 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   const choice = await resolveEncoder(config.encoder);
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
-  const { metadata, sizes, weights } = await loadModel(modelFolder(start));
+  const { metadata, sizes, weights } = await loadModel(modelFolder(agentOfVersion(config, start)));
   const { hiddenChips: _, ...own } = metadata.encoder;
   const name = typeof choice === 'string' ? choice : choice.name;
   const widths = sizes.slice(1, -1);
@@ -188,7 +189,7 @@ export async function initialState(config: TrainConfig): Promise<TrainerState> {
   const members = await Promise.all(
     config.league.members.map((member) =>
       resolveOpponent(
-        member.agent,
+        agentOfVersion(config, member.agent),
         tables.filter((table) => sitsAt(member, table)),
       ),
     ),

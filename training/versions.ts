@@ -80,3 +80,8 @@ export function isVersion1(settings: unknown): boolean {
 export function withVersionDefaults<Settings>(settings: Settings): Settings | Group {
   return isGroup(settings) && isVersion1(settings) ? fill(fill(settings, VERSION_1), NEUTRAL) : settings;
 }
+
+/** An agent's name as a config means it. In version 1, `champion` is the champion of that release. */
+export function agentOfVersion({ formatVersion }: { formatVersion: number }, name: string): string {
+  return formatVersion === 1 ? name.replace(/^champion(?=$|\+search)/, 'champion-1') : name;
+}

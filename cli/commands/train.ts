@@ -13,6 +13,14 @@ async function run({ rules, ...flags }: Flags): Promise<void> {
   await printRun(result, flags.workers);
 }
 
+export function backendFlag(): Option {
+  return new Option('--backend <name>', 'what the run is computed on (default: wasm)').choices([
+    'wasm',
+    'tensorflow',
+    'webgpu',
+  ]);
+}
+
 // No flag has a default of its own, since a flag that is given overrides the config file.
 export function addTrain(program: Command): void {
   program
@@ -28,12 +36,7 @@ export function addTrain(program: Command): void {
     .option('--steps <count>', 'decisions to play in all (default: 12M)', wholeNumber)
     .option('--seed <number>', 'the same seed gives the same weights (default: 1)', seedNumber)
     .addOption(workersFlag())
-    .addOption(
-      new Option('--backend <name>', 'what computes the gradients (default: wasm)').choices([
-        'wasm',
-        'tensorflow',
-      ]),
-    )
+    .addOption(backendFlag())
     .option('--preset <name>', 'default, quick, strong, all-tables or self-play')
     .option('--config <file>', 'settings as JSON or YAML; flags override them')
     .option('--start <model>', 'fine-tune this model instead of starting from nothing')

@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import fc from 'fast-check';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, vi } from 'vitest';
 import { Random } from '../../env/random.js';
 import { Network } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
@@ -35,6 +35,24 @@ it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits a
     }),
     SEEDED,
   );
+});
+
+it('gives the same bits without WebAssembly, also for sums too long for one list of terms', async () => {
+  vi.resetModules();
+  vi.stubGlobal('WebAssembly', undefined);
+  const { Network: PlainNetwork } = await import('../../models/network.js');
+  const sizes = [2051, 70, 33, 7];
+  const plain = new PlainNetwork(sizes, 3);
+  vi.unstubAllGlobals();
+  const outputs = [plain, new Network(sizes, 3)].map((network) => {
+    const random = new Random(1);
+    network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));
+    network.inputs.set(network.inputs.map(() => (random.chance(0.3) ? 0 : random.between(-1, 1))));
+    network.forward(3);
+    return [...network.outputs];
+  });
+  expect(new Set(outputs[0]).size).toBe(21);
+  expect(outputs[0]).toEqual(outputs[1]);
 });
 
 it('leaves the process’s error handlers as they were', () => {

@@ -1,10 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../agents/baselines.js';
+import { Episode } from '../../env/episode.js';
+import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
+import { readPosition } from '../../env/read-position.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
-import { Style } from '../../training/league/styles.js';
+import { evolve, initialPopulation, traitsOf } from '../../training/league/population.js';
+import { Style, TRAIT_RANGES } from '../../training/league/styles.js';
+import { readCheckpoint } from '../../training/run/checkpoint.js';
 import { initialState } from '../../training/state.js';
+import { train } from '../../training/train.js';
+import { checksumIn, learningOf, stopAfter, TINY, tiny } from './tiny.js';
 
 describe('League', () => {
   it('draws tables and opponents in the proportions of the config', async () => {
@@ -39,5 +46,154 @@ describe('League', () => {
     ]) {
       expect(Math.abs(actual - expected)).toBeLessThan(0.015);
     }
+  });
+});
+
+const ALONE = { selfPlay: 0, scripted: 0, evolved: 0, snapshots: 0, mixed: 0, outnumber: 0 };
+
+describe('a table', () => {
+  it('can seat the learner everywhere but in one place', async () => {
+    const league = { ...ALONE, members: ['advice'], outnumber: 0.3 };
+    const tables = new League(await initialState(resolveConfig({ players: 5, league })), [advicePolicy]);
+    const random = new Random(1);
+    const learners = Array.from(
+      { length: 4000 },
+      () => tables.draw(random, 0).seats.filter((seat) => !seat).length,
+    );
+    expect(new Set(learners)).toEqual(new Set([1, 4]));
+    expect(learners.filter((count) => count === 4).length / 4000).toBeCloseTo(0.3, 1);
+  });
+
+  it.each([
+    [2, false],
+    [1, true],
+  ])('of format version %i shows the learner a game that is over: %s', async (formatVersion, isShown) => {
+    const state = await initialState(
+      resolveConfig({ formatVersion, league: { ...ALONE, members: ['random'] } }),
+    );
+    const episode = new Episode(new League(state, [{ takeChance: () => 1 }]));
+    const starts = Array.from({ length: 20 }, () => (episode.start(), episode.game.over));
+    expect(starts.includes(true)).toBe(isShown);
+  });
+
+  it('rates an evolved style by the games in which the learner was alone against it', async () => {
+    const league = new League(await initialState(resolveConfig({ league: { ...ALONE, evolved: 1 } })), []);
+    const tallies = league.startTallies();
+    const matchup = league.draw(new Random(1), 0);
+    // Seat 1 takes the only card, so seats 0 and 2 share the win.
+    const rules = { minCard: 9, maxCard: 9, removed: 0 };
+    const { table } = Game.restore({ players: 3, rules, deck: [9], firstPlayer: 1, moves: 't' });
+    league.ended(matchup, table);
+    league.ended({ ...matchup, seats: [null, matchup.seats[1], null] }, table);
+    expect(tallies.filter(({ games }) => games > 0)).toEqual([{ games: 1, wins: 210 }]);
+  });
+});
+
+describe('a style', () => {
+  const plain = Object.fromEntries(Object.keys(TRAIT_RANGES).map((name) => [name, 0]));
+  // The price is 24 − 4 = 20, with 20 of 24 cards to come. The 23 would link the card to the hand.
+  const { table } = readPosition({
+    card: 24,
+    tokens: 4,
+    player: 0,
+    hands: [[22], [30], [32]],
+    chips: [10, 2, 17],
+  });
+  const takes = (traits: object) =>
+    new Style({ ...plain, rivalLimit: Infinity, ...traits } as never).takeChance(table, new Random(1)) === 1;
+
+  it.each([
+    [{ perPoint: 0.5 }, 12],
+    [{ perPointEarly: 0.75 }, 15],
+    [{ comfortableChips: 12, perChipShort: 2 }, 4],
+    [{ comfortableChips: 7, perChipSpare: -1 }, -3],
+    [{ perOpenNeighbour: 3 }, 3],
+    [{ perLink: 5 }, 5],
+    [{ perRivalChipShort: -2 }, -4],
+    [{ perLead: 32 }, 3],
+  ])('with %j pays %d more', (traits, more) => {
+    expect([20 - more, 19.9 - more].map((base) => takes({ ...traits, base }))).toEqual([true, false]);
+  });
+
+  it('milks a card until a rival would be tempted', () => {
+    // The second rival would pay 18.
+    const milker = { base: 30, milksUpTo: 20, rivalPerPoint: 0.5 };
+    expect([5.9, 6].map((rivalLimit) => takes({ ...milker, rivalLimit }))).toEqual([false, true]);
+  });
+});
+
+describe('evolution', () => {
+  const config = resolveConfig({ players: [3, 5], league: { evolved: 1 } });
+
+  it('moves each table size toward the styles that beat the learner there', () => {
+    const random = new Random(1);
+    let population = initialPopulation(config);
+    for (let generation = 0; generation < 10; generation++) {
+      const tallies = population.map(({ genes }, index) => ({
+        games: 200,
+        wins: 200 * 420 * (index < 32 ? genes[0] : 1 - genes[0]),
+      }));
+      population = evolve(population, tallies, random);
+    }
+    const medianBase = (from: number) =>
+      population
+        .slice(from, from + 32)
+        .map((style) => traitsOf(style).base)
+        .toSorted((a, b) => a - b)[16];
+    expect(medianBase(0)).toBeLessThan(-6);
+    expect(medianBase(32)).toBeGreaterThan(10);
+  });
+
+  it('waits until every style has been rated', () => {
+    const population = initialPopulation(config);
+    const tallies = population.map((_, index) => ({ games: index % 32 === 0 ? 1 : 500, wins: index }));
+    const genesOf = (styles: typeof population) => styles.map(({ genes }) => genes);
+    expect(genesOf(evolve(population, tallies, new Random(1)))).toEqual(genesOf(population));
+  });
+});
+
+describe('a run with the whole league', () => {
+  // Games of three cards, so that the styles are rated and bred several times.
+  const settings = {
+    players: 3,
+    rules: { minCard: 10, maxCard: 14, removed: 2, chips: 2 },
+    steps: 150_000,
+    league: { evolved: 4, responses: 1, rounds: 2, responseSteps: 10_000, outnumber: 0.1 },
+    ppo: { ...TINY.ppo, optimizer: 'muon' },
+  } as const;
+
+  it('trains its best responses, evolves its styles, and resumes in any phase to the same bits', async () => {
+    const whole = await tiny(settings);
+    const phases = learningOf(whole.folder).map(({ response }) => response ?? 0);
+    expect(phases.filter((phase, index) => phase !== phases[index - 1])).toEqual([0, 1, 0, 2, 0]);
+    const { state } = await readCheckpoint(whole.folder);
+    expect(state.responses).toHaveLength(2);
+    expect(state.population.map(({ genes }) => genes)).not.toEqual(
+      initialPopulation(whole.config).map(({ genes }) => genes),
+    );
+
+    // It stops just before a response, inside it, at its last iteration, and after the next has joined.
+    const stops = [
+      phases.indexOf(1),
+      phases.indexOf(1) + 2,
+      phases.lastIndexOf(1) + 1,
+      phases.lastIndexOf(2) + 5,
+    ];
+    const { folder } = await tiny({ ...settings, ...stopAfter(stops[0]) });
+    for (const [index, stop] of stops.slice(1).entries())
+      await train({ resume: folder, workers: 1 + (index % 2), ...stopAfter(stop - stops[index]) });
+    await train({ resume: folder, workers: 1 });
+    expect(await checksumIn(folder)).toBe(await checksumIn(whole.folder));
+    expect(learningOf(folder)).toEqual(learningOf(whole.folder));
+  });
+
+  it.each([
+    [{ responses: 1 }, 'rounds of 0 and responses of 1, expected both above 0 or both 0'],
+    [
+      { responses: 1, rounds: 2, responseSteps: '6M' },
+      'expected less than steps (12000000), which include them',
+    ],
+  ])('refuses %j', (league, message) => {
+    expect(() => resolveConfig({ steps: '12M', league })).toThrow(message);
   });
 });

@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { loadModel } from '../../models/files/load.js';
 import type { TrainSettings } from '../../training/config.js';
+import { train, type TrainOptions } from '../../training/train.js';
+import { scratch } from '../cli.js';
 
 /** A run of a fraction of a second that still has every part: tables, shards, snapshots and evaluations. */
 export const TINY = {
@@ -19,4 +22,13 @@ export function learningOf(folder: string) {
     .trim()
     .split('\n')
     .map((line) => ({ ...JSON.parse(line), seconds: 0, stepsPerSecond: 0, phases: 0 }));
+}
+
+export const checksumIn = async (folder: string) => (await loadModel(folder)).metadata.checksum;
+export const tiny = (options: TrainOptions = {}) =>
+  train({ ...TINY, workers: 1, out: scratch(), ...options });
+
+export function stopAfter(iterations: number): TrainOptions {
+  const controller = new AbortController();
+  return { signal: controller.signal, onProgress: () => --iterations === 0 && controller.abort() };
 }

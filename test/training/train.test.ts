@@ -5,23 +5,14 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
 import { unpack } from '../../io/msgpack.js';
 import { loadModel } from '../../models/files/load.js';
-import { exploit } from '../../training/exploit.js';
-import { train, type TrainOptions } from '../../training/train.js';
+import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
-import { learningOf, TINY } from './tiny.js';
+import { checksumIn, learningOf, stopAfter, TINY, tiny } from './tiny.js';
 
-const checksumIn = async (folder: string) => (await loadModel(folder)).metadata.checksum;
 const contentsOf = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => statSync(join(folder, file)).isFile())
     .map((file) => [file, readFileSync(join(folder, file), 'base64')]);
-const tiny = (options: TrainOptions = {}) => train({ ...TINY, workers: 1, out: scratch(), ...options });
-
-function stopAfter(iterations: number): TrainOptions {
-  const controller = new AbortController();
-  return { signal: controller.signal, onProgress: () => --iterations === 0 && controller.abort() };
-}
-
 describe('train', () => {
   let whole: string;
   beforeAll(async () => {
@@ -179,18 +170,5 @@ describe('train', () => {
       'has format version 3',
     );
     await expect(train({ resume: scratch() })).rejects.toThrow('there is no run to resume');
-  });
-});
-
-describe('exploit', () => {
-  it('finds the weakness of a threshold bot', async () => {
-    const { result } = await exploit({
-      agent: 'threshold:0',
-      steps: '1.5M',
-      deals: 200,
-      workers: 1,
-      out: scratch(),
-    });
-    expect(result?.interval[0]).toBeGreaterThan(0.6);
   });
 });

@@ -18,8 +18,9 @@ export type Learning = Iteration['statistics'] &
 /** No sound run comes near this, and a network within it cannot overflow to answer NaN. */
 const MAX_WEIGHT = 1e4;
 
-function startLearner(state: TrainerState, workers: number): Promise<Learner> {
-  return CpuLearner.start(state, workers);
+async function startLearner(state: TrainerState, workers: number): Promise<Learner> {
+  if (state.config.backend !== 'webgpu') return CpuLearner.start(state, workers);
+  return (await import('../gpu/learner.js')).GpuLearner.start(state);
 }
 
 /** A run, one iteration at a time: its schedule, its league and its rounds of best responses. It touches no file. */

@@ -3,15 +3,17 @@ import { InputError, quote } from '../../input/errors.js';
 import { isEncoderFile, loadEncoder } from '../../models/files/encoders.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import { mergeSettings } from '../settings.js';
-import { initialState } from '../state.js';
+import { initialState, type TrainerState } from '../state.js';
 import { readCheckpoint } from './checkpoint.js';
 import { claimEmpty, claimRun, newRunFolder } from './folder.js';
 import { runLoop, type TrainResult } from './loop.js';
 
 type Controls = Parameters<typeof runLoop>[3];
 
-/** Only the tensorflow backend needs tfjs, which is slow to load. */
-async function startBackend({ backend }: TrainConfig): Promise<void> {
+/** Fails if the run's backend cannot carry it out. The optional ones are slow to load, so they wait until now. */
+async function startBackend(state: TrainerState): Promise<void> {
+  const { backend } = state.config;
+  if (backend === 'webgpu') await (await import('../gpu/learner.js')).checkGpuRun(state);
   if (backend === 'tensorflow') await (await import('../../models/tfjs/backend.js')).useBackend(backend);
 }
 
@@ -27,7 +29,7 @@ export async function startRun(
     );
   }
   const state = await initialState(config);
-  await startBackend(config);
+  await startBackend(state);
   const folder = out ?? (await newRunFolder());
   const lock = await claimEmpty(folder);
   try {
@@ -54,8 +56,14 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
       );
     }
     if (state.encoder.custom && isEncoderFile(config.encoder)) await loadEncoder(config.encoder);
-    await startBackend(config);
-    return await runLoop(folder, lock, { state: { ...state, config }, logs }, controls);
+    // A best response that is in training moves to the new backend too.
+    const response = state.response && {
+      ...state.response,
+      config: { ...state.response.config, backend: config.backend },
+    };
+    const resumed = { ...state, config, response };
+    await startBackend(resumed);
+    return await runLoop(folder, lock, { state: resumed, logs }, controls);
   } finally {
     lock.release();
   }

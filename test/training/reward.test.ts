@@ -1,0 +1,51 @@
+import { describe, expect, it } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { Game } from '../../env/game.js';
+import { resolveConfig } from '../../training/config.js';
+import { outcomeReward } from '../../training/ppo/reward.js';
+import { scheduleAt } from '../../training/ppo/schedule.js';
+import { tiny } from './tiny.js';
+
+describe('the schedule', () => {
+  const ppo = { learningRate: 0.5, finalLearningRate: 0.25, entropy: 0.75, finalEntropy: 0.25 };
+  const config = resolveConfig({ steps: 1000, shaping: 0.625, finalShaping: 0.125, ppo });
+
+  it.each([
+    [0, 0.5, 0.75, 0.625],
+    [250, 0.4375, 0.625, 0.375],
+    [500, 0.375, 0.5, 0.125],
+    [1000, 0.25, 0.25, 0.125],
+    [1200, 0.25, 0.25, 0.125],
+  ])('after %i of 1,000 steps', (steps, learningRate, entropy, shaping) => {
+    expect(scheduleAt(config, steps)).toEqual({ learningRate, entropy, shaping });
+  });
+});
+
+describe('the reward of a game', () => {
+  // Seat 0 passes and seat 1 takes the 21, so with 4 chips each the scores are −3, 16 and −4.
+  const rules = { minCard: 21, maxCard: 21, removed: 0, chips: 4 };
+  const { table } = Game.restore({ players: 3, rules, deck: [21], firstPlayer: 0, moves: 'pt' });
+  const margins = [9 / 64, -19.5 / 64, 10.5 / 64];
+
+  it.each([
+    ['win', 0, [0, 0, 1]],
+    ['win', 0.25, margins.map((margin, seat) => 0.75 * +(seat === 2) + 0.25 * (1 / 3 + margin))],
+    ['margin', 0.25, margins],
+    ['score', 0.25, [3 / 64, -16 / 64, 4 / 64]],
+  ] as const)('is %s with a shaping of %d', (reward, shaping, expected) => {
+    expected.forEach((value, seat) =>
+      expect(outcomeReward(reward, shaping, table, seat)).toBeCloseTo(value, 12),
+    );
+  });
+});
+
+it.each(['margin', 'score'])(
+  'training on %s ends with a lower score than the bots that it met',
+  async (reward) => {
+    const league = { selfPlay: 0, scripted: 0, evolved: 0, snapshots: 0, members: ['threshold:0'] };
+    const { folder } = await tiny({ reward, players: 3, rules: 'standard', steps: 200_000, league });
+    const score = async (agent: string) =>
+      (await evaluate({ agent, against: ['threshold:0'], deals: 100, workers: 1 })).results[0].meanScore;
+    expect(await score(folder)).toBeLessThan((await score('threshold:0')) - 20);
+  },
+);
