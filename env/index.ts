@@ -18,7 +18,13 @@ export {
   type ObservationChoice,
   type ObservationName,
 } from './gym/observation.js';
-export type { EnvOptions, NoThanksEnvOptions, ResetOptions, VectorEnvOptions } from './gym/options.js';
+export type {
+  AutoresetMode,
+  EnvOptions,
+  NoThanksEnvOptions,
+  ResetOptions,
+  VectorEnvOptions,
+} from './gym/options.js';
 export type { RewardContext, RewardFunction, RewardName } from './gym/reward-tracker.js';
 export { NoThanksEnv, type NoThanksEnvState, type ResetResult, type StepResult } from './gym/single-env.js';
 export type { Box, Discrete, MultiBinary, PositionSpace, Space } from './gym/spaces.js';

@@ -6,17 +6,16 @@ export function addEnv(program: Command): void {
     .description('run an environment for another program, in MessagePack on stdin and stdout')
     .addHelpText('after', '\nThe Python package starts this for you. docs/python.md describes the protocol.')
     .action(async () => {
-      const [{ InputError }, { answerRequests }, { loadLocalAgent }] = await Promise.all([
+      const [{ InputError }, { answerRequests }] = await Promise.all([
         import('../../input/errors.js'),
-        import('../../env/gym/protocol.js'),
-        import('../../agents/external/load.js'),
+        import('../bridge/protocol.js'),
       ]);
       if (process.stdin.isTTY)
         throw new InputError('"nothanks env" talks to a program, not a terminal: see docs/python.md');
       // Whatever a user's bot prints would corrupt the replies, so it goes to stderr.
       const send = process.stdout.write.bind(process.stdout);
       process.stdout.write = process.stderr.write.bind(process.stderr);
-      for await (const reply of answerRequests(process.stdin, loadLocalAgent)) {
+      for await (const reply of answerRequests(process.stdin)) {
         await new Promise((written) => send(reply, written));
       }
       // A timer left by a bot must not keep the process alive once its client has gone.

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf, quote } from '../../input/errors.js';
-import { validate } from '../../input/validate.js';
+import { validate, validateExact } from '../../input/validate.js';
 import { seedSchema } from '../random.js';
 import type { ResetOptions } from './options.js';
 
@@ -99,7 +99,7 @@ function playGame(env: CheckedEnv, maxSteps: number, seed?: number): string[] {
   const schemas = resultSchemas(env);
   const isBatch = env.numEnvs !== undefined;
   const read = (call: 'reset' | 'step', result: unknown): Seen => {
-    const seen = validate(schemas[call], result, `${call}()`);
+    const seen = validateExact(schemas[call], result, `${call}()`);
     demand(
       env.observationSpace.contains(seen.observation),
       `${call}() gave an observation outside its space`,

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { type Action, ACTIONS } from '../action.js';
-import { Game, type GameState, gameStateSchema } from '../game.js';
+import { Game, type GameState, gameStateSchema, readStart } from '../game.js';
+import { type Position, positionSchema } from '../position.js';
 import { freshSeed, Random, type RandomState, randomStateSchema } from '../random.js';
 import { isSameRules, type Rules } from '../rules.js';
 import {
@@ -58,10 +59,16 @@ export interface TurnResult<Value> extends Turn<Value> {
 /** A `MultiAgentEnv` as plain data. It gives away the deck. */
 export interface MultiAgentEnvState extends StateHeader {
   game: GameState;
+  /** Where the game's moves start, if `reset` was given a position. */
+  position?: Position;
   dealRandom: RandomState;
 }
 
-const stateSchema = stateHeaderSchema.extend({ game: gameStateSchema, dealRandom: randomStateSchema });
+const stateSchema = stateHeaderSchema.extend({
+  game: gameStateSchema,
+  position: positionSchema.optional(),
+  dealRandom: randomStateSchema,
+});
 
 /** The game turn by turn. The caller makes every move of every seat, forced takes included. */
 export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
@@ -93,9 +100,11 @@ export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
   /** Deals a game. */
   reset(options: ResetOptions = {}): Turn<Observation<Name>> {
     checkOpen(this.phase, 'reset');
-    const { seed } = validate(resetOptionsSchema, options, 'options');
+    const { seed, position } = validate(resetOptionsSchema, options, 'options');
+    if (position) readStart(position, this.rules, 'options.position');
     if (seed !== undefined) this.dealRandom.reseed(seed, 'deal');
     this.game.redeal(this.rules, this.dealRandom, this.options.firstPlayer);
+    if (position) this.game.continueFrom(position);
     this.phase = 'playing';
     return this.turn();
   }
@@ -134,7 +143,9 @@ export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
   /** The game and the generator of the deals, as data that survives JSON. */
   save(): MultiAgentEnvState {
     checkStarted(this.phase, 'save');
-    return { ...this.header, game: this.game.save(), dealRandom: this.dealRandom.save() };
+    const { game } = this;
+    const origin = game.origin && { position: structuredClone(game.origin) };
+    return { ...this.header, game: game.save(), ...origin, dealRandom: this.dealRandom.save() };
   }
 
   /** Goes on from a state saved at the same table. A bad state throws and changes nothing. */
@@ -142,9 +153,11 @@ export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
     checkOpen(this.phase, 'restore');
     const saved = validate(stateSchema, state, 'state');
     checkSameTable(saved, this.header);
-    const game = Game.restore(saved.game);
+    const game = Game.restore({ ...saved.game, moves: '' });
     if (!isSameRules(game.table.rules, this.rules))
-      throw new InputError('state.game has other players or rules than state.table names');
+      throw new InputError('state.game has other players or rules than the state itself');
+    if (saved.position) game.continueFrom(saved.position);
+    for (const move of saved.game.moves) game.play(move === 't' ? 'take' : 'pass');
     this.game = game;
     this.dealRandom.restore(saved.dealRandom);
     this.phase = game.over ? 'ended' : 'playing';

@@ -68,7 +68,7 @@ export function createObserver<Name extends ObservationChoice>(
   return observer as Observer<Name>;
 }
 
-const encodeOptionsSchema = z.strictObject({
+export const encodeOptionsSchema = z.strictObject({
   observation: encoderChoiceSchema(ENCODER_NAMES).default('planes'),
   hiddenChips: z.boolean().default(false),
 });

@@ -4,6 +4,7 @@ import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
 import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema } from '../encoders/index.js';
 import type { Matchmaker } from '../episode.js';
 import { checkFirstPlayer } from '../game.js';
+import { positionSchema } from '../position.js';
 import { seedSchema } from '../random.js';
 import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
 import { OBSERVATION_NAMES, type ObservationChoice, type ObservationName } from './observation.js';
@@ -40,12 +41,17 @@ export interface NoThanksEnvOptions<
   temperature?: number;
 }
 
+/** When a batch deals a finished game again: in the step that ends it, or in the next one. */
+export type AutoresetMode = 'same-step' | 'next-step';
+
 /** The options of a batch of games. */
 export interface VectorEnvOptions extends NoThanksEnvOptions<EncoderChoice> {
   /** How many games run at once, up to 65,536. */
   numEnvs: number;
-  /** The caller moves for every seat, and there are no opponents. Default false. */
+  /** The caller moves for every seat but the last ones, which any `opponents` take, one each. Default false. */
   selfPlay?: boolean;
+  /** Default `same-step`. */
+  autoresetMode?: AutoresetMode;
   /** Every call returns the same arrays, overwritten, and allocates nothing. Default false. */
   reuseBuffers?: boolean;
 }
@@ -78,12 +84,19 @@ export const vectorOptionsSchema = singleOptionsSchema.extend({
   observation: encoderChoiceSchema(ENCODER_NAMES).default('planes'),
   numEnvs: z.int().min(1).max(MAX_ENVS),
   selfPlay: z.boolean().default(false),
+  autoresetMode: z.enum(['same-step', 'next-step']).default('same-step'),
   reuseBuffers: z.boolean().default(false),
 }) satisfies z.ZodType<VectorEnvOptions>;
 
-export const resetOptionsSchema = z.strictObject({ seed: seedSchema.optional() });
+export const resetOptionsSchema = z.strictObject({
+  seed: seedSchema.optional(),
+  position: positionSchema.optional(),
+});
 
-/** A seed, 0 too, restarts the stream of games. Without one the stream goes on. */
+/**
+ * A `seed`, 0 too, restarts the stream of games. Without one the stream goes on.
+ * With a `position`, the game starts there, and only the cards to come are dealt.
+ */
 export type ResetOptions = z.input<typeof resetOptionsSchema>;
 
 export function rulesOf({ players, rules, firstPlayer }: z.output<typeof envOptionsSchema>): Rules {
@@ -93,13 +106,12 @@ export function rulesOf({ players, rules, firstPlayer }: z.output<typeof envOpti
 
 const COIN: Policy = { takeChance: () => 0.5 };
 
-/** Arranges every game alike: the learner and its opponents, or in self-play the caller everywhere. */
+/** Arranges every game alike: the learner and its opponents, or in self-play the caller wherever no opponent sits. */
 export function matchmakerOf(
   rules: Rules,
   options: z.output<typeof singleOptionsSchema> & { selfPlay?: boolean },
 ): Matchmaker {
   const { opponents, selfPlay, firstPlayer, temperature } = options;
-  if (opponents && selfPlay) throw new InputError('options has both opponents and selfPlay, expected one');
   if (opponents && opponents.length >= rules.players) {
     throw new InputError(
       `options.opponents has ${opponents.length} agents, expected at most ${rules.players - 1} for ${rules.players} players`,
@@ -107,8 +119,9 @@ export function matchmakerOf(
   }
   const policies = opponents?.map(policyOf) ?? [COIN];
   for (const policy of policies) policy.checkRules?.(rules);
+  const firstOpponent = selfPlay ? rules.players - (opponents?.length ?? 0) : LEARNER + 1;
   const seats = Array.from({ length: rules.players }, (_, seat) =>
-    selfPlay || seat === LEARNER ? null : policies[(seat - 1) % policies.length],
+    seat < firstOpponent ? null : policies[(seat - firstOpponent) % policies.length],
   );
   const matchup = { rules, seats, firstPlayer, temperature, history: true };
   return { round: 0, draw: () => matchup };

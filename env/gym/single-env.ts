@@ -3,6 +3,7 @@ import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { type Action, ACTIONS, isTake } from '../action.js';
 import { Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
+import { readStart } from '../game.js';
 import { freshSeed } from '../random.js';
 import {
   createObserver,
@@ -90,10 +91,11 @@ export class NoThanksEnv<Name extends ObservationChoice = 'planes'> {
   /** Deals a game. If it ends before the learner has a turn, the first step reports that, with the reward. */
   reset(options: ResetOptions = {}): ResetResult<Observation<Name>> {
     checkOpen(this.phase, 'reset');
-    const { seed } = validate(resetOptionsSchema, options, 'options');
+    const { seed, position } = validate(resetOptionsSchema, options, 'options');
+    if (position) readStart(position, this.episode.matchup.rules, 'options.position');
     if (seed !== undefined) this.episode.seed(seed);
     this.phase = 'failed';
-    this.episode.start();
+    this.episode.start(position);
     this.phase = 'playing';
     return this.view();
   }

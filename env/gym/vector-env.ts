@@ -3,10 +3,18 @@ import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
 import { encoderFor } from '../encoders/index.js';
-import { EpisodeBatch, episodeStateSchema, type Matchmaker } from '../episode.js';
+import { Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
+import { readStart } from '../game.js';
+import { positionSchema } from '../position.js';
 import { freshSeed, seedSchema } from '../random.js';
 import { boxOf } from './observation.js';
-import { LEARNER, matchmakerOf, rulesOf, type VectorEnvOptions, vectorOptionsSchema } from './options.js';
+import {
+  type AutoresetMode,
+  matchmakerOf,
+  rulesOf,
+  type VectorEnvOptions,
+  vectorOptionsSchema,
+} from './options.js';
 import {
   checkOpen,
   checkPlaying,
@@ -20,16 +28,25 @@ import {
 } from './lifecycle.js';
 import { renderTable } from './render.js';
 import { type Box, Discrete, MultiBinary } from './spaces.js';
-import { type VectorResetResult, type VectorStepResult, VectorWriter } from './vector-writer.js';
+import { type VectorResetResult, type VectorStepResult, VectorWriter, viewerOf } from './vector-writer.js';
 
 const resetSchema = z.strictObject({
   seed: z.union([seedSchema, z.array(seedSchema.nullable())]).optional(),
+  position: z.union([positionSchema, z.array(positionSchema.nullable())]).optional(),
+  mask: z.array(z.boolean()).optional(),
 });
 
-/** Game i restarts from `seed` + i, or from item i of a list. Without a seed, or at a null, its stream goes on. */
+/**
+ * Game i restarts from `seed` + i, or from item i of a list. Without a seed, or at a null, its stream goes on.
+ * A `position`, or item i of a list, is where it starts. With a `mask`, only the games marked true are dealt again.
+ */
 export type VectorResetOptions = z.input<typeof resetSchema>;
 
-const stateSchema = stateHeaderSchema.extend({ episodes: z.array(episodeStateSchema) });
+const stateSchema = stateHeaderSchema.extend({
+  episodes: z.array(episodeStateSchema),
+  /** The games that the next step deals again. */
+  ended: z.array(z.int().min(0)).optional(),
+});
 
 /** A `VectorEnv` as plain data. It gives away the decks. */
 export type VectorEnvState = z.output<typeof stateSchema>;
@@ -39,8 +56,11 @@ export type VectorEnvState = z.output<typeof stateSchema>;
  * Forced takes happen by themselves, so both actions are always legal.
  */
 export class VectorEnv {
-  /** The step that ends a game returns its reward, with the first observation of the next game. */
-  readonly autoresetMode = 'same-step';
+  /**
+   * Under `same-step`, the step that ends a game returns the first observation of the next. Under `next-step` it
+   * returns the last one, and the following step ignores its action and deals.
+   */
+  readonly autoresetMode: AutoresetMode;
   readonly numEnvs: number;
   readonly players: number;
   readonly actionSpace: MultiBinary;
@@ -51,7 +71,9 @@ export class VectorEnv {
   private readonly header: StateHeader;
   private readonly matchmaker: Matchmaker;
   private readonly writer: VectorWriter;
-  private readonly batch: EpisodeBatch;
+  private readonly episodes: readonly Episode[];
+  /** By game: 1 if its end has been reported, and the next step deals it again. */
+  private readonly ended: Uint8Array;
   private phase: Phase = 'new';
 
   constructor(options: VectorEnvOptions) {
@@ -59,6 +81,7 @@ export class VectorEnv {
     const { numEnvs, players, observation, hiddenChips, firstPlayer } = this.options;
     const rules = rulesOf(this.options);
     const encoder = encoderFor(observation, rules, hiddenChips);
+    this.autoresetMode = this.options.autoresetMode;
     this.numEnvs = numEnvs;
     this.players = players;
     this.actionSpace = new MultiBinary(numEnvs);
@@ -67,23 +90,31 @@ export class VectorEnv {
     this.header = stateHeader(rules, firstPlayer);
     this.matchmaker = matchmakerOf(rules, this.options);
     this.writer = new VectorWriter(encoder, this.options);
-    this.batch = new EpisodeBatch(numEnvs, this.matchmaker, this.writer);
+    this.episodes = Array.from({ length: numEnvs }, () => new Episode(this.matchmaker));
+    this.ended = new Uint8Array(numEnvs);
     const seed = freshSeed();
-    this.batch.episodes.forEach((episode, index) => episode.seed(seed, index));
+    this.episodes.forEach((episode, index) => episode.seed(seed, index));
   }
 
-  /** Deals every game anew. */
+  /** Deals every game anew, or those of a mask. */
   reset(options: VectorResetOptions = {}): VectorResetResult {
     checkOpen(this.phase, 'reset');
-    const { seed } = validate(resetSchema, options, 'options');
-    if (Array.isArray(seed)) this.checkOneEach(seed, 'options.seed');
-    this.batch.episodes.forEach((episode, index) => {
-      const own = typeof seed === 'number' ? seed + index : seed?.[index];
-      if (typeof own === 'number') episode.seed(own);
+    const { seed, position, mask } = validate(resetSchema, options, 'options');
+    for (const [name, value] of Object.entries({ seed, position, mask }))
+      if (Array.isArray(value)) this.checkOneEach(value, `options.${name}`);
+    if (mask?.includes(false)) checkStarted(this.phase, 'reset only some games');
+    [position].flat().forEach((start, index) => {
+      const label = Array.isArray(position) ? `options.position[${index}]` : 'options.position';
+      if (start) readStart(start, this.episodes[0].matchup.rules, label);
     });
     this.phase = 'failed';
-    this.writer.begin();
-    this.batch.start();
+    this.episodes.forEach((episode, index) => {
+      if (mask?.[index] === false) return;
+      const own = typeof seed === 'number' ? seed + index : seed?.[index];
+      if (typeof own === 'number') episode.seed(own);
+      episode.start(Array.isArray(position) ? (position[index] ?? undefined) : position);
+      this.ended[index] = 0;
+    });
     return this.started();
   }
 
@@ -97,7 +128,7 @@ export class VectorEnv {
     }
     this.phase = 'failed';
     this.writer.begin();
-    this.batch.step(actions);
+    for (let index = 0; index < this.numEnvs; index++) this.stepGame(index, actions[index] === TAKE);
     this.phase = 'playing';
     return this.writer.result;
   }
@@ -105,17 +136,21 @@ export class VectorEnv {
   /** Each game's table as text. */
   render(): string[] {
     checkStarted(this.phase, 'render');
-    const { hiddenChips, selfPlay } = this.options;
-    return this.batch.episodes.map(({ game }) => {
-      const viewer = selfPlay ? game.player : LEARNER;
-      return renderTable(game.table, hiddenChips ? viewer : undefined);
-    });
+    const { hiddenChips } = this.options;
+    return this.episodes.map((episode) =>
+      renderTable(episode.game.table, hiddenChips ? viewerOf(episode) : undefined),
+    );
   }
 
   /** The games and the generators of the deals and the opponents, as data that survives JSON. */
   save(): VectorEnvState {
     checkStarted(this.phase, 'save');
-    return { ...this.header, episodes: this.batch.episodes.map((episode) => episode.save()) };
+    const ended = [...this.ended.keys()].filter((index) => this.ended[index]);
+    return {
+      ...this.header,
+      episodes: this.episodes.map((episode) => episode.save()),
+      ...(ended.length > 0 && { ended }),
+    };
   }
 
   /** Goes on from a state saved at the same table. A bad state throws and changes nothing. */
@@ -124,13 +159,15 @@ export class VectorEnv {
     const saved = validate(stateSchema, state, 'state');
     checkSameTable(saved, this.header);
     this.checkOneEach(saved.episodes, 'state.episodes');
-    for (const episode of saved.episodes) {
-      if (restoredEpisode(this.matchmaker, episode).game.over && this.options.selfPlay)
-        throw new InputError('state.episodes holds a finished game, which self-play never waits on');
-    }
-    this.batch.episodes.forEach((episode, index) => episode.restore(saved.episodes[index]));
-    this.writer.begin();
-    this.batch.observe();
+    const isOver = saved.episodes.map((episode) => restoredEpisode(this.matchmaker, episode).game.over);
+    const { ended = [] } = saved;
+    if (ended.length > 0 && this.autoresetMode === 'same-step')
+      throw new InputError('the state was saved under next-step autoreset, expected same-step');
+    if (!ended.every((index) => isOver[index]))
+      throw new InputError('state.ended lists a game that is not over');
+    this.episodes.forEach((episode, index) => episode.restore(saved.episodes[index]));
+    this.ended.fill(0);
+    for (const index of ended) this.ended[index] = 1;
     return this.started();
   }
 
@@ -147,7 +184,28 @@ export class VectorEnv {
     this.phase = 'closed';
   }
 
+  private stepGame(index: number, take: boolean): void {
+    const { writer, ended } = this;
+    const episode = this.episodes[index];
+    if (ended[index]) {
+      ended[index] = 0;
+      episode.start();
+    } else {
+      const actor = viewerOf(episode);
+      episode.step(take);
+      writer.stepped(index, episode, actor);
+      if (episode.game.over) {
+        if (this.autoresetMode === 'same-step') episode.start();
+        else ended[index] = 1;
+      }
+    }
+    writer.observe(index, episode);
+  }
+
   private started(): VectorResetResult {
+    this.phase = 'failed';
+    this.writer.begin();
+    this.episodes.forEach((episode, index) => this.writer.observe(index, episode));
     this.phase = 'playing';
     const { observations, seats } = this.writer.result;
     return { observations, seats };

@@ -1,5 +1,5 @@
 import type { Encoder } from '../encoders/encoder.js';
-import type { BatchListener, Episode } from '../episode.js';
+import type { Episode } from '../episode.js';
 import type { Table } from '../table.js';
 import { LEARNER, type VectorEnvOptions } from './options.js';
 import { RewardTracker } from './reward-tracker.js';
@@ -18,7 +18,7 @@ export interface VectorStepResult extends VectorResetResult {
   rewards: Float32Array;
   /** A row for each game, by seat: the rewards of all the seats that the caller plays. Self-play needs these. */
   seatRewards: Float32Array;
-  /** By game: 1 if the step ended it. Its row of `observations` then shows the next game. */
+  /** By game: 1 if the step ended it. Under same-step autoreset, its row of `observations` shows the next game. */
   terminated: Uint8Array;
   /** By game: always 0, since every game ends by itself. */
   truncated: Uint8Array;
@@ -30,12 +30,16 @@ export interface VectorStepResult extends VectorResetResult {
   finalWinShares: Float32Array;
 }
 
-type Settings = Required<
-  Pick<VectorEnvOptions, 'numEnvs' | 'players' | 'reward' | 'selfPlay' | 'reuseBuffers'>
->;
+type Settings = Required<Pick<VectorEnvOptions, 'numEnvs' | 'players' | 'reward' | 'reuseBuffers'>>;
+
+/** The seat whose view the caller gets: the one to move, or the learner's if a game has ended at an opponent. */
+export function viewerOf({ game, matchup }: Episode): number {
+  const { player } = game.table;
+  return matchup.seats[player] === null ? player : LEARNER;
+}
 
 /** Writes what happens in a batch of games into flat arrays. */
-export class VectorWriter implements BatchListener {
+export class VectorWriter {
   result: VectorStepResult;
   private readonly size: number;
   private readonly trackers: readonly RewardTracker[];
@@ -57,23 +61,23 @@ export class VectorWriter implements BatchListener {
     else this.result = this.allocate();
   }
 
-  observe(index: number, { game }: Episode): void {
-    const { table } = game;
-    const seat = this.settings.selfPlay ? table.player : LEARNER;
+  /** Game `index` waits for its next action. */
+  observe(index: number, episode: Episode): void {
+    const { table } = episode.game;
+    const seat = viewerOf(episode);
     this.result.seats[index] = seat;
     this.encoder.write(table, seat, this.result.observations, index * this.size);
     if (this.dense) this.trackers[index].mark(table);
   }
 
-  stepped(index: number, { game }: Episode, mover: number): void {
+  /** Game `index` has played a step for `actor`. If that ended it, it has not been dealt again yet. */
+  stepped(index: number, { game, matchup }: Episode, actor: number): void {
     const { table } = game;
     if (!this.dense && !table.over) return;
-    const { players, selfPlay } = this.settings;
+    const { players } = this.settings;
     const { rewards, seatRewards } = this.result;
-    // In a game that ended before the learner's first turn, `mover` is an opponent.
-    const actor = selfPlay ? mover : LEARNER;
     for (let seat = 0; seat < players; seat++) {
-      if (selfPlay || seat === actor)
+      if (matchup.seats[seat] === null)
         seatRewards[index * players + seat] = this.trackers[index].pay(table, seat);
     }
     rewards[index] = seatRewards[index * players + actor];

@@ -45,5 +45,3 @@ export async function writeModel(folder: string, model: Model): Promise<void> {
     if (file !== name && WEIGHTS_FILE.test(file)) await rm(join(folder, file), { force: true });
   }
 }
-
-export { writeModel as saveModel };

@@ -1,13 +1,32 @@
-"""Gymnasium environments for No Thanks!. The games run in Node, behind `nothanks env`."""
+"""Environments, the arena and models for No Thanks!. The games run in Node, behind `nothanks env`."""
 
 import gymnasium
 
-from ._env import ENV_ID, NoThanksEnv
+from ._env import NoThanksEnv
 from ._errors import AgentError, BridgeError
+from ._models import load_model, save_model
+from ._tools import Decisions, encode, evaluate, load_encoder, read_records
 from ._vector import NoThanksVectorEnv
 
-__all__ = ["AgentError", "BridgeError", "NoThanksEnv", "NoThanksVectorEnv"]
+__all__ = [
+    "AgentError",
+    "BridgeError",
+    "Decisions",
+    "NoThanksEnv",
+    "NoThanksVectorEnv",
+    "encode",
+    "evaluate",
+    "load_encoder",
+    "load_model",
+    "read_records",
+    "save_model",
+]
 
 gymnasium.register(
-    ENV_ID, entry_point="nothanks_rl:NoThanksEnv", vector_entry_point="nothanks_rl:NoThanksVectorEnv"
+    "NoThanks-v0", entry_point="nothanks_rl:NoThanksEnv", vector_entry_point="nothanks_rl:NoThanksVectorEnv"
+)
+gymnasium.register(
+    "NoThanks-v1",
+    entry_point="nothanks_rl:NoThanksEnv",
+    vector_entry_point="nothanks_rl._vector:next_step_vector_env",
 )

@@ -6,18 +6,23 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ._bridge import Bridge, Observation, Opponents, check_render_mode
+from ._bridge import Encoder, EnvBridge, Name, Observation, Opponents, Rules, reset_options, wire_seed
+from ._render import RENDER_MODES, check_render_mode, render
 
-ENV_ID = "NoThanks-v0"
 
-
-def _info(reply: dict[str, Any]) -> dict[str, Any]:
+def outcome_info(reply: dict[str, Any]) -> dict[str, Any]:
     if not (outcome := reply["info"]):
         return {}
     return {
         "scores": np.array(outcome["scores"], np.int16),
         "win_shares": np.array(outcome["winShares"], np.float32),
     }
+
+
+def wire_action(action: object) -> object:
+    """`Discrete` contains True and False, and a comparison is a natural policy."""
+    plain = action.tolist() if hasattr(action, "tolist") else action
+    return int(plain) if isinstance(plain, bool) else plain
 
 
 class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
@@ -28,7 +33,7 @@ class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
     """
 
     # Gymnasium declares this on the instance, and reads it from the class.
-    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -36,13 +41,13 @@ class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
         players: int = 3,
         opponents: Opponents | None = None,
         temperature: float = 0,
-        rules: str | Mapping[str, object] = "standard",
+        rules: Rules = "standard",
         first_player: int | None = None,
         reward: str = "win",
-        observation: str = "planes",
+        observation: Encoder = "planes",
         hidden_chips: bool = False,
         render_mode: str | None = None,
-        command: Sequence[str] | None = None,
+        command: Sequence[Name] | None = None,
         timeout: float | None = 60,
     ) -> None:
         check_render_mode(render_mode)
@@ -56,7 +61,7 @@ class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
             "observation": observation,
             "hidden_chips": hidden_chips,
         }
-        self._bridge = Bridge(options, command, timeout)
+        self._bridge = EnvBridge(options, command, timeout)
         self._playing = False
         self.observation_names = self._bridge.observation_names
         self.observation_space = self._bridge.observation_space
@@ -64,34 +69,36 @@ class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
         self.render_mode = render_mode
         # With a spec, an environment made without `gymnasium.make` can be made again, as `check_env` does.
         kwargs = {**options, "render_mode": render_mode, "command": command, "timeout": timeout}
-        self.spec = dataclasses.replace(gymnasium.spec(ENV_ID), kwargs=kwargs)
+        self.spec = dataclasses.replace(gymnasium.spec("NoThanks-v1"), kwargs=kwargs)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Deals a game. A seed gives the same games as it does in TypeScript."""
-        if options:
-            raise ValueError(f"options is {options!r}, but reset takes none")
+        """Deals a game, from `options["position"]` if given. A seed gives the same games as in TypeScript."""
+        (position,) = reset_options(options, "position")
+        seed = int(seed) if isinstance(seed, np.integer) else seed
         super().reset(seed=seed)
-        return self._start(self._bridge.call("reset", seed=seed))
+        return self._start(self._bridge.call("reset", seed=wire_seed(seed), position=position))
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Plays a move, and on to the next choice. The last step's info has `scores` and `win_shares`."""
         if not self._playing:
             raise ResetNeeded("cannot step: no game is under way, so call reset() first")
-        reply = self._bridge.call("step", action=action)
+        reply = self._bridge.call("step", action=wire_action(action))
         self._playing = not reply["terminated"]
+        if self.render_mode == "human":
+            self.render()
         return (
             reply["observation"],
             float(reply["reward"]),
             reply["terminated"],
             reply["truncated"],
-            _info(reply),
+            outcome_info(reply),
         )
 
     def render(self) -> Any:
-        """The table as text, if `render_mode` is "ansi"."""
-        return self._bridge.call("render")["text"] if self.render_mode else None
+        """The table: as text under "ansi", as a picture under "rgb_array", and printed under "human"."""
+        return render(self._bridge.call("render")["text"], self.render_mode) if self.render_mode else None
 
     def save(self) -> dict[str, Any]:
         """The game and its generators, as data that survives JSON."""
@@ -107,4 +114,6 @@ class NoThanksEnv(gymnasium.Env[Observation, int | np.integer[Any]]):
 
     def _start(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
         self._playing = not reply["info"]
-        return reply["observation"], _info(reply)
+        if self.render_mode == "human":
+            self.render()
+        return reply["observation"], outcome_info(reply)

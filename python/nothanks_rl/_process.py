@@ -17,6 +17,24 @@ _HEADER = 4
 _REPLY_LIMIT = 1 << 29
 _GRACE_SECONDS = 2
 
+# Holds a reply, or why there is none.
+_Mailbox = queue.SimpleQueue[bytes | str]
+
+
+def _round_trip(request: bytes, stdin: IO[bytes], stdout: IO[bytes]) -> bytes | str:
+    """The reply, or why there is none."""
+    with contextlib.suppress(OSError):
+        stdin.write(len(request).to_bytes(_HEADER, "big") + request)
+        stdin.flush()
+        header = stdout.read(_HEADER)
+        length = int.from_bytes(header, "big")
+        if length >= _REPLY_LIMIT:
+            return f"wrote {header!r}, which starts no reply"
+        reply = stdout.read(length)
+        if len(header) == _HEADER and len(reply) == length:
+            return reply
+    return "ended unexpectedly"
+
 
 class Process:
     """A child that answers each frame with a frame.
@@ -24,17 +42,25 @@ class Process:
     Threads work the pipes, because only waiting on a thread has a timeout on every platform.
     """
 
-    def __init__(self, command: Sequence[str], timeout: float | None) -> None:
+    def __init__(self, command: Sequence[str], folder: str | None, timeout: float | None) -> None:
         pipe = subprocess.PIPE
         try:
-            self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+            # In a group of its own, the child does not get the Ctrl-C that is meant for Python.
+            self._child = subprocess.Popen(
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=folder,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
         except OSError as error:
             raise BridgeError(f"cannot start {command[0]!r}: {error.strerror}") from error
-        self._timeout = timeout
-        self._owner = os.getpid()
+        self.owner = os.getpid()
         self._stopped: str | None = None
-        self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._replies: queue.SimpleQueue[bytes | str] = queue.SimpleQueue()
+        self._timeout = None if timeout is None else min(timeout, threading.TIMEOUT_MAX)
+        self._requests: queue.SimpleQueue[tuple[bytes, _Mailbox] | None] = queue.SimpleQueue()
         self._last_words: deque[str] = deque(maxlen=20)
         self._listener = threading.Thread(target=self._listen, args=(self._child.stderr,), daemon=True)
         self._listener.start()
@@ -43,27 +69,23 @@ class Process:
         ).start()
 
     def exchange(self, request: bytes) -> bytes:
-        if os.getpid() != self._owner:
-            raise BridgeError("an environment cannot cross a fork: make it in the process that uses it")
         if self._stopped:
             raise BridgeError(self._stopped)
+        # With a mailbox for each request, the reply to one that Ctrl-C cut short reaches no other.
+        mailbox: _Mailbox = queue.SimpleQueue()
+        self._requests.put((request, mailbox))
         try:
-            self._requests.put(request)
-            reply = self._replies.get(timeout=self._timeout)
+            reply = mailbox.get(timeout=self._timeout)
         except queue.Empty:
             reason = f"nothanks env gave no answer in {self._timeout} s, and was stopped"
             self.stop(reason)
             raise BridgeError(reason) from None
-        except BaseException:
-            # The reply would be mistaken for the next request's.
-            self.stop("a call was interrupted, so nothanks env was stopped")
-            raise
         if isinstance(reply, bytes):
             return reply
         raise BridgeError(self._explain(reply))
 
     def stop(self, reason: str = "the environment is closed") -> None:
-        if self._stopped or os.getpid() != self._owner:
+        if self._stopped or os.getpid() != self.owner:
             return
         self._stopped = reason
         self._requests.put(None)
@@ -79,21 +101,14 @@ class Process:
         return "\n".join([f"nothanks env {problem}", *self._last_words])
 
     def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
-        problem = "ended unexpectedly"
+        problem = None
         with contextlib.suppress(OSError), stdin, stdout:
-            while (request := self._requests.get()) is not None:
-                stdin.write(len(request).to_bytes(_HEADER, "big") + request)
-                stdin.flush()
-                header = stdout.read(_HEADER)
-                length = int.from_bytes(header, "big")
-                if length >= _REPLY_LIMIT:
-                    problem = f"wrote {header!r}, which starts no reply"
-                    break
-                reply = stdout.read(length)
-                if len(header) < _HEADER or len(reply) < length:
-                    break
-                self._replies.put(reply)
-        self._replies.put(problem)
+            while (item := self._requests.get()) is not None:
+                request, mailbox = item
+                reply = problem or _round_trip(request, stdin, stdout)
+                if isinstance(reply, str):
+                    problem = reply
+                mailbox.put(reply)
 
     def _listen(self, stderr: IO[bytes]) -> None:
         with stderr:

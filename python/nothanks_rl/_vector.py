@@ -8,36 +8,59 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ._bridge import Bridge, Observation, Opponents, check_render_mode
+from ._bridge import Encoder, EnvBridge, Name, Observation, Opponents, Rules, reset_options, wire_seed
+from ._render import RENDER_MODES, check_render_mode, render
+
+_AUTORESET_MODES = {AutoresetMode.SAME_STEP: "same-step", AutoresetMode.NEXT_STEP: "next-step"}
 
 
-def _final_info(reply: dict[str, Any], terminated: NDArray[np.bool_]) -> dict[str, Any]:
+def _read_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    for mode, name in _AUTORESET_MODES.items():
+        if given in (mode, mode.value, name):
+            return mode
+    raise ValueError(f"autoreset_mode is {given!r}, expected AutoresetMode.SAME_STEP or NEXT_STEP")
+
+
+def _outcomes(reply: dict[str, Any], terminated: NDArray[np.bool_]) -> dict[str, Any]:
     """The ends of games, laid out as in Gymnasium's vector environments. The reply has only their rows."""
-    observations = np.full(len(terminated), None, object)
-    for index, row in zip(np.flatnonzero(terminated), reply["finalObservations"], strict=True):
-        observations[index] = row
     outcome = {}
     for name, rows in ("scores", reply["finalScores"]), ("win_shares", reply["finalWinShares"]):
         outcome[name] = np.zeros((len(terminated), rows.shape[1]), rows.dtype)
         outcome[name][terminated] = rows
         outcome[f"_{name}"] = terminated.copy()
+    return outcome
+
+
+def _final_info(reply: dict[str, Any], terminated: NDArray[np.bool_]) -> dict[str, Any]:
+    observations = np.full(len(terminated), None, object)
+    for index, row in zip(np.flatnonzero(terminated), reply["finalObservations"], strict=True):
+        observations[index] = row
     return {
         "final_obs": observations,
         "_final_obs": terminated.copy(),
-        "final_info": outcome,
+        "final_info": _outcomes(reply, terminated),
         "_final_info": terminated.copy(),
     }
 
 
-class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
-    """`num_envs` games in one Node process, with same-step autoreset. The options are `NoThanksEnv`'s.
+def wire_actions(actions: ArrayLike) -> object:
+    """Bytes are quicker. Anything but zeros and ones goes as it is, for Node to name the fault."""
+    moves = np.asarray(actions)
+    takes = moves == 1
+    return takes.tobytes() if moves.ndim == 1 and np.all(takes | (moves == 0)) else moves
 
-    With `self_play` the caller moves for every seat: info then has `seat`, the seat to move in each game, and
-    `seat_rewards`, a row of all seats' rewards for each game.
+
+class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+    """`num_envs` games in one Node process. The options are `NoThanksEnv`'s.
+
+    With `self_play` the caller moves for every seat but the last ones, which any `opponents` take. Info then
+    has `seat`, the seat to move in each game, and `seat_rewards`, a row of all seats' rewards for each game.
     """
 
     # Gymnasium declares this on the instance, and reads it from the class.
-    metadata = {"render_modes": ["ansi"], "render_fps": 1, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+    # Gymnasium closes a vector environment when it is collected, even if `__init__` never ran.
+    closed = True
 
     def __init__(
         self,
@@ -46,20 +69,22 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         players: int = 3,
         opponents: Opponents | None = None,
         self_play: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         temperature: float = 0,
-        rules: str | Mapping[str, object] = "standard",
+        rules: Rules = "standard",
         first_player: int | None = None,
         reward: str = "win",
-        observation: str = "planes",
+        observation: Encoder = "planes",
         hidden_chips: bool = False,
         render_mode: str | None = None,
-        command: Sequence[str] | None = None,
+        command: Sequence[Name] | None = None,
         timeout: float | None = 60,
     ) -> None:
-        # Gymnasium closes a vector environment when it is collected, even if it was never made.
-        self.closed = True
         check_render_mode(render_mode)
+        self.autoreset_mode = _read_autoreset_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         options = {
+            "autoreset_mode": _AUTORESET_MODES[self.autoreset_mode],
             "num_envs": num_envs,
             "players": players,
             "opponents": opponents,
@@ -71,48 +96,55 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             "observation": observation,
             "hidden_chips": hidden_chips,
         }
-        self._bridge = Bridge(options, command, timeout)
-        self._self_play = self_play
+        self._bridge = EnvBridge(options, command, timeout)
+        self.self_play = self_play
         self._playing = False
         self.closed = False
-        self.num_envs = num_envs
+        self.num_envs = int(num_envs)
         self.render_mode = render_mode
         self.observation_names = self._bridge.observation_names
         self.single_observation_space = self._bridge.observation_space
         self.single_action_space = spaces.Discrete(2)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Deals every game anew. Game i uses `seed` + i, or item i of a list."""
-        if options:
-            raise ValueError(f"options is {options!r}, but reset takes none")
-        reply = self._bridge.call("reset", seed=seed)
-        super().reset(seed=seed if isinstance(seed, int) else None)
-        return self._start(reply)
+        """Deals every game anew. Game i uses `seed` + i, or item i of a list.
+
+        `options["position"]` is where they start, or a list by game. `options["reset_mask"]` picks the games.
+        """
+        position, mask = reset_options(options, "position", "reset_mask")
+        seed = int(seed) if isinstance(seed, np.integer) else seed
+        seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        sent = [wire_seed(one) for one in seeds] if isinstance(seeds, Sequence) else seeds
+        return self._start(self._bridge.call("reset", seed=sent, position=position, mask=mask))
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
-        """Plays a move in every game. A game that ends is dealt again, and its end is in info."""
+        """Plays a move in every game. `autoreset_mode` says when a game that ends is dealt again."""
         if not self._playing:
             raise ResetNeeded("cannot step: no game is under way, so call reset() first")
-        moves = np.asarray(actions)
-        takes = moves == 1
-        # Bytes are quicker. Anything else goes as it is, for the environment to name the fault.
-        as_bytes = moves.ndim == 1 and np.all(takes | (moves == 0))
-        reply = self._bridge.call("step", action=takes.tobytes() if as_bytes else moves)
+        reply = self._bridge.call("step", action=wire_actions(actions))
         terminated = reply["terminated"].view(np.bool_)
         info = self._seat_info(seat=reply["seats"], seat_rewards=reply["seatRewards"])
         if terminated.any():
-            info |= _final_info(reply, terminated)
+            ends = _final_info if self.autoreset_mode == AutoresetMode.SAME_STEP else _outcomes
+            info |= ends(reply, terminated)
+        if self.render_mode == "human":
+            self.render()
         return reply["observations"], reply["rewards"], terminated, reply["truncated"].view(np.bool_), info
 
     def render(self) -> tuple[Any, ...] | None:
-        """Each game's table as text, if `render_mode` is "ansi"."""
-        return tuple(self._bridge.call("render")["text"]) if self.render_mode else None
+        """Each game's table, as `NoThanksEnv.render` gives it."""
+        if not self.render_mode:
+            return None
+        frames = tuple(render(text, self.render_mode) for text in self._bridge.call("render")["text"])
+        return None if self.render_mode == "human" else frames
 
     def save(self) -> dict[str, Any]:
         """The games and their generators, as data that survives JSON."""
@@ -128,9 +160,16 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
 
     def _start(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
         self._playing = True
+        if self.render_mode == "human":
+            self.render()
         return reply["observations"], self._seat_info(seat=reply["seats"])
 
     def _seat_info(self, **arrays: NDArray[Any]) -> dict[str, Any]:
-        if not self._self_play:
+        if not self.self_play:
             return {}
         return arrays | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in arrays}
+
+
+def next_step_vector_env(num_envs: int, **options: Any) -> NoThanksVectorEnv:
+    """The batch of `NoThanks-v1`, whose default is Gymnasium's own."""
+    return NoThanksVectorEnv(num_envs, **{"autoreset_mode": AutoresetMode.NEXT_STEP, **options})

@@ -1,4 +1,8 @@
+import copy
 import json
+import pickle
+from collections import deque
+from types import MappingProxyType
 
 import gymnasium
 import numpy as np
@@ -7,6 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from nothanks_rl import NoThanksEnv
+from nothanks_rl._render import _FONT
 
 ONE_CARD = {"minCard": 10, "maxCard": 10, "removed": 0, "chips": 2}
 
@@ -16,6 +21,7 @@ ONE_CARD = {"minCard": 10, "maxCard": 10, "removed": 0, "chips": 2}
     "make",
     [
         lambda: gymnasium.make("NoThanks-v0").unwrapped,
+        lambda: gymnasium.make("NoThanks-v1", render_mode="rgb_array").unwrapped,
         lambda: NoThanksEnv(players=7, opponents="advice", observation="habits", hidden_chips=True),
         lambda: NoThanksEnv(
             rules="tactical", observation="derived", reward="scoreChange", render_mode="ansi"
@@ -69,10 +75,89 @@ def test_a_state_survives_json():
         ({"opponents": ["advise"]}, 'Did you mean "advice"'),
         ({"observation": "position"}, "expected 'planes'"),
         ({"reward": len}, "expected plain data"),
-        ({"render_mode": "human"}, "expected 'ansi' or None"),
+        ({"render_mode": "rgb"}, "expected one of"),
         ({"command": "npx nothanks"}, "expected a list of words"),
     ],
 )
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(ValueError, match=message):
         NoThanksEnv(**options)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_has_the_same_future_wherever_it_is_opened(duplicate, tmp_path, monkeypatch):
+    (tmp_path / "bot.mjs").write_text(
+        "export default (_, random) => (random.next() < 0.2 ? 'take' : 'pass');"
+    )
+    monkeypatch.chdir(tmp_path)
+    with gymnasium.make("NoThanks-v1", opponents="bot.mjs") as env, duplicate(env) as unused:
+        monkeypatch.chdir(tmp_path.parent)
+        assert data_equivalence(env.reset(seed=1), unused.reset(seed=1), exact=True)
+        env.step(0)
+        with duplicate(env) as twin:
+            futures = [[one.step(0), one.step(1), one.reset()] for one in (env, twin)]
+        assert data_equivalence(*futures, exact=True)
+        env.step(1)
+
+
+def test_seeds_of_any_size_repeat_and_differ():
+    with NoThanksEnv(first_player=0) as env:
+
+        def cards(seed):
+            return env.reset(seed=seed)[0].tobytes() + b"".join(env.step(1)[0].tobytes() for _ in range(5))
+
+        seeds = [5, 2**53 + 5, 2**64 - 1, 2**64 + 5, 2**127 + 5, 10**5000]
+        games = [cards(seed) for seed in seeds]
+        assert games == [cards(seed) for seed in seeds]
+        assert len(set(games)) == len(seeds)
+        assert cards(np.int64(5)) == games[0]
+
+
+def test_whatever_the_space_and_the_hints_allow_is_taken():
+    rules = MappingProxyType({"max_card": np.int64(30)})
+    options = {"players": np.int8(4), "opponents": deque(["threshold:-99"]), "hidden_chips": np.True_}
+    with NoThanksEnv(rules=rules, first_player=0, timeout=float("inf"), **options) as env:
+        env.reset(seed=1, options={})
+        taken = env.step(1)
+        for take in True, np.True_, np.uint8(1), np.array(1), "take":
+            env.reset(seed=1)
+            assert data_equivalence(env.step(take), taken)
+        with pytest.warns(UserWarning, match="ignores the options .'level'"):
+            env.reset(options={"level": 3})
+
+
+def test_a_game_starts_from_a_position():
+    rules = {"minCard": 10, "maxCard": 12, "removed": 1, "chips": 2}
+    position = {
+        "card": 11,
+        "tokens": 3,
+        "player": 0,
+        "hands": [[10], [], []],
+        "chips": [1, 1, 1],
+        "rules": rules,
+    }
+    with NoThanksEnv(rules=rules) as env:
+        env.reset(options={"position": position})
+        assert env.step(1)[4]["scores"].tolist() == [6, -1, -1]
+        with pytest.raises(ValueError, match="chips add up to 7"):
+            env.reset(options={"position": {**position, "tokens": 4}})
+
+
+def test_pictures_keep_their_size_and_can_spell_all_of_the_text(capsys):
+    options = {"players": 7, "hidden_chips": True, "rules": {"maxCard": 20}}
+    with (
+        NoThanksEnv(render_mode="rgb_array", **options) as env,
+        NoThanksEnv(render_mode="human", **options) as loud,
+    ):
+        env.reset(seed=1)
+        loud.reset(seed=1)
+        frames = [env.render()]
+        while not env.step(1)[2]:
+            loud.step(1)
+            frames.append(env.render())
+        loud.step(1)
+    assert len({frame.tobytes() for frame in frames}) == len(frames) > 1
+    assert {frame.shape for frame in frames} == {(128, 672, 3)}
+    text = capsys.readouterr().out
+    assert "Game over" in text
+    assert set(text.lower()) <= {*_FONT, " ", "\n"}

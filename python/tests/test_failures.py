@@ -1,4 +1,7 @@
+import os
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -67,3 +70,66 @@ def test_a_closed_environment_says_so():
     env.close()
     with pytest.raises(BridgeError, match="closed"):
         env.reset()
+
+
+def run_alone(code, *arguments):
+    """In a process group of its own, which the code may signal."""
+    subprocess.run(
+        [sys.executable, "-c", code, *arguments],
+        cwd=Path(__file__).parent.parent,
+        start_new_session=True,
+        check=True,
+        timeout=120,
+    )
+
+
+CTRL_C = """
+import os, signal, sys, time
+from nothanks_rl import NoThanksEnv
+signal.signal(signal.SIGINT, signal.default_int_handler)
+idle, busy = NoThanksEnv(), NoThanksEnv(opponents=sys.argv[1], first_player=0)
+first = busy.reset(seed=1)[0]
+try:
+    busy.step(0)
+    time.sleep(60)
+except KeyboardInterrupt:
+    idle.reset()
+    assert (busy.reset(seed=1)[0] == first).all()
+else:
+    sys.exit("there was no interrupt")
+"""
+
+IMPATIENT_BOT = """
+let hasSignalled = false;
+export default () => {
+  if (!hasSignalled) {
+    process.kill(-process.ppid, 'SIGINT');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+  }
+  hasSignalled = true;
+  return 'pass';
+};
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_leaves_idle_and_busy_environments_working(tmp_path):
+    (tmp_path / "bot.mjs").write_text(IMPATIENT_BOT)
+    run_alone(CTRL_C, tmp_path / "bot.mjs")
+
+
+FORK = """
+import multiprocessing
+from nothanks_rl import NoThanksEnv
+env = NoThanksEnv(first_player=0)
+env.reset(seed=1)
+def take(_):
+    return env.step(1)[0]
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert (pool.apply(take, [0]) == take(0)).all()
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
+def test_both_sides_of_a_fork_go_on_from_the_same_state():
+    run_alone(FORK)

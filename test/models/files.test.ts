@@ -9,6 +9,8 @@ import { loadModel } from '../../models/files/load.js';
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import { Network } from '../../models/network.js';
+import { readModel } from '../../models/read-model.js';
+import { memorySource } from '../../models/sources.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { resolveConfig } from '../../training/config.js';
 import { initialState, modelOf } from '../../training/state.js';
@@ -64,6 +66,25 @@ describe('a saved model', () => {
     writeFileSync(join(folder, 'model.json'), JSON.stringify(json));
   };
 
+  it('loads from shards, cut anywhere, in a folder or joined in memory', async () => {
+    const folder = scratch();
+    const json = jsonIn(saved);
+    const weights = readFileSync(weightsIn(saved));
+    json.weightsManifest[0].paths = [0, 1, 2].map((shard) => {
+      const name = `group1-shard${shard + 1}of3.bin`;
+      writeFileSync(
+        join(folder, name),
+        weights.subarray(1001 * shard, shard < 2 ? 1001 * (shard + 1) : undefined),
+      );
+      return name;
+    });
+    writeFileSync(join(folder, 'model.json'), JSON.stringify(json));
+    expect(await loadModel(folder)).toEqual(model);
+    expect(await readModel(memorySource({ json, weights }))).toEqual(model);
+    rmSync(join(folder, 'group1-shard2of3.bin'));
+    await expect(loadModel(folder)).rejects.toThrow('group1-shard2of3.bin is missing');
+  });
+
   it.each<[string, (folder: string) => void]>([
     ['model.json: there is no such file', (folder) => rmSync(join(folder, 'model.json'))],
     ['model.json is not valid JSON', (folder) => truncateSync(join(folder, 'model.json'), 100)],
@@ -78,6 +99,10 @@ describe('a saved model', () => {
     [
       'is unsupported: layer 1 has the activation "tanh"',
       edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh')),
+    ],
+    [
+      'is unsupported: its weights are quantized',
+      edit((json) => (json.weightsManifest[0].weights[0].quantization = { dtype: 'uint8' })),
     ],
     ['a file in the same folder', edit((json) => (json.weightsManifest[0].paths = ['../secret']))],
   ])('is refused with "%s"', async (message, damage) => {

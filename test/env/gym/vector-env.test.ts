@@ -106,8 +106,50 @@ test('bad actions, seeds and states are refused before any game moves', () => {
 
 test.each([
   [{ numEnvs: 1e9 }, 'options.numEnvs is 1000000000, expected at most 65536'],
-  [{ numEnvs: 1, selfPlay: true, opponents: [taker] }, 'both opponents and selfPlay'],
+  [{ numEnvs: 1, selfPlay: true, opponents: [taker, taker, taker] }, 'expected at most 2 for 3 players'],
   [{ numEnvs: 1, observation: 'position' }, 'expected "planes" or "derived" or "habits"'],
 ])('the options %j are refused', (options, message) => {
   expect(() => new VectorEnv(options as never)).toThrow(message);
+});
+
+test('under next-step, a game shows its end, and the step after only deals', () => {
+  const options = { rules: SMALL, opponents: [taker, cautious], reward: 'scoreChange' } as const;
+  const batch = new VectorEnv({ ...options, numEnvs: 1, autoresetMode: 'next-step' });
+  const single = new NoThanksEnv(options);
+  batch.reset({ seed: 1 });
+  single.reset({ seed: 1 });
+  let ended = false;
+  let games = 0;
+  for (let turn = 0; turn < 100; turn++) {
+    const copy = batch.clone();
+    const action = +(turn % 3 === 0);
+    const expected = ended ? { ...single.reset(), reward: 0, terminated: false } : single.step(action);
+    const result = batch.step([action]);
+    expect(copy.step([action])).toEqual(result);
+    expect([result.observations, result.rewards[0], result.terminated[0]]).toEqual([
+      expected.observation,
+      expected.reward,
+      +expected.terminated,
+    ]);
+    ended = expected.terminated;
+    games += +ended;
+  }
+  expect(games).toBeGreaterThan(10);
+  while (!batch.step([1]).terminated[0]);
+  expect(() => new VectorEnv({ ...options, numEnvs: 1 }).restore(batch.save())).toThrow('under next-step');
+});
+
+test('in self-play, opponents take the last seats', () => {
+  const env = new VectorEnv({
+    numEnvs: 8,
+    players: 4,
+    selfPlay: true,
+    opponents: [cautious],
+    reward: 'score',
+  });
+  env.reset({ seed: 1 });
+  const steps = Array.from({ length: 200 }, (_, turn) => env.step(new Uint8Array(8).fill(+(turn % 5 === 0))));
+  expect(new Set(steps.flatMap(({ seats }) => [...seats]))).toEqual(new Set([0, 1, 2]));
+  const { seatRewards, finalScores } = steps.find(({ terminated }) => terminated[0])!;
+  expect([...seatRewards.subarray(0, 4)]).toEqual([...finalScores.subarray(0, 3).map((score) => -score), 0]);
 });

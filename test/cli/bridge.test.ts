@@ -1,10 +1,9 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { loadPolicyAgent } from '../../../agents/external/load.js';
-import { answerRequests } from '../../../env/gym/protocol.js';
-import { pack, unpack } from '../../../io/msgpack.js';
-import { runCli } from '../../cli.js';
-import { ONE_CARD } from './players.js';
+import { answerRequests } from '../../cli/bridge/protocol.js';
+import { pack, unpack } from '../../io/msgpack.js';
+import { runCli } from '../cli.js';
+import { ONE_CARD } from '../env/gym/players.js';
 
 function frameOf(message: unknown) {
   const body = pack(message);
@@ -13,7 +12,7 @@ function frameOf(message: unknown) {
 
 async function replies(chunks: Uint8Array[]) {
   const all: unknown[] = [];
-  for await (const frame of answerRequests(Readable.from(chunks), loadPolicyAgent)) {
+  for await (const frame of answerRequests(Readable.from(chunks))) {
     expect(Buffer.from(frame).readUInt32BE()).toBe(frame.length - 4);
     all.push(unpack(frame.subarray(4)));
   }

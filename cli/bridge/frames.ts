@@ -2,6 +2,14 @@ import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
 import { InputError } from '../../input/errors.js';
 import { STANDARD_MSGPACK } from '../../io/msgpack.js';
 
+export type Numbers = Float32Array | Int32Array | Int16Array | Uint8Array;
+
+/** A typed array as it travels. */
+export function tensor(numbers: Numbers, shape: readonly number[] = [numbers.length]): object {
+  const dtype = numbers[Symbol.toStringTag].replace('Array', '').toLowerCase();
+  return { dtype, shape, data: Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength) };
+}
+
 const HEADER = 4;
 const REQUEST_LIMIT = 64 * 1024 * 1024;
 

@@ -1,0 +1,56 @@
+"""Models' folders to and from PyTorch, which is imported only when one of these is called."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from ._bridge import Bridge, Encoder, Name, Rules, camel_case
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from ._torch import Model
+
+
+def load_model(name: Name) -> "Model":
+    """A shipped opponent or a model's folder, as a `torch.nn.Sequential` that can encode its own inputs."""
+    from ._torch import Model
+
+    with closing(Bridge()) as bridge:
+        reply = bridge.call("loadModel", name=name)
+    return Model.from_layers(reply["layers"], reply["metadata"])
+
+
+def save_model(
+    network: "nn.Module",
+    folder: Name,
+    *,
+    observation: Encoder | None = None,
+    hidden_chips: bool = False,
+    players: int | Sequence[int] | None = None,
+    rules: Rules | Sequence[Rules] | None = None,
+    win_shares: bool | None = None,
+) -> None:
+    """Makes a model's folder from a PyTorch network of Linear layers with ReLU between them.
+
+    The options, with the defaults of an environment, say where it was trained. A network from `load_model`
+    keeps its own. Its outputs are the logit of taking, or the logits of passing and taking, or the logit of
+    taking and a value for each seat.
+    """
+    from ._torch import Model, dense_layers
+
+    options = camel_case(
+        {
+            "observation": observation,
+            "hidden_chips": hidden_chips,
+            "players": players,
+            "rules": rules,
+            "win_shares": win_shares,
+        }
+    )
+    if isinstance(network, Model) and hasattr(network, "metadata"):
+        own = {name: network.metadata[name] for name in ("players", "rules", "winShares")}
+        options = {"observation": network.encoder, **own, **options}
+    layers = dense_layers(network)
+    with closing(Bridge()) as bridge:
+        bridge.call("saveModel", folder=folder, options={**options, "layers": layers})

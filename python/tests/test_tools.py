@@ -1,0 +1,67 @@
+import os
+
+import numpy as np
+import pytest
+
+from nothanks_rl import NoThanksEnv, encode, evaluate, read_records
+
+POSITION = {"card": 26, "tokens": 3, "player": 0, "hands": [[22], [17], []], "chips": [10, 12, 8]}
+PRICE = 21  # of the `derived` observation, in sixteenths
+
+
+def threshold(observations):
+    return 16 * observations[:, PRICE] <= 5
+
+
+def test_encode_gives_what_an_environment_shows():
+    options = {"observation": "combined", "hidden_chips": True}
+    with NoThanksEnv(**options) as env:
+        shown, _ = env.reset(options={"position": POSITION})
+    np.testing.assert_array_equal(encode(POSITION, **options), shown)
+    np.testing.assert_array_equal(encode([POSITION] * 2, **options), [shown] * 2)
+    with pytest.raises(ValueError, match=r"positions\[1\].card is 22"):
+        encode([POSITION, {**POSITION, "card": 22}])
+
+
+def test_encode_follows_the_edits_of_an_encoder(tmp_path):
+    file = tmp_path / "mine.mjs"
+    for scale in 1, 2:
+        code = f"encode: (position) => [{scale} * position.card]"
+        file.write_text(f"export default {{ name: 'mine', features: {{ card: [0, 70] }}, {code} }};")
+        os.utime(file, (scale, scale))
+        assert encode(POSITION, observation=file).tolist() == [26 * scale]
+
+
+@pytest.mark.parametrize("options", [{}, {"players": 4, "outnumber": True, "hidden_chips": True}])
+def test_a_function_is_rated_as_the_bot_that_it_equals(options):
+    against = ["advice", "threshold:10"]
+    results = evaluate(threshold, against=against, observation="derived", deals=40, **options)
+    assert results == evaluate("threshold:5", against, deals=40, **options)
+    assert [result["opponent"] for result in results] == against
+    assert 0 < results[0]["win_share"] < 1
+
+
+def test_a_bad_policy_is_named():
+    for policy, message in (
+        (lambda rows: np.zeros((len(rows), 2)), "the policy gave the shape"),
+        (lambda rows: np.full(len(rows), 0.5), "is 0.5"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            evaluate(policy, "random", deals=2)
+    with pytest.raises(ValueError, match='Did you mean "advice"'):
+        evaluate(threshold, "advise")
+
+
+def test_records_become_arrays(tmp_path):
+    file = tmp_path / "games.msgpack"
+    (result,) = evaluate("threshold:5", "advice", deals=40, record=file)
+    decisions = read_records(file, observation="derived")
+    assert {len(column) for column in decisions} == {len(decisions.actions)}
+    assert len(decisions.actions) > 10_000
+    own = decisions.agents == "threshold:5"
+    np.testing.assert_array_equal(decisions.actions[own], threshold(decisions.observations[own]))
+    _, firsts = np.unique(decisions.games[own], return_index=True)
+    assert len(firsts) == result["games"]
+    assert decisions.win_shares[own][firsts].mean() == pytest.approx(result["win_share"])
+    assert decisions.scores[own][firsts].mean() == pytest.approx(result["mean_score"])
+    assert decisions.seats[own][firsts][:3].tolist() == [0, 1, 2]
