@@ -1,15 +1,17 @@
+import { MAX_PLAYERS } from '../rules.js';
 import { NO_CARD, OUT, type Table, UNSEEN } from '../table.js';
 import {
   type Bounds,
   bySeat,
   CARDS_LEFT,
   CHIPS,
-  clip,
   CLIPPED,
   type Encoder,
   type EncoderShape,
   featureGroup,
+  lower,
   PRICE,
+  within,
 } from './encoder.js';
 
 // oxfmt-ignore
@@ -54,106 +56,120 @@ const BOUNDS: Record<string, Bounds> = {
   bridges: ({ maxCard }) => [0, (maxCard * (maxCard + 1)) / 64],
 };
 
-// What the unseen cards could do for each owner. The rows of UNSEEN and OUT spare the scan its branches.
-const links = new Int32Array(OUT + 1);
-const savings = new Int32Array(OUT + 1);
-const bridges = new Int32Array(OUT + 1);
+// By seat, for the table that is being written: what the face-up card adds, the score, and what the unseen cards
+// could do for the hand.
+const addedPoints = new Int32Array(MAX_PLAYERS);
+const scores = new Int32Array(MAX_PLAYERS);
+const links = new Int32Array(MAX_PLAYERS);
+const savings = new Int32Array(MAX_PLAYERS);
+const bridges = new Int32Array(MAX_PLAYERS);
 
-/** Fills the three tallies above, and returns the sum of the unseen cards. */
-function scanUnseen({ owner, unseen, unseenCount }: Table): number {
-  for (let row = 0; row <= OUT; row++) links[row] = savings[row] = bridges[row] = 0;
-  let sum = 0;
-  for (let index = 0; index < unseenCount; index++) {
-    const card = unseen[index];
-    const below = owner[card - 1];
-    const above = owner[card + 1];
-    links[below]++;
-    links[above]++;
-    savings[below] += card;
-    savings[above] += card + 1;
-    bridges[below] += +(below === above) * (card + 1);
-    sum += card;
+/** Fills the arrays above. */
+function scanSeats(table: Table): void {
+  const { owner, takenCards, takenCount, players } = table;
+  for (let seat = 0; seat < players; seat++) {
+    addedPoints[seat] = table.addedPoints(seat);
+    scores[seat] = table.score(seat);
+    links[seat] = savings[seat] = bridges[seat] = 0;
   }
-  return sum;
+  for (let index = 0; index < takenCount; index++) {
+    const card = takenCards[index];
+    const seat = owner[card];
+    const below = +(owner[card - 1] === UNSEEN);
+    const above = +(owner[card + 1] === UNSEEN);
+    links[seat] += below + above;
+    savings[seat] += below * card + above * (card + 1);
+    bridges[seat] += (above & +(owner[card + 2] === seat)) * (card + 2);
+  }
 }
 
 function drawChance({ cardsLeft, unseenCount }: Table): number {
   return cardsLeft === 0 ? 0 : cardsLeft / unseenCount;
 }
 
-/** The lowest score among the seats other than `seat`. */
-function bestOther(table: Table, seat: number): number {
-  let best = table.score(table.seatAfter(seat));
-  for (let turn = 2; turn < table.players; turn++)
-    best = Math.min(best, table.score(table.seatAfter(seat, turn)));
-  return best;
-}
-
-function writeTable(table: Table, viewer: number, unseenSum: number, out: Float32Array, at: number): void {
-  const { card, tokens, cardsLeft, players, owner } = table;
+function writeTable(table: Table, viewer: number, out: Float32Array, at: number): void {
+  const { card, tokens, cardsLeft, players, owner, chips, unseen, unseenCount } = table;
   const chance = drawChance(table);
   let rivalPrice = 1000;
   let rivalChips = 1000;
+  let rivalScore = 10_000;
   let rivalWants = 0;
   for (let turn = 1; turn < players; turn++) {
     const rival = table.seatAfter(viewer, turn);
-    rivalPrice = Math.min(rivalPrice, table.price(rival) - turn);
-    rivalChips = Math.min(rivalChips, table.chips[rival]);
-    rivalWants |= +(table.addedPoints(rival) < card);
+    rivalPrice = lower(rivalPrice, addedPoints[rival] - tokens - turn);
+    rivalChips = lower(rivalChips, chips[rival]);
+    rivalScore = lower(rivalScore, scores[rival]);
+    rivalWants |= +(addedPoints[rival] < card);
   }
-  const lead = bestOther(table, viewer) - table.score(viewer);
-  const leadIfTaken = lead - table.price(viewer);
+  const lead = rivalScore - scores[viewer];
+  const leadIfTaken = lead - addedPoints[viewer] + tokens;
+  let unseenSum = 0;
+  for (let index = 0; index < unseenCount; index++) unseenSum += unseen[index];
 
   out[at++] = card / 32;
   out[at++] = tokens / 16;
-  out[at++] = card === NO_CARD ? 0 : clip(tokens / card);
+  out[at++] = card === NO_CARD ? 0 : lower(tokens, card) / card;
   out[at++] = cardsLeft / 24;
-  out[at++] = Math.max(0, 6 - cardsLeft) / 6;
+  out[at++] = (6 - lower(6, cardsLeft)) / 6;
   out[at++] = +(cardsLeft === 0);
   out[at++] = chance;
-  out[at++] = cardsLeft === 0 ? 0 : unseenSum / table.unseenCount / 32;
+  out[at++] = cardsLeft === 0 ? 0 : unseenSum / unseenCount / 32;
   out[at++] = card === NO_CARD ? 0 : chance * +(owner[card - 1] === UNSEEN);
   out[at++] = chance * +(owner[card + 1] === UNSEEN);
   out[at++] = (players - 3) / 4;
   out[at++] = ((viewer - table.player + players) % players) / players;
   out[at++] = rivalPrice / 16;
   out[at++] = rivalWants;
-  out[at++] = Math.min(rivalChips, 8) / 8;
-  out[at++] = clip((table.chips[viewer] - rivalChips) / 4);
+  out[at++] = lower(rivalChips, 8) / 8;
+  out[at++] = within(chips[viewer] - rivalChips, 4) / 4;
   out[at++] = lead / 32;
-  out[at++] = clip(leadIfTaken / 16);
-  out[at] = clip(leadIfTaken / 2);
+  out[at++] = within(leadIfTaken, 16) / 16;
+  out[at] = within(leadIfTaken, 2) / 2;
 }
 
-function writeSeat(table: Table, seat: number, meanScore: number, out: Float32Array, at: number): void {
-  const { card, owner } = table;
+function writeSeats(table: Table, viewer: number, out: Float32Array, at: number): void {
+  const { card, tokens, owner, players } = table;
   const chance = drawChance(table);
-  const added = table.addedPoints(seat);
-  const price = added - table.tokens;
-  const chips = table.chips[seat];
-  const score = table.score(seat);
-
-  out[at++] = 1;
-  out[at++] = added / 32;
-  out[at++] = price / 16;
-  out[at++] = clip(price / 4);
-  out[at++] = chips / 16;
-  out[at++] = Math.max(0, 8 - chips) / 8;
-  out[at++] = +(chips === 0);
-  out[at++] = +(chips === 1);
-  out[at++] = +(chips === 2);
-  out[at++] = (score - meanScore) / 32;
-  out[at++] = clip((score - bestOther(table, seat)) / 16);
-  if (card !== NO_CARD) {
-    out[at] = +(owner[card - 1] === seat);
-    out[at + 1] = +(owner[card + 1] === seat);
-    out[at + 2] = owner[card - 1] === UNSEEN && owner[card - 2] === seat ? chance : 0;
-    out[at + 3] = owner[card + 1] === UNSEEN && owner[card + 2] === seat ? chance : 0;
+  let total = 0;
+  let best = 10_000;
+  let second = 10_000;
+  for (let seat = 0; seat < players; seat++) {
+    const score = scores[seat];
+    total += score;
+    second = lower(second, best + score - lower(best, score));
+    best = lower(best, score);
   }
-  at += 4;
-  out[at++] = (chance * links[seat]) / 4;
-  out[at++] = (chance * savings[seat]) / 64;
-  out[at] = (chance * bridges[seat]) / 32;
+  // The owners of the card's neighbours, and of the cards beyond those that are unseen.
+  const below = card === NO_CARD ? OUT : owner[card - 1];
+  const above = card === NO_CARD ? OUT : owner[card + 1];
+  const farBelow = below === UNSEEN ? owner[card - 2] : OUT;
+  const farAbove = above === UNSEEN ? owner[card + 2] : OUT;
+
+  for (let turn = 0; turn < players; turn++) {
+    const seat = table.seatAfter(viewer, turn);
+    const price = addedPoints[seat] - tokens;
+    const chips = table.chips[seat];
+    const score = scores[seat];
+    const bestOther = best + +(score === best) * (second - best);
+    out[at++] = 1;
+    out[at++] = addedPoints[seat] / 32;
+    out[at++] = price / 16;
+    out[at++] = within(price, 4) / 4;
+    out[at++] = chips / 16;
+    out[at++] = (8 - lower(8, chips)) / 8;
+    out[at++] = +(chips === 0);
+    out[at++] = +(chips === 1);
+    out[at++] = +(chips === 2);
+    out[at++] = (score - total / players) / 32;
+    out[at++] = within(score - bestOther, 16) / 16;
+    out[at++] = +(below === seat);
+    out[at++] = +(above === seat);
+    out[at++] = chance * +(farBelow === seat);
+    out[at++] = chance * +(farAbove === seat);
+    out[at++] = (chance * links[seat]) / 4;
+    out[at++] = (chance * savings[seat]) / 64;
+    out[at++] = (chance * bridges[seat]) / 32;
+  }
 }
 
 /** What a player works out before moving: prices, purses, standings and the chances of runs. */
@@ -166,14 +182,9 @@ export function derivedEncoder({ seats }: EncoderShape): Encoder {
       ),
     ],
     write(table, viewer, out, offset) {
-      const { players } = table;
-      writeTable(table, viewer, scanUnseen(table), out, offset);
-      let total = 0;
-      for (let seat = 0; seat < players; seat++) total += table.score(seat);
-      for (let turn = 0; turn < players; turn++) {
-        const at = offset + TABLE.length + turn * SEAT.length;
-        writeSeat(table, table.seatAfter(viewer, turn), total / players, out, at);
-      }
+      scanSeats(table);
+      writeTable(table, viewer, out, offset);
+      writeSeats(table, viewer, out, offset + TABLE.length);
     },
   };
 }

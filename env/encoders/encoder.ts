@@ -60,8 +60,13 @@ export function bySeat(first: number, seats: number, group: (turn: number) => Fe
   return Array.from({ length: seats - first }, (_, index) => group(first + index)).flat();
 }
 
-/** Limits `value` to the range from −1 to 1. */
-export function clip(value: number): number {
-  if (value > 1) return 1;
-  return value < -1 ? -1 : value;
+/** The lower of two whole numbers. `Math.min` would branch, and in an encoder no branch can be predicted. */
+export function lower(a: number, b: number): number {
+  const difference = (a - b) | 0;
+  return (b + (difference & (difference >> 31))) | 0;
+}
+
+/** Limits a whole number to the range from −`limit` to `limit`. */
+export function within(value: number, limit: number): number {
+  return (0 - lower((0 - lower(value, limit)) | 0, limit)) | 0;
 }

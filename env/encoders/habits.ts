@@ -5,12 +5,13 @@ import {
   type Bounds,
   bySeat,
   CHIPS,
-  clip,
   CLIPPED,
   type Encoder,
   type EncoderShape,
   featureGroup,
+  lower,
   PRICE,
+  within,
 } from './encoder.js';
 
 // oxfmt-ignore
@@ -37,10 +38,10 @@ function writeHabits(table: Table, seat: number, price: number, out: Float32Arra
   const passes = habits.get(seat, tally.PASSES);
   const cheapest = habits.get(seat, tally.CHEAPEST_PASSED);
   if (passes > 0) {
-    out[at] = clip(passes / 32);
-    out[at + 1] = clip(habits.get(seat, tally.GIFTS_PASSED) / 3);
+    out[at] = lower(passes, 32) / 32;
+    out[at + 1] = lower(habits.get(seat, tally.GIFTS_PASSED), 3) / 3;
     out[at + 2] = cheapest / 16;
-    out[at + 3] = clip((cheapest - price - 0.5) / 4);
+    out[at + 3] = within(2 * (cheapest - price) - 1, 8) / 8;
   }
   out[at + 4] = habits.get(seat, tally.FORCED_TAKES) / 3;
   const takes = habits.get(seat, tally.FREE_TAKES);
@@ -48,15 +49,16 @@ function writeHabits(table: Table, seat: number, price: number, out: Float32Arra
     const dearest = habits.get(seat, tally.DEAREST_TAKEN);
     out[at + 5] = takes / 8;
     out[at + 6] = dearest / 16;
-    out[at + 7] = clip((dearest - price + 0.5) / 4);
+    out[at + 7] = within(2 * (dearest - price) + 1, 8) / 8;
     out[at + 8] = habits.get(seat, tally.TOTAL_PAID) / takes / 16;
     out[at + 9] = habits.get(seat, tally.LAST_PAID) / 16;
-    out[at + 10] = passes > 0 ? clip((dearest - cheapest + 0.5) / 8) : 0;
+    out[at + 10] = passes > 0 ? within(2 * (dearest - cheapest) + 1, 16) / 16 : 0;
   }
   const loneTakes = habits.get(seat, tally.LONE_TAKES);
   if (loneTakes > 0) {
     out[at + 11] = loneTakes / 4;
-    out[at + 12] = clip(habits.get(seat, tally.LONE_TOKENS) / habits.get(seat, tally.LONE_POINTS));
+    const points = habits.get(seat, tally.LONE_POINTS);
+    out[at + 12] = lower(habits.get(seat, tally.LONE_TOKENS), points) / points;
     out[at + 13] = habits.get(seat, tally.LONE_CHIPS) / loneTakes / 16;
   }
 }
