@@ -3,9 +3,17 @@ export * from './env/index.js';
 export { type Analysis, type AnalysisOptions, analyze } from './agents/advice/analysis.js';
 export { loadAgent, type LoadAgentOptions, loadModelAgent } from './agents/external/load.js';
 export type { ModelAgentOptions } from './agents/load.js';
-export type { BuiltInAgent, DecideOptions, Decision } from './env/agent.js';
+export type { BuiltInAgent, ClosableAgent, DecideOptions, Decision } from './env/agent.js';
 export type { ModelFiles } from './models/sources.js';
 
+export type { Opposition } from './arena/arena.js';
+export {
+  compare,
+  type CompareOptions,
+  type Comparison,
+  type Difference,
+  type Verdict,
+} from './arena/compare.js';
 export type { AgentChoice } from './arena/entrants.js';
 export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
 export type { GameRecord } from './arena/records/format.js';

@@ -9,7 +9,13 @@ import { ownCommand } from './watch-training.js';
 /** Prints how a finished run does against the baselines, and the commands that put it to use. */
 export async function printRun({ folder, config, steps }: TrainResult, workers?: number): Promise<void> {
   const table = { players: config.players[0], rules: config.rules[0] };
-  const { results } = await evaluate({ agent: folder, ...table, deals: 500, workers });
+  const { results } = await evaluate({
+    agent: folder,
+    ...table,
+    hiddenChips: config.hiddenChips,
+    deals: 500,
+    workers,
+  });
   console.log(`Saved in ${plain(folder)} after ${compact(steps)} steps.`);
   console.log(
     `Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`,

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../io/package-files.js';
 import { addAnalyze } from './commands/analyze.js';
+import { addCompare } from './commands/compare.js';
 import { addEnv } from './commands/env.js';
 import { addEval } from './commands/eval.js';
 import { addExploit } from './commands/exploit.js';
@@ -39,6 +40,7 @@ export function createProgram(): Command {
   const program = new Command('nothanks').description(description).version(version).exitOverride();
   addTrain(program);
   addEval(program);
+  addCompare(program);
   addTournament(program);
   addExploit(program);
   addAnalyze(program);

@@ -1,5 +1,5 @@
-import { startAgent } from '../../agents/external/load.js';
-import { policyOf } from '../../env/agent.js';
+import { closeAgent, startAgent } from '../../agents/external/load.js';
+import { type Agent, policyOf } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
@@ -43,16 +43,23 @@ export class Shards {
 
   static async create(assignment: Assignment): Promise<Shards> {
     const { state } = assignment;
-    const members = (await Promise.all(state.members.map(startAgent))).map(policyOf);
-    const teacher = state.teacher && policyOf(await startAgent(state.teacher));
-    return new Shards(assignment, new League(state, members), {
-      reward: await resolveReward(state.config.reward),
-      teacher,
-    });
+    const agents: Agent[] = [];
+    try {
+      for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
+        agents.push(await startAgent(spec));
+      const policies = agents.map(policyOf);
+      const teacher = state.teacher && policies.pop();
+      const reward = await resolveReward(state.config.reward);
+      return new Shards(assignment, agents, new League(state, policies), { reward, teacher });
+    } catch (error) {
+      await Promise.all(agents.map(closeAgent));
+      throw error;
+    }
   }
 
   private constructor(
     { state, thread, threads, shared }: Assignment,
+    private readonly agents: readonly Agent[],
     private readonly league: League,
     parts: Omit<RolloutParts, 'matchmaker'>,
   ) {
@@ -115,6 +122,11 @@ export class Shards {
         observations: observations.slice(),
         labels: labels.slice(),
       }));
+  }
+
+  /** Ends the programs among its opponents. */
+  async close(): Promise<void> {
+    await Promise.all(this.agents.map(closeAgent));
   }
 
   save(): RolloutState[] {

@@ -113,7 +113,10 @@ export class WorkerGroup {
     } catch (error) {
       // Node 20 can abort the whole process if a thread is stopped while it loads its modules.
       await Promise.allSettled(starts);
-      await Promise.all(threads.map((thread) => thread.stop()));
+      await Promise.allSettled([
+        own.then((shards) => shards.close()),
+        ...threads.map((thread) => thread.stop()),
+      ]);
       throw error;
     }
   }
@@ -133,7 +136,7 @@ export class WorkerGroup {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.threads.map((thread) => thread.stop()));
+    await Promise.all([this.own.close(), ...this.threads.map((thread) => thread.stop())]);
   }
 
   private async pause(): Promise<void> {

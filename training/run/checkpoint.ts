@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type AgentSpec, builtInSpec, isBuiltIn } from '../../agents/spec.js';
+import { type AgentSpec, builtInSpec, isBuiltIn, programSpec } from '../../agents/spec.js';
 import { encoderSpecSchema } from '../../env/encoders/index.js';
 import { episodeStateSchema } from '../../env/episode.js';
 import { randomStateSchema } from '../../env/random.js';
@@ -58,7 +58,9 @@ const memberSchema = z.codec(
   z.custom<AgentSpec>(),
   {
     decode: ({ name, model }): AgentSpec =>
-      model || isBuiltIn(name) ? builtInSpec(name, model ?? undefined) : { kind: 'module', name, path: name },
+      model || isBuiltIn(name)
+        ? builtInSpec(name, model ?? undefined)
+        : (programSpec(name) ?? { kind: 'module', name, path: name }),
     encode: (spec) => ({ name: spec.name, model: spec.kind === 'model' ? spec.model : null }),
   },
 );
