@@ -16,7 +16,7 @@ export interface LocalOptions {
   readonly players?: number;
   readonly rules: RulesChoice;
   readonly seed?: number;
-  /** The agent behind hints. By default the champion, or `advice` under rules that the champion cannot play. */
+  /** The agent behind hints. */
   readonly coach?: string;
 }
 
@@ -35,7 +35,8 @@ function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
   if (agent instanceof PolicyAgent) agent.policy.checkRules?.(rules);
 }
 
-async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
+/** By default the champion, or `advice` under rules that the champion cannot play. */
+export async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
   const coach = await loadLocalAgent(name ?? 'champion');
   try {
     checkPlays(coach, rules);
@@ -46,7 +47,7 @@ async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent>
   }
 }
 
-/** A match that needs no server: it loads its opponents and its coach itself. */
+/** A session that needs no server: it loads its opponents and its coach itself. */
 export class LocalSession extends Session {
   private readonly agents = new Map<string, Agent | AsyncAgent>();
   private coach!: Agent;
@@ -54,20 +55,20 @@ export class LocalSession extends Session {
   /** Every agent is loaded and checked here, so that a bad name is refused before the first card. */
   static async open(options: LocalOptions): Promise<LocalSession> {
     const { rules, seed = freshSeed() } = options;
-    const match = new LocalSession({ opponents: fillSeats(options), rules, seed });
+    const session = new LocalSession({ opponents: fillSeats(options), rules, seed });
     try {
       for (const name of new Set(options.opponents)) {
         const agent = await startIsolatedAgent(await resolveAgent(name), {
           timeout: DEFAULT_TIMEOUT,
-          seed: match.moveSeed,
+          seed: session.moveSeed,
         });
-        match.agents.set(name, agent);
-        checkPlays(agent, match.game.table.rules);
+        session.agents.set(name, agent);
+        checkPlays(agent, session.game.table.rules);
       }
-      match.coach = await loadCoach(options.coach, match.game.table.rules);
-      return match;
+      session.coach = await loadCoach(options.coach, session.game.table.rules);
+      return session;
     } catch (error) {
-      await match.close();
+      await session.close();
       throw error;
     }
   }
@@ -84,7 +85,12 @@ export class LocalSession extends Session {
   }
 
   analyze(position: Position): Analysis {
-    return analyze(position, { agent: this.coach });
+    const opponents = this.setup.opponents.map((name) => this.agents.get(name));
+    // An outside bot answers too slowly for playouts, so it is judged by its moves.
+    return analyze(position, {
+      agent: this.coach,
+      opponents: opponents.map((agent) => (agent instanceof PolicyAgent ? agent : null)),
+    });
   }
 
   /** Frees the threads and connections of outside bots. */

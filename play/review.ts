@@ -1,57 +1,83 @@
 import type { Analysis } from '../agents/advice/analysis.js';
-import type { Action } from '../env/action.js';
-import type { Position } from '../env/position.js';
-import { type Move, Session, YOU } from './session.js';
+import { hasWinInHand } from '../agents/solver/solver.js';
+import { type Position, positionOf } from '../env/position.js';
+import { NO_CARD, Table } from '../env/table.js';
+import type { GameLog, Move } from './session.js';
 
-/** A gap between two estimates that is smaller than this says nothing. */
+/** A smaller cost would not show in whole percentages. */
 const NOTABLE_COST = 0.01;
 const MAX_LISTED = 3;
 
-/** The recommended move, and the person's chance of winning after each move. */
-export interface Hint {
-  readonly action: Action;
-  readonly exact: boolean;
+/** An analysis as it concerns the mover: `take` and `pass` are their chances of winning. */
+export interface Hint extends Pick<Analysis, 'action' | 'reason' | 'close' | 'margin' | 'exact'> {
   readonly take: number;
   /** Null with no chips. */
   readonly pass: number | null;
 }
 
-/** One of the person's moves, judged. */
-export interface ReviewedMove extends Move {
-  /** Counts the person's moves, from 1. */
-  readonly number: number;
+/** A move that was a real choice, and where it was made. */
+export interface Choice extends Move {
+  /** Counts the cards of the game, from 1. */
+  readonly turn: number;
+  readonly position: Position;
+  /** It passed up a certain win, in a game that the player then did not win alone. */
+  readonly threwWin: boolean;
+}
+
+/** A choice, judged. */
+export interface ReviewedMove extends Choice {
+  readonly hint: Hint;
   /** The chance of winning after the move. */
   readonly chance: number;
-  /** How much higher the chance was after the recommended move, if that was the other one. */
+  /** How much higher the hinted move's chance was, unless that was too close to call. */
   readonly cost: number;
 }
 
-export function hintOf({ action, exact, take, pass }: Analysis): Hint {
-  return { action, exact, take: take.winShares[YOU], pass: pass && pass.winShares[YOU] };
+export function hintOf({ action, reason, close, margin, exact, take, pass }: Analysis, seat: number): Hint {
+  return {
+    action,
+    reason,
+    close,
+    margin,
+    exact,
+    take: take.winShares[seat],
+    pass: pass && pass.winShares[seat],
+  };
 }
 
-/** Judges the person's moves one by one, after the first `skip` of them. */
-export async function* reviewMoves(
-  match: Session,
-  analyze: (position: Position) => Analysis | Promise<Analysis>,
-  skip = 0,
-): AsyncGenerator<ReviewedMove> {
-  const replay = new Session(match.setup);
-  let number = 0;
-  for (const move of match.moves) {
-    if (move.seat === YOU && ++number > skip) {
-      const hint = hintOf(await analyze(replay.game.position()));
-      const chance = hint[move.action] ?? hint.take;
-      yield { ...move, number, chance, cost: Math.max(0, (hint[hint.action] ?? hint.take) - chance) };
-    }
-    replay.play(move.action);
-  }
+/** Every real choice that `seat` has made. */
+export function choicesOf({ table: end, moves }: GameLog, seat: number): Choice[] {
+  const table = new Table(end.rules, moves.at(0)?.seat);
+  const missedWin = end.over && end.winShare(seat) < 1;
+  return moves.flatMap((move) => {
+    if (table.card === NO_CARD) table.flip(move.card);
+    const passes = move.action === 'pass';
+    const choice = move.seat === seat &&
+      !move.forced && {
+        ...move,
+        turn: table.takenCount + 1,
+        position: positionOf(table),
+        threwWin: passes && missedWin && hasWinInHand(table),
+      };
+    if (passes) table.pass();
+    else table.take();
+    return choice || [];
+  });
 }
 
-/** The few moves that cost most, the worst first. */
+/** Judges a choice by the analysis of its position, which is what a hint there would have shown. */
+export function reviewMove(choice: Choice, analysis: Analysis): ReviewedMove {
+  const hint = hintOf(analysis, choice.seat);
+  const chance = hint[choice.action] ?? hint.take;
+  const cost = hint.close ? 0 : Math.max(0, (hint[hint.action] ?? hint.take) - chance);
+  return { ...choice, hint, chance, cost };
+}
+
+/** The few moves that cost most, the worst first, and only the worst on any one card. */
 export function costliest(review: readonly ReviewedMove[]): ReviewedMove[] {
   return review
-    .filter(({ cost }) => cost >= NOTABLE_COST)
-    .toSorted((a, b) => b.cost - a.cost)
+    .filter(({ cost, threwWin }) => threwWin || cost >= NOTABLE_COST)
+    .toSorted((a, b) => +b.threwWin - +a.threwWin || b.cost - a.cost)
+    .filter((move, index, all) => all.findIndex(({ card }) => card === move.card) === index)
     .slice(0, MAX_LISTED);
 }

@@ -1,4 +1,4 @@
-import type { Session } from './session.js';
+import type { GameLog } from './session.js';
 
 /** One seat's score, worked out. */
 export interface ScoreLine {
@@ -23,9 +23,8 @@ export function runsOf(hand: readonly number[]): number[][] {
 }
 
 /** Every seat's score as it stands, the best first. */
-export function scoreLines({ game, names }: Session): ScoreLine[] {
-  const { table } = game;
-  const scores = game.scores();
+export function scoreLines({ table, names }: GameLog): ScoreLine[] {
+  const scores = names.map((_, seat) => table.score(seat));
   return scores
     .map((score, seat) => ({
       seat,

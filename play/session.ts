@@ -3,10 +3,12 @@ import type { Action } from '../env/action.js';
 import { Game } from '../env/game.js';
 import { Random, seedSchema } from '../env/random.js';
 import { MAX_PLAYERS, MIN_PLAYERS, rulesChoiceSchema } from '../env/rules.js';
+import type { Table } from '../env/table.js';
 import { validate } from '../input/validate.js';
 
 /** The person's seat. The opponents follow it in the order of play. */
 export const YOU = 0;
+export const YOUR_NAME = 'You';
 
 export const setupSchema = z.strictObject({
   opponents: z
@@ -17,7 +19,7 @@ export const setupSchema = z.strictObject({
   seed: seedSchema,
 });
 
-/** All that it takes to deal a match again. */
+/** All that it takes to deal a game again. */
 export type Setup = z.output<typeof setupSchema>;
 
 /** A move, with the card and the tokens that the mover faced. */
@@ -30,19 +32,30 @@ export interface Move {
   readonly forced: boolean;
 }
 
+/** A game as its players saw it, whether it was dealt here or at a real table. */
+export interface GameLog {
+  readonly table: Table;
+  /** By seat. */
+  readonly names: readonly string[];
+  readonly moves: readonly Move[];
+}
+
+/** The move that `action` is at `table`, before it is made. */
+export function moveAt({ player, card, tokens, forced }: Table, action: Action): Move {
+  return { seat: player, action, card, tokens, forced };
+}
+
 /** An agent that fills several seats gets a number in each. */
-function seatNames(opponents: readonly string[]): string[] {
-  const names = ['You', ...opponents];
+export function numberNames(names: readonly string[]): string[] {
   return names.map((name, seat) => {
-    if (seat === YOU || names.indexOf(name) === names.lastIndexOf(name)) return name;
+    if (names.indexOf(name) === names.lastIndexOf(name)) return name;
     return `${name} ${names.slice(0, seat + 1).filter((earlier) => earlier === name).length}`;
   });
 }
 
 /** One person's game against agents, as the page and the terminal both play it. */
-export class Session {
+export class Session implements GameLog {
   readonly game: Game;
-  /** By seat. */
   readonly names: readonly string[];
   readonly moves: Move[] = [];
 
@@ -53,8 +66,12 @@ export class Session {
   ) {
     const { opponents, rules, seed } = validate(setupSchema, setup, 'game');
     this.game = Game.deal({ players: opponents.length + 1, rules, seed });
-    this.names = seatNames(opponents);
+    this.names = numberNames([YOUR_NAME, ...opponents]).with(YOU, YOUR_NAME);
     for (const letter of letters) this.play(letter === 't' ? 'take' : 'pass');
+  }
+
+  get table(): Table {
+    return this.game.table;
   }
 
   get yourTurn(): boolean {
@@ -72,9 +89,8 @@ export class Session {
   }
 
   play(action: Action): Move {
-    const { player: seat, card, tokens, forced } = this.game.table;
+    const move = moveAt(this.table, action);
     this.game.play(action);
-    const move = { seat, action, card, tokens, forced };
     this.moves.push(move);
     return move;
   }

@@ -2,9 +2,9 @@
 import type { Table } from '../env/table.js';
 import type { Hint, ReviewedMove } from './review.js';
 import { type ScoreLine, scoreLines } from './scores.js';
-import { type Move, type Session, YOU } from './session.js';
+import { type GameLog, type Move, YOUR_NAME } from './session.js';
 
-export const NO_COSTLY_MOVES = 'None of your moves cost as much as 1% of win chance.';
+export const NO_COSTLY_MOVES = 'No move was clearly worse than the other choice.';
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -26,6 +26,10 @@ export function chanceText(chance: number): string {
   return whole === 100 && chance < 1 - 1e-9 ? '>99%' : `${whole}%`;
 }
 
+function lowerFirst(text: string): string {
+  return text[0].toLowerCase() + text.slice(1);
+}
+
 export function describeRun(run: readonly number[]): string {
   return run.length === 1 ? `${run[0]}` : `${run[0]}–${run[run.length - 1]}`;
 }
@@ -40,12 +44,14 @@ export function describeMove(move: Move, names: readonly string[]): string {
   return `${name} ${move.forced ? 'had no chips and took' : 'took'} ${describeOffer(move)}.`;
 }
 
-export function describeHint({ action, exact, take, pass }: Hint): string {
-  const chance = exact ? 'Win chance with exact play' : 'Estimated win chance';
+export function describeHint({ action, reason, close, margin, exact, take, pass }: Hint): string {
+  const chance = exact ? 'Win chance with exact play' : 'Win chance';
   if (pass === null) return `You must take. ${chance}: ${chanceText(take)}.`;
-  const hint = `Hint: ${action}. ${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take.`;
-  const atOdds = chanceText(pass) !== chanceText(take) && take > pass !== (action === 'take');
-  return atOdds ? `${hint} The advice and the estimates disagree here.` : hint;
+  const figures = `${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take`;
+  if (!close) return `Hint: ${action}. ${reason} ${figures}.`;
+  // Rounded up, so that the two figures never look further apart than this.
+  const within = `${Math.max(1, Math.ceil(100 * margin))}%`;
+  return `Too close to call. ${figures}, give or take ${within}. The coach would ${action}: ${lowerFirst(reason)}`;
 }
 
 /** Such as `5 + 12 − 3 chips`. */
@@ -53,15 +59,28 @@ export function describeSum({ runs, chips }: ScoreLine): string {
   return `${runs.map(([lowest]) => lowest).join(' + ') || 0} − ${counted(chips, 'chip')}`;
 }
 
-export function describeOutcome(match: Session): string {
-  const winners = scoreLines(match).filter(({ place }) => place === 1);
+export function describeOutcome(log: GameLog): string {
+  const winners = scoreLines(log).filter(({ place }) => place === 1);
   const names = new Intl.ListFormat('en-GB').format(winners.map(({ name }) => name));
   if (winners.length > 1) return `${names} share the win`;
-  return winners[0].seat === YOU ? 'You win!' : `${names} wins`;
+  return names === YOUR_NAME ? 'You win!' : `${names} wins`;
 }
 
-export function describeCost(move: ReviewedMove): string {
-  const [made, better] = move.action === 'take' ? ['took', 'Passing'] : ['passed on', 'Taking'];
-  const chances = `${chanceText(move.chance + move.cost)} to win, against ${chanceText(move.chance)}`;
-  return `You ${made} ${describeOffer(move)}. ${better} gave ${chances}.`;
+/** Says which move was made, and then which was better. */
+export function describeCost(move: ReviewedMove, name: string): string {
+  const { action, turn, hint, chance, cost, threwWin } = move;
+  const [made, better] = action === 'take' ? ['took', 'Passing'] : ['passed on', 'Taking'];
+  const played = `Card ${turn}: ${name === YOUR_NAME ? 'you' : name} ${made} the ${describeOffer(move)}.`;
+  if (threwWin) return `${played} That gave up a certain win. ${hint.reason}`;
+  return `${played} ${better} was better: ${chanceText(chance + cost)} to win, against ${chanceText(chance)}. ${hint.reason}`;
+}
+
+/** As in "Your chance of winning". */
+export function possessive(name: string): string {
+  return name === YOUR_NAME ? 'Your' : `${name}'s`;
+}
+
+/** An error's message, as a sentence for the page. */
+export function sentence(message: string): string {
+  return message.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?]$/, '$&.');
 }

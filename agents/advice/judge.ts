@@ -15,7 +15,7 @@ import { reasonToPass, reasonToTake } from './reasons.js';
 const CHEAP = 50_000;
 /** A game counts as lost when neither move wins this often. */
 const LOST = 0.005;
-/** What the margin grows by when an opponent is unknown. Without it, overruling the coach loses more than it gains. */
+/** Against unknown opponents, overruling the coach takes this much more margin. Without it, that loses games. */
 const STRANGER_MARGIN = 0.05;
 const TIE = 1e-9;
 
@@ -72,7 +72,12 @@ function strangersOf(table: Table, coach: Policy): (Player | undefined)[] {
   );
 }
 
-function estimate(table: Table, { opponents = [], seed, playouts, ...options }: JudgeOptions): PlayoutValues {
+/** Both moves' values, and the coach's own move unless they were solved. */
+interface Estimate extends PlayoutValues {
+  coachTakes?: boolean;
+}
+
+function estimate(table: Table, { opponents = [], seed, playouts, ...options }: JudgeOptions): Estimate {
   const coach = standIn(options.coach);
   const known = Array.from({ length: table.players }, (_, seat) => {
     const turn = (seat - table.player + table.players) % table.players;
@@ -83,8 +88,10 @@ function estimate(table: Table, { opponents = [], seed, playouts, ...options }: 
   const seats = known.map((policy, seat): Player => policy ?? strangers[seat] ?? coach);
   const moves = affordableMoves(known.map((policy) => policy ?? coach));
   const values = playoutValues(table, seats, { seed, playouts, moves });
-  if (!known.every(Boolean)) values.winMargin += STRANGER_MARGIN;
-  return values;
+  const coachTakes = decide(coach, table, new Random(seed, 'agent'));
+  const overrules = coachTakes !== prefersTake(values.take, values.pass, table.player, 'win');
+  if (overrules && !known.every(Boolean)) values.winMargin += STRANGER_MARGIN;
+  return { ...values, coachTakes };
 }
 
 /** A move, whether it is too close to call, and its reason if that lies in the figures rather than on the table. */
@@ -94,10 +101,10 @@ interface Verdict {
   reason?: string;
 }
 
-function verdictOf(table: Table, values: PlayoutValues, options: JudgeOptions): Verdict {
-  const { take, pass, winMargin, scoreMargin } = values;
+function verdictOf(table: Table, values: Estimate, options: JudgeOptions): Verdict {
+  const { take, pass, winMargin, scoreMargin, coachTakes } = values;
   const { player, players, cardsLeft } = table;
-  const { coach, seed, exact, objective = 'win' } = options;
+  const { exact, objective = 'win' } = options;
   if (!pass) return { takes: true, reason: 'You have no chips.' };
   const gain = take[player] - pass[player];
   const saving = pass[players + player] - take[players + player];
@@ -114,9 +121,9 @@ function verdictOf(table: Table, values: PlayoutValues, options: JudgeOptions): 
   if (Math.abs(gain) > winMargin + TIE) return { takes: gain > 0 };
   if (Math.max(take[player], pass[player]) < LOST && Math.abs(saving) > scoreMargin + TIE)
     return { takes: saving > 0, reason: 'The win is out of reach, and this leaves you the lower score.' };
-  if (isSolved(table, options)) return { takes: better };
+  if (coachTakes === undefined) return { takes: better };
   // The coach has learnt from far more games than these playouts, so it is overruled only by a clear gap.
-  return { takes: decide(standIn(coach), table, new Random(seed, 'agent')), close: true };
+  return { takes: coachTakes, close: true };
 }
 
 /** The one source of every hint, analysis and review: the move, its figures and its reason come from one estimate. */

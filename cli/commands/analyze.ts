@@ -1,16 +1,19 @@
 import { type Command, Option } from 'commander';
 import type { Objective } from '../../agents/solver/solver.js';
-import { jsonFlag, seedFlag } from '../flags.js';
+import { commaList, jsonFlag, seedFlag } from '../flags.js';
+
+const UNKNOWN = 'unknown';
 
 interface Flags {
   agent: string;
+  opponents?: string[];
   exact?: boolean;
   objective: Objective;
   seed: number;
   json?: boolean;
 }
 
-async function run(file: string, { agent: name, json, ...options }: Flags): Promise<void> {
+async function run(file: string, { agent: name, opponents: names, json, ...options }: Flags): Promise<void> {
   const [{ analyze }, { loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
     await Promise.all([
       import('../../agents/advice/analysis.js'),
@@ -20,10 +23,14 @@ async function run(file: string, { agent: name, json, ...options }: Flags): Prom
       import('../print-analysis.js'),
     ]);
   const position = await readDocument(file);
-  const analysis = analyze(position, { agent: await loadLocalAgent(name), ...options });
+  const agent = await loadLocalAgent(name);
+  const opponents =
+    names &&
+    (await Promise.all(names.map(async (other) => (other === UNKNOWN ? null : loadLocalAgent(other)))));
+  const analysis = analyze(position, { agent, opponents, ...options });
   for (const warning of analysis.warnings ?? []) console.error(`warning: ${warning}`);
   if (json) printJson(analysis);
-  else printAnalysis(position, analysis);
+  else printAnalysis(position, analysis, options.objective);
 }
 
 export function addAnalyze(program: Command): void {
@@ -31,7 +38,12 @@ export function addAnalyze(program: Command): void {
     .command('analyze')
     .description("recommend a move, with each seat's win share after taking and after passing")
     .argument('<file>', 'a position in JSON or YAML, or - for standard input')
-    .option('--agent <agent>', 'whose estimates to give when the position is not solved', 'champion')
+    .option('--agent <agent>', 'the coach, which plays on for the mover in the playouts', 'champion')
+    .option(
+      '--opponents <a,b,…>',
+      `who the others are, in order after the mover: an agent, or ${UNKNOWN}`,
+      commaList,
+    )
     .option('--exact', 'solve the position, or refuse if too many cards are left')
     .addOption(
       new Option('--objective <aim>', 'what the players aim for').choices(['win', 'score']).default('win'),

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Action } from '../../env/action.js';
 import { didYouMean, quote } from '../../input/errors.js';
 import { type LocalOptions, LocalSession } from '../../play/local-session.js';
-import { hintOf, type ReviewedMove, reviewMoves } from '../../play/review.js';
+import { choicesOf, hintOf, type ReviewedMove, reviewMove } from '../../play/review.js';
 import { YOU } from '../../play/session.js';
 import { describeHint, describeMove } from '../../play/wording.js';
 import { plain } from '../print.js';
@@ -16,35 +16,35 @@ export interface PlayOptions extends LocalOptions {
   readonly showChips?: boolean;
 }
 
-/** A match as questions and answers in the terminal. */
+/** A session as questions and answers in the terminal. */
 class Dialogue {
   constructor(
-    private readonly match: LocalSession,
+    private readonly session: LocalSession,
     private readonly keyboard: Keyboard,
     private showChips: boolean,
   ) {}
 
   /** False if the person left before the end. */
   async playGame(): Promise<boolean> {
-    const { match } = this;
-    while (!match.game.over) {
+    const { session } = this;
+    while (!session.game.over) {
       if (await this.interrupted()) return false;
-      const action = match.yourTurn ? await this.askMove() : undefined;
+      const action = session.yourTurn ? await this.askMove() : undefined;
       if (action === 'quit') return false;
-      const move = action ? match.play(action) : await match.playOpponent();
-      console.log(plain(describeMove(move, match.names)));
+      const move = action ? session.play(action) : await session.playOpponent();
+      console.log(plain(describeMove(move, session.names)));
     }
     return true;
   }
 
   async review(): Promise<void> {
-    const { match } = this;
+    const { session } = this;
     const review: ReviewedMove[] = [];
-    for await (const move of reviewMoves(match, (position) => match.analyze(position))) {
+    for (const choice of choicesOf(session, YOU)) {
       if (await this.interrupted()) return;
-      review.push(move);
+      review.push(reviewMove(choice, session.analyze(choice.position)));
     }
-    printReview(review, match.game.winShares()[YOU]);
+    printReview(session, YOU, review);
   }
 
   /** Agents think without yielding, so Ctrl-C is only heard if the event loop gets a turn. */
@@ -54,17 +54,17 @@ class Dialogue {
   }
 
   private async askMove(): Promise<Action | 'quit'> {
-    const { match } = this;
-    printPosition(match, this.showChips);
+    const { session } = this;
+    printPosition(session, this.showChips);
     for (;;) {
       const word = ((await this.keyboard.ask(PROMPT)) ?? 'quit').trim().toLowerCase();
       const command = COMMANDS.find((known) => word === known || word === known[0]);
       if (command === 'hint') {
-        console.log(describeHint(hintOf(match.analyze(match.game.position()))));
+        console.log(describeHint(hintOf(session.analyze(session.game.position()), YOU)));
       } else if (command === 'chips') {
         this.showChips = !this.showChips;
-        printPosition(match, this.showChips);
-      } else if (command === 'pass' && match.game.table.forced) {
+        printPosition(session, this.showChips);
+      } else if (command === 'pass' && session.game.table.forced) {
         console.log('You have no chips, so you must take.');
       } else if (command) {
         return command;
@@ -76,19 +76,19 @@ class Dialogue {
 }
 
 export async function playInTerminal(options: PlayOptions): Promise<void> {
-  const match = await LocalSession.open(options);
+  const session = await LocalSession.open(options);
   const keyboard = new Keyboard();
   try {
-    const dialogue = new Dialogue(match, keyboard, options.showChips ?? false);
-    printOpening(match);
+    const dialogue = new Dialogue(session, keyboard, options.showChips ?? false);
+    printOpening(session);
     if (await dialogue.playGame()) {
-      printScores(match);
+      printScores(session);
       await dialogue.review();
     } else {
-      console.log(`You left the game. To play this deal again, add --seed ${match.setup.seed}.`);
+      console.log(`You left the game. To play this deal again, add --seed ${session.setup.seed}.`);
     }
   } finally {
     keyboard.close();
-    await match.close();
+    await session.close();
   }
 }

@@ -2,7 +2,7 @@ import colors from 'picocolors';
 import { describeRules } from '../../env/rules.js';
 import { costliest, type ReviewedMove } from '../../play/review.js';
 import { runsOf, scoreLines } from '../../play/scores.js';
-import { type Session, YOU } from '../../play/session.js';
+import { type GameLog, type Session, YOU } from '../../play/session.js';
 import {
   chanceText,
   counted,
@@ -13,6 +13,7 @@ import {
   describeSum,
   figure,
   NO_COSTLY_MOVES,
+  possessive,
   signed,
 } from '../../play/wording.js';
 import { plain, printTable } from '../print.js';
@@ -42,22 +43,27 @@ export function printPosition({ game, names }: Session, showChips: boolean): voi
   console.log(`\nFace up: ${offer}, ${counted(table.cardsLeft, 'card')} to come. ${price}`);
 }
 
-export function printScores(match: Session): void {
-  const rows = scoreLines(match).map((line) => [
+export function printScores(log: GameLog): void {
+  const rows = scoreLines(log).map((line) => [
     line.name,
     handText(line.runs.flat()),
     describeSum(line),
     figure(line.score),
   ]);
-  console.log(`\n${colors.bold(plain(describeOutcome(match)))}`);
+  console.log(
+    `\n${colors.bold(log.table.over ? plain(describeOutcome(log)) : `After ${counted(log.table.takenCount, 'card')}`)}`,
+  );
   printTable(['player', 'cards', 'sum', 'score'], rows);
 }
 
-export function printReview(review: readonly ReviewedMove[], result: number): void {
-  const chances = [...review.map(({ chance }) => chance), result];
+export function printReview({ table, names }: GameLog, seat: number, review: readonly ReviewedMove[]): void {
+  const name = plain(names[seat]);
+  if (review.length === 0) return console.log(`\n${name} made no choice to review.`);
+  const chances = [...review.map(({ chance }) => chance), ...(table.over ? [table.winShare(seat)] : [])];
   const chart = chances.map((chance) => BARS[Math.round(chance * (BARS.length - 1))]).join('');
-  console.log(`\nYour chance of winning: ${chanceText(chances[0])} ${chart} ${chanceText(result)}`);
+  const [first, last] = [chances[0], chances[chances.length - 1]].map(chanceText);
+  console.log(`\n${possessive(name)} chance of winning: ${first} ${chart} ${last}`);
   const worst = costliest(review);
   console.log(worst.length > 0 ? 'The moves that cost most:' : NO_COSTLY_MOVES);
-  for (const move of worst) console.log(`  Move ${move.number}. ${describeCost(move)}`);
+  for (const move of worst) console.log(`  ${describeCost(move, name)}`);
 }

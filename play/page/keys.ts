@@ -1,10 +1,16 @@
+import type { Action } from '../../env/action.js';
 import type { App } from './app.js';
+import { DealtGame } from './dealt-game.js';
+
+function play(action: Action): (app: App) => void {
+  return ({ game }) => game instanceof DealtGame && game.play(action);
+}
 
 /** The shortcuts, as the help lists them. */
 export const KEYS: readonly { key: string; does: string; press: (app: App) => void }[] = [
-  { key: 'P', does: 'Pass', press: (app) => app.sitting?.play('pass') },
-  { key: 'T', does: 'Take', press: (app) => app.sitting?.play('take') },
-  { key: 'H', does: 'Hint', press: (app) => app.sitting?.askHint() },
+  { key: 'P', does: 'Pass', press: play('pass') },
+  { key: 'T', does: 'Take', press: play('take') },
+  { key: 'H', does: 'Hint', press: (app) => app.game?.askHint() },
   { key: 'C', does: "Others' chips", press: (app) => app.adjust({ showChips: !app.settings.showChips }) },
   { key: 'N', does: 'New game', press: (app) => app.show('new') },
   { key: 'R', does: 'Retry', press: (app) => app.retry() },
@@ -12,9 +18,13 @@ export const KEYS: readonly { key: string; does: string; press: (app: App) => vo
 ];
 
 export function pressKey(app: App, event: KeyboardEvent): void {
-  // A held key would take card after card, since the taker moves again.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!app.settings.shortcuts || app.dialog || event.target instanceof HTMLInputElement) return;
+  const { target, repeat } = event;
+  // A held key would take card after card, since the taker moves again. Enter repeats a button's click.
+  if (repeat && event.key === 'Enter' && target instanceof HTMLButtonElement) event.preventDefault();
+  if (repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const asksToken = app.notice?.needsToken && !app.notice.closed;
+  const inForm = target instanceof Element && target.closest('.new-game');
+  if (!app.settings.shortcuts || app.dialog || asksToken || inForm) return;
   const shortcut = KEYS.find(({ key }) => key === event.key.toUpperCase());
   if (!shortcut) return;
   event.preventDefault();

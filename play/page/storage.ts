@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { gameStateSchema } from '../../env/game.js';
 
-const GAMES_KEPT = 20;
+const GAMES_KEPT = 100;
 
 export const PACES = ['slow', 'normal', 'fast', 'instant'] as const;
 export const THEMES = ['system', 'light', 'dark'] as const;
@@ -14,8 +13,9 @@ const settingsSchema = z.object({
 });
 export type Settings = z.output<typeof settingsSchema>;
 
-/** The latest first. Each deal has its own entry, so that following a link never costs the game in hand. */
-const gamesSchema = z.array(z.object({ link: z.string(), moves: gameStateSchema.shape.moves })).catch([]);
+/** `moves` are the letters of a dealt game, or the text of a real table's. */
+const savedGameSchema = z.object({ link: z.string(), moves: z.string() });
+export type SavedGame = z.output<typeof savedGameSchema>;
 
 /** Apps that are mounted side by side share an origin, and so its storage. */
 function keyOf(name: string): string {
@@ -30,11 +30,13 @@ function read(name: string): unknown {
   }
 }
 
-function write(name: string, value: unknown): void {
+/** False if storage is blocked or full. */
+function write(name: string, value: unknown): boolean {
   try {
     localStorage.setItem(keyOf(name), JSON.stringify(value));
+    return true;
   } catch {
-    // With storage blocked or full the game goes on, and a reload starts its deal again.
+    return false;
   }
 }
 
@@ -42,15 +44,42 @@ export function loadSettings(): Settings {
   return settingsSchema.safeParse(read('settings')).data ?? settingsSchema.parse({});
 }
 
-export function saveSettings(settings: Settings): void {
-  write('settings', settings);
+/** Stores only the change, since another tab may have made others. */
+export function saveSettings(change: Partial<Settings>): void {
+  write('settings', { ...loadSettings(), ...change });
 }
 
-export function loadGames(): z.output<typeof gamesSchema> {
-  return gamesSchema.parse(read('games'));
+/** The latest first. An entry that cannot be read costs no other. */
+export function loadGames(): SavedGame[] {
+  const entries = z.array(z.unknown()).catch([]).parse(read('games'));
+  return entries.flatMap((entry) => savedGameSchema.safeParse(entry).data ?? []);
 }
 
-export function saveGame(link: string, moves: string): void {
-  const others = loadGames().filter((game) => game.link !== link);
-  write('games', [{ link, moves }, ...others].slice(0, GAMES_KEPT));
+/** One game's place in storage, which other tabs may write to as well. */
+export class Save {
+  /** What was stored when this tab last looked. */
+  moves?: string;
+  /** The last move could not be stored. */
+  failed = false;
+
+  constructor(readonly link: string) {
+    this.moves = this.stored();
+  }
+
+  /** Whether another tab has played on, so that writing would undo its moves. */
+  get stale(): boolean {
+    const stored = this.stored();
+    return stored !== undefined && stored !== this.moves;
+  }
+
+  write(moves: string): void {
+    const { link } = this;
+    const others = loadGames().filter((game) => game.link !== link);
+    this.failed = !write('games', [{ link, moves }, ...others].slice(0, GAMES_KEPT));
+    if (!this.failed) this.moves = moves;
+  }
+
+  private stored(): string | undefined {
+    return loadGames().find(({ link }) => link === this.link)?.moves;
+  }
 }

@@ -15,6 +15,8 @@ export default defineConfig({
   // Relative URLs let the app be mounted under any prefix.
   base: './',
   plugins: [fontLicense],
+  // As a module, the worker of a static site fetches each model only when it is asked for.
+  worker: { format: 'es' },
   build: {
     outDir: '../../dist/play/page',
     emptyOutDir: true,

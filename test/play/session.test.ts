@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { Analysis } from '../../agents/advice/analysis.js';
-import { costliest, type ReviewedMove, reviewMoves } from '../../play/review.js';
+import { choicesOf, costliest, reviewMove } from '../../play/review.js';
 import { runsOf, scoreLines } from '../../play/scores.js';
 import { Session, type Setup } from '../../play/session.js';
 import {
@@ -18,15 +18,15 @@ function setupOf(rules: Setup['rules'], opponents = ['a', 'b']) {
     if (new Session({ opponents, rules, seed }).yourTurn) return { opponents, rules, seed };
 }
 
-describe('a match', () => {
+describe('a session', () => {
   it('numbers only the agents that share a name', () => {
     const { names } = new Session(setupOf('standard', ['easy', 'hard', 'easy', 'You']));
     expect(names).toEqual(['You', 'easy 1', 'hard', 'easy 2', 'You 2']);
   });
 
   it('tells a forced take from a chosen one', () => {
-    const match = new Session(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
-    expect(match.moves.map((move) => describeMove(move, match.names))).toEqual([
+    const session = new Session(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
+    expect(session.moves.map((move) => describeMove(move, session.names))).toEqual([
       'You passed.',
       'a passed.',
       'b passed.',
@@ -46,16 +46,18 @@ describe('the scores', () => {
   });
 
   it('count the lowest card of a run, less the chips, and share a tied win', () => {
-    const match = new Session(
+    const session = new Session(
       setupOf({ minCard: 5, maxCard: 8, excluded: [7], removed: 0, chips: 3 }),
       'ttt',
     );
-    expect(scoreLines(match).map((line) => [line.name, line.place, describeSum(line), line.score])).toEqual([
-      ['a', 1, '0 − 3 chips', -3],
-      ['b', 1, '0 − 3 chips', -3],
-      ['You', 3, '5 + 8 − 3 chips', 10],
-    ]);
-    expect(describeOutcome(match)).toBe('a and b share the win');
+    expect(scoreLines(session).map((line) => [line.name, line.place, describeSum(line), line.score])).toEqual(
+      [
+        ['a', 1, '0 − 3 chips', -3],
+        ['b', 1, '0 − 3 chips', -3],
+        ['You', 3, '5 + 8 − 3 chips', 10],
+      ],
+    );
+    expect(describeOutcome(session)).toBe('a and b share the win');
   });
 
   it.each([
@@ -70,55 +72,72 @@ describe('the scores', () => {
 });
 
 describe('a hint', () => {
-  it('says so when its move and its estimates disagree', () => {
-    const chances = 'Estimated win chance: 30% if you pass, 32% if you take.';
-    const hint = { exact: false, pass: 0.3, take: 0.32 };
-    expect(describeHint({ ...hint, action: 'take' })).toBe(`Hint: take. ${chances}`);
-    expect(describeHint({ ...hint, action: 'pass' })).toBe(
-      `Hint: pass. ${chances} The advice and the estimates disagree here.`,
+  const hint = {
+    action: 'pass',
+    reason: 'It is dear.',
+    exact: false,
+    pass: 0.3,
+    take: 0.32,
+    margin: 0.041,
+  } as const;
+
+  it('gives the move, its reason and its figures', () => {
+    expect(describeHint({ ...hint, take: 0.2, close: false })).toBe(
+      'Hint: pass. It is dear. Win chance: 30% if you pass, 20% if you take.',
+    );
+  });
+
+  it('states its margin when it is too close to call', () => {
+    expect(describeHint({ ...hint, close: true })).toBe(
+      'Too close to call. Win chance: 30% if you pass, 32% if you take, give or take 5%. The coach would pass: it is dear.',
     );
   });
 });
 
 describe('the review', () => {
-  // The person passes on 0, 3 and 6 tokens, and takes on 9.
-  const match = new Session(setupOf({ minCard: 20, maxCard: 20, removed: 0 }), 'pppppppppt');
-  const verdict = (action: Analysis['action'], pass: number, take: number): Analysis => ({
+  const verdict = (action: Analysis['action'], pass: number, take: number, close = false): Analysis => ({
     action,
+    reason: 'A reason.',
+    close,
+    margin: 0.1,
     exact: false,
     pass: { winShares: [pass, 1 - pass, 0] },
     take: { winShares: [take, 1 - take, 0] },
   });
+  // The person passes the first card on 0 and 3 tokens and takes it on 6, takes the next, and passes the last.
+  const session = new Session(
+    setupOf({ minCard: 20, maxCard: 24, excluded: [21, 23], removed: 0 }),
+    'ppppppttpt',
+  );
   const verdicts = [
-    verdict('pass', 0.25, 0.5),
     verdict('take', 0.25, 0.375),
-    verdict('take', 0.5, 0.25),
+    verdict('take', 0.25, 0.5),
+    verdict('take', 0.25, 0.5),
     verdict('pass', 0.75, 0.25),
+    verdict('take', 0.25, 0.3125, true),
   ];
+  const review = choicesOf(session, 0).map((choice, index) => reviewMove(choice, verdicts[index]));
 
-  async function review(skip = 0) {
-    const moves: ReviewedMove[] = [];
-    for await (const move of reviewMoves(match, ({ tokens }) => verdicts[tokens / 3], skip)) moves.push(move);
-    return moves;
-  }
-
-  it('charges a move only when both the advice and the estimates are against it', async () => {
-    expect((await review()).map(({ chance, cost }) => [chance, cost])).toEqual([
-      [0.25, 0],
+  it('charges a move only when the other was clearly better', () => {
+    expect(review.map(({ chance, cost }) => [chance, cost])).toEqual([
       [0.25, 0.125],
+      [0.25, 0.25],
       [0.5, 0],
       [0.25, 0.5],
+      [0.25, 0],
     ]);
   });
 
-  it('lists the worst move first', async () => {
-    expect(costliest(await review()).map(describeCost)).toEqual([
-      'You took 20 with 9 tokens. Passing gave 75% to win, against 25%.',
-      'You passed on 20 with 3 tokens. Taking gave 38% to win, against 25%.',
+  it('lists a card once, the worst first, and says which move was made', () => {
+    const [first, second] = session.game.save().deck;
+    expect(costliest(review).map((move) => describeCost(move, 'You'))).toEqual([
+      `Card 2: you took the ${second} with no tokens. Passing was better: 75% to win, against 25%. A reason.`,
+      `Card 1: you passed on the ${first} with 3 tokens. Taking was better: 50% to win, against 25%. A reason.`,
     ]);
   });
 
-  it('carries on from where it was interrupted', async () => {
-    expect((await review(2)).map(({ number }) => number)).toEqual([3, 4]);
+  it('leaves out forced takes', () => {
+    const forced = new Session(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
+    expect(choicesOf(forced, 0).map(({ action }) => action)).toEqual(['pass']);
   });
 });

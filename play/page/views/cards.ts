@@ -3,7 +3,7 @@ import { runsOf } from '../../scores.js';
 import { describeRun } from '../../wording.js';
 
 /** From a calm blue for the 3, through green and amber, to red for the 35. */
-function hueOf(card: number): number {
+export function hueOf(card: number): number {
   return Math.round(262 - 7.4 * (card - 3));
 }
 

@@ -5,7 +5,7 @@ import { chanceText, describeOffer } from '../../wording.js';
 const LEVELS = [1, 0.75, 0.5, 0.25, 0];
 
 /**
- * The win chance after each of the person's moves, and then the result. The lines stretch with the page, and
+ * The win chance after each of a player's choices, and then the result. The lines stretch with the page, and
  * the labels are HTML, so that they keep their size on a phone.
  */
 export function chartView(
@@ -18,12 +18,12 @@ export function chartView(
   const y = (chance: number): number => 100 * (1 - chance);
   const line = chances.map((chance, index) => `${x(index)},${y(chance)}`).join(' ');
   const label =
-    `Your win chance started at ${chanceText(chances[0])}, ` +
+    `The win chance started at ${chanceText(chances[0])}, ` +
     `ranged from ${chanceText(Math.min(...chances))} to ${chanceText(Math.max(...chances))} ` +
     `and ended at ${chanceText(result)}.`;
   const points = review.map((move, index) => {
     const rank = marked.indexOf(move) + 1;
-    const title = `Move ${move.number}: ${move.action} ${describeOffer(move)}, ${chanceText(move.chance)}`;
+    const title = `Card ${move.turn}: ${move.action} ${describeOffer(move)}, ${chanceText(move.chance)}`;
     const place = `left: ${x(index)}%; top: ${y(move.chance)}%`;
     return html`<span class=${rank ? 'rank' : 'point'} title=${title} .style=${place}>${rank || ''}</span>`;
   });
@@ -37,6 +37,6 @@ export function chartView(
       </svg>
       ${points}
     </div>
-    <div class="ends"><span>Your first move</span><span>Result</span></div>
+    <div class="ends"><span>First move</span><span>Result</span></div>
   </div>`;
 }

@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit-html';
+import { live } from 'lit-html/directives/live.js';
 
 /** A row of radio buttons that looks like one switch. */
 export function choicesView<Choice extends string | number>(
@@ -10,8 +11,13 @@ export function choicesView<Choice extends string | number>(
   const options = choices.map(
     (choice) =>
       html`<label>
-        <input type="radio" name=${legend} .checked=${choice === chosen} @change=${() => choose(choice)} />
-        ${choice}
+        <input
+          type="radio"
+          name=${legend}
+          .checked=${live(choice === chosen)}
+          @change=${() => choose(choice)}
+        />
+        <span>${choice}</span>
       </label>`,
   );
   return html`<fieldset>

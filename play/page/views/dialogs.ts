@@ -1,11 +1,15 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
 import type { App } from '../app.js';
+import { DealtGame } from '../dealt-game.js';
 import { KEYS } from '../keys.js';
+import { RealGame } from '../real-game.js';
+import { exportGame } from '../saved-games.js';
 import { PACES, THEMES } from '../storage.js';
 import { handView } from './cards.js';
 import { choicesView } from './choices.js';
-import { newGameView } from './new-game.js';
+import { newGameView, opponentsView } from './new-game.js';
+import { sheetView } from './real-table.js';
 
 function settingsView(app: App): TemplateResult {
   const { settings } = app;
@@ -35,23 +39,32 @@ async function copyLink(event: { target: HTMLButtonElement }): Promise<void> {
   }
 }
 
-function shareView(): TemplateResult {
+function shareView({ game }: App): TemplateResult {
   return html`<p>Whoever opens this link gets the same cards and the same opponents, from the first move.</p>
     <input aria-label="Link to this deal" readonly .value=${location.href} />
-    <button class="primary" autofocus aria-live="polite" @click=${copyLink}>Copy link</button>`;
+    <button class="primary" autofocus aria-live="polite" @click=${copyLink}>Copy link</button>
+    <button @click=${() => game && exportGame(game.log)}>Export the moves so far</button>`;
 }
 
-function helpView(): TemplateResult {
+function helpView({ game }: App): TemplateResult {
   return html`<p>
-      The <b>lowest score</b> wins. Cards count against you, and each chip takes a point off. Some cards are
-      removed unseen before the game.
+      The <b>lowest score</b> wins. A card counts its number in <b>points</b>, and your <b>score</b> is your
+      points less your <b>chips</b>. Others' chips are hidden, so you see only their points.
     </p>
     <p>
-      On your turn, either say <b>no thanks</b> and put a chip on the card, or <b>take</b> it with all its
-      tokens and move again. With no chips you must take.
+      On your turn, either say <b>no thanks</b> and pay a chip, which lies on the card as a <b>token</b>, or
+      <b>take</b> the card. Its tokens become your chips, and you move again. With no chips you must take.
     </p>
-    <p>A run counts only its lowest card. This hand is 5 + 8 = 13. With the 7, it would be just 5.</p>
-    ${handView([5, 6, 8])}
+    <p>
+      A <b>run</b> counts only its lowest card. This hand is 5 + 8 = 13, and with the 7 it would be just 5. A
+      run <b>glows</b> when the face-up card would join it.
+    </p>
+    ${handView([5, 6, 8], 7)}
+    <p>
+      Some cards are removed unseen, so the one that you wait for may never come. The game ends when the card
+      marked <b>Last card</b> is taken.
+    </p>
+    ${game instanceof DealtGame ? opponentsView(game.deal.opponents) : nothing}
     <dl class="keys">
       ${KEYS.map(
         ({ key, does }) =>
@@ -66,6 +79,10 @@ function helpView(): TemplateResult {
 const DIALOGS = {
   new: { title: 'New game', view: newGameView },
   share: { title: 'Share this deal', view: shareView },
+  sheet: {
+    title: 'Correct the game',
+    view: (app: App) => (app.game instanceof RealGame ? sheetView(app, app.game) : nothing),
+  },
   settings: { title: 'Settings', view: settingsView },
   help: { title: 'How to play', view: helpView },
 };

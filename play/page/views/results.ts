@@ -1,12 +1,24 @@
-import { html, type TemplateResult } from 'lit-html';
+import { html, nothing, type TemplateResult } from 'lit-html';
+import { freshSeed } from '../../../env/random.js';
 import { costliest } from '../../review.js';
 import { type ScoreLine, scoreLines } from '../../scores.js';
-import { YOU } from '../../session.js';
-import { describeCost, describeOutcome, describeSum, figure, NO_COSTLY_MOVES } from '../../wording.js';
+import type { GameLog } from '../../session.js';
+import {
+  describeCost,
+  describeOutcome,
+  describeSum,
+  figure,
+  NO_COSTLY_MOVES,
+  possessive,
+} from '../../wording.js';
 import type { App } from '../app.js';
-import type { Sitting } from '../sitting.js';
+import { DealtGame } from '../dealt-game.js';
+import type { Review } from '../open-game.js';
+import { RealGame } from '../real-game.js';
+import { exportGame } from '../saved-games.js';
 import { cardView, handView } from './cards.js';
 import { chartView } from './chart.js';
+import { choicesView } from './choices.js';
 import { avatarView } from './seat.js';
 
 function scoreView(line: ScoreLine): TemplateResult {
@@ -21,47 +33,64 @@ function scoreView(line: ScoreLine): TemplateResult {
   </li>`;
 }
 
-function reviewView({ match, review, reviewed }: Sitting, coach: string): TemplateResult {
-  if (!reviewed) {
-    const total = match.moves.filter(({ seat }) => seat === YOU).length;
-    return html`<h2>Going over your moves…</h2>
-      <progress aria-label="Moves reviewed" max=${total} value=${review.length}></progress>`;
+function reviewView({ names, table }: GameLog, { seat, total, moves }: Review): TemplateResult {
+  if (moves.length < total) {
+    return html`<h2>Going over the moves…</h2>
+      <progress aria-label="Moves reviewed" max=${total} value=${moves.length}></progress>`;
   }
-  const worst = costliest(review);
+  const worst = costliest(moves);
   const items = worst.map(
     (move, index) =>
       html`<li>
         <span class="rank" aria-hidden="true">${index + 1}</span>
         <span aria-hidden="true">${cardView(move.card)}</span>
-        <p><b>Move ${move.number}.</b> ${describeCost(move)}</p>
+        <p>${describeCost(move, names[seat])}</p>
       </li>`,
   );
-  return html`<h2>Your chance of winning</h2>
-    ${chartView(review, worst, match.game.winShares()[YOU])}
+  const list = html`<ol class="costs">
+    ${items}
+  </ol>`;
+  return html`<h2>${possessive(names[seat])} chance of winning</h2>
+    ${chartView(moves, worst, table.winShare(seat))}
     <h2>The moves that cost most</h2>
-    ${
-      worst.length > 0
-        ? html`<ol class="costs">
-            ${items}
-          </ol>`
-        : html`<p>${NO_COSTLY_MOVES}</p>`
-    }
-    <p class="note">Estimated by ${coach}, and exact for the last cards.</p>`;
+    ${worst.length > 0 ? list : html`<p>${NO_COSTLY_MOVES}</p>`}`;
 }
 
-export function resultsView(app: App, sitting: Sitting): TemplateResult {
-  const { match, deal } = sitting;
+function buttonsView(app: App, game: DealtGame | RealGame): TemplateResult {
+  if (game instanceof DealtGame) {
+    return html`<button class="primary" @click=${() => app.deal({ ...game.deal, seed: freshSeed() })}>
+        Next deal
+      </button>
+      <button @click=${() => app.deal(game.deal, true)}>Replay this deal</button>`;
+  }
+  return html`<button class="primary" aria-haspopup="dialog" @click=${() => app.show('new')}>
+      Next game
+    </button>
+    <button @click=${() => game.undo()}>Undo</button>
+    <button aria-haspopup="dialog" @click=${() => app.show('sheet')}>Correct</button>`;
+}
+
+export function resultsView(app: App, game: DealtGame | RealGame): TemplateResult {
+  const { log, review } = game;
+  const real = game instanceof RealGame;
+  const choose = (name: string): void => game.reviewSeat(log.names.indexOf(name));
   return html`<div class="felt results">
     <header>
-      <h2 id="outcome" tabindex="-1">${describeOutcome(match)}</h2>
+      <h2 id="outcome" tabindex="-1">${describeOutcome(log)}</h2>
       <div class="buttons">
-        <button class="primary" @click=${() => app.deal({ ...deal, seed: undefined })}>Next deal</button>
-        <button @click=${() => app.deal(deal)}>Replay this deal</button>
+        ${buttonsView(app, game)} <button @click=${() => exportGame(log)}>Export</button>
       </div>
     </header>
     <ol class="scores" aria-label="Scores, the lowest first">
-      ${scoreLines(match).map(scoreView)}
+      ${scoreLines(log).map(scoreView)}
     </ol>
-    <section class="sheet review" aria-label="Review">${reviewView(sitting, app.coach)}</section>
+    <section class="sheet review" aria-label="Review">
+      ${real && review ? choicesView('Whose moves', log.names, log.names[review.seat], choose) : nothing}
+      ${review ? reviewView(log, review) : nothing}
+      <p class="note">
+        Each chance is that of ${app.coach} playing on from there, against
+        ${real ? 'players with the habits seen so far' : 'these opponents'}.
+      </p>
+    </section>
   </div>`;
 }

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { keyed } from 'lit-html/directives/keyed.js';
-import { type Session, YOU } from '../../session.js';
+import { type GameLog, YOU } from '../../session.js';
 import { counted, figure } from '../../wording.js';
 import { handView } from './cards.js';
 
@@ -21,35 +21,51 @@ function purseView(chips: number | undefined, drawn: number): TemplateResult {
 }
 
 /** What the seat last did, for as long as that is news: until its next turn or the next card taken. */
-function remarkView({ moves, game }: Session, seat: number): unknown {
+export function remarkView({ moves, table }: GameLog, seat: number): unknown {
   const index = moves.findLastIndex((move) => move.seat === seat || move.action === 'take');
   const move = moves[index];
   if (seat === YOU || move?.seat !== seat) return nothing;
-  if (move.action === 'pass' && game.player === seat) return nothing;
+  if (move.action === 'pass' && table.player === seat) return nothing;
   const words = move.action === 'pass' ? 'No thanks!' : `Takes ${move.card}`;
   return keyed(index, html`<span class="remark ${move.action}" aria-hidden="true">${words}</span>`);
 }
 
-export function seatView(match: Session, seat: number, showChips: boolean): TemplateResult {
-  const { table, over } = match.game;
-  const name = match.names[seat];
-  const open = seat === YOU || showChips;
+/** How a seat is shown. */
+interface SeatOptions {
+  /** Whether its chips can be seen. */
+  chips: boolean;
+  /** It is the person's, and has room for more. */
+  own?: boolean;
+  remark?: unknown;
+}
+
+/** The score as a sum, so that it is plain what hidden chips hide. */
+function standingOf({ table }: GameLog, seat: number, { chips, own }: SeatOptions): string {
+  const points = counted(table.points[seat], 'point');
+  if (!chips) return `${points} − ? chips`;
+  const score = `Score ${figure(table.score(seat))}`;
+  return own ? `${score} = ${points} − ${counted(table.chips[seat], 'chip')}` : score;
+}
+
+export function seatView(log: GameLog, seat: number, options: SeatOptions): TemplateResult {
+  const { table } = log;
+  const { own, remark = nothing } = options;
+  const name = log.names[seat];
   const chips = table.chips[seat];
-  const standing = open ? `Score ${figure(table.score(seat))}` : counted(table.points[seat], 'point');
   return html`<section
-    class="seat ${seat === YOU ? 'own' : 'rival'}"
+    class="seat ${own ? 'own' : 'rival'}"
     data-seat=${seat}
     aria-label=${name}
-    aria-current=${!over && table.player === seat}
+    aria-current=${!table.over && table.player === seat}
   >
     <header>
       ${avatarView(seat, name)}
       <div class="who">
         <h2 title=${name}>${name}</h2>
-        <p>${standing}</p>
+        <p>${standingOf(log, seat, options)}</p>
       </div>
-      ${purseView(open ? chips : undefined, seat === YOU ? Math.min(chips, CHIPS_DRAWN) : 1)}
+      ${purseView(options.chips ? chips : undefined, own ? Math.min(chips, CHIPS_DRAWN) : 1)}
     </header>
-    ${handView(table.hand(seat), table.card)} ${remarkView(match, seat)}
+    ${handView(table.hand(seat), table.card)} ${remark}
   </section>`;
 }

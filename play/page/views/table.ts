@@ -4,23 +4,23 @@ import type { Action } from '../../../env/action.js';
 import { NO_CARD, type Table } from '../../../env/table.js';
 import { YOU } from '../../session.js';
 import { chanceText, counted, describeHint, describeMove, describeOffer, signed } from '../../wording.js';
-import type { Sitting } from '../sitting.js';
+import type { DealtGame } from '../dealt-game.js';
 import { cardView, pileView } from './cards.js';
-import { seatView } from './seat.js';
+import { remarkView, seatView } from './seat.js';
 
 function centreView(table: Table): TemplateResult {
   const { card, tokens, cardsLeft } = table;
   const label =
     card === NO_CARD
       ? 'No cards are left'
-      : `Face up: ${describeOffer(table)}. ${counted(cardsLeft, 'card')} left in the deck.`;
+      : `Face up: ${describeOffer(table)}. ${cardsLeft === 0 ? 'It is the last card' : `${counted(cardsLeft, 'card')} to come`}.`;
   const backs = Array.from({ length: Math.ceil(cardsLeft / 5) }, (_, depth) => {
     return html`<span class="card back" .style=${`--depth: ${depth}`}><span class="face"></span></span>`;
   });
   return html`<div class="centre" role="img" aria-label=${label}>
     <div class="spot">
       <div class="deck">${backs}</div>
-      <p><b>${cardsLeft}</b> left</p>
+      <p>${cardsLeft > 0 || card === NO_CARD ? html`<b>${cardsLeft}</b> more` : html`<b>Last card</b>`}</p>
     </div>
     <div class="offer">${card === NO_CARD ? nothing : keyed(card, cardView(card))}</div>
     <div class="spot">
@@ -30,64 +30,64 @@ function centreView(table: Table): TemplateResult {
   </div>`;
 }
 
-function statusOf({ match, hint }: Sitting): string {
-  const { game, names, moves, yourTurn } = match;
+/** What taking would do, in the terms of the rules. */
+function describeTake(table: Table): string {
+  const { card, tokens } = table;
+  const added = table.addedPoints(YOU);
+  const change = added === 0 ? 'adds no points' : `takes ${counted(-added, 'point')} off`;
+  const points = added > 0 ? `counts ${counted(added, 'point')}` : `joins your glowing run and ${change}`;
+  const chips =
+    tokens === 1 ? ', and its token becomes your chip' : `, and its ${tokens} tokens become your chips`;
+  return `The ${card} ${points}${tokens === 0 ? '' : chips}.`;
+}
+
+function statusOf({ log, hint }: DealtGame): string {
+  const { table, names, moves, yourTurn } = log;
   if (hint) return hint === 'pending' ? 'Working out a hint…' : describeHint(hint);
   const last = moves.at(-1);
   const news = last ? describeMove(last, names) : '';
-  if (game.over) return news;
-  if (!yourTurn) return `${news} Waiting for ${names[game.player]}…`;
-  return `${news} ${game.table.forced ? 'You have no chips, so you must take.' : 'Your turn.'}`;
+  if (table.over) return news;
+  if (!yourTurn) return `${news} Waiting for ${names[table.player]}…`;
+  return `${news} ${table.forced ? 'You have no chips, so you must take.' : 'Your turn.'} ${describeTake(table)}`;
 }
 
 // `aria-disabled`, unlike `disabled`, leaves the focus on the button while the opponents move.
-function moveButton(sitting: Sitting, action: Action, label: string, detail: string): TemplateResult {
-  const { match } = sitting;
-  const hint = sitting.hint === 'pending' ? undefined : sitting.hint;
+function moveButton(game: DealtGame, action: Action, label: string, detail: string): TemplateResult {
+  const hint = game.hint === 'pending' ? undefined : game.hint;
   const chance = hint?.[action] ?? undefined;
   const key = action[0].toUpperCase();
-  const click = ({ detail: clicks }: MouseEvent): void => {
-    // The taker moves again, so a double click would also take the next card, unseen.
-    if (action === 'pass' || clicks < 2) sitting.play(action);
-  };
   return html`<button
-    class="move ${action} ${hint?.action === action ? 'advised' : ''}"
-    aria-disabled=${!match.yourTurn || !match.game.legalActions().includes(action)}
+    class="move ${action} ${hint?.action === action ? 'advised' : ''} ${hint?.close ? 'narrowly' : ''}"
+    aria-disabled=${!game.ready || !game.log.game.legalActions().includes(action)}
     aria-keyshortcuts=${key}
-    @click=${click}
+    @click=${() => game.play(action)}
   >
     <b>${label}</b> <small>${detail}</small> <kbd aria-hidden="true">${key}</kbd>
     ${chance === undefined ? nothing : html`<span class="chance">${chanceText(chance)} to win</span>`}
   </button>`;
 }
 
-function controlsView(sitting: Sitting): TemplateResult {
-  const { table } = sitting.match.game;
+function controlsView(game: DealtGame): TemplateResult {
+  const { table, yourTurn } = game.log;
   return html`<div class="controls">
-    ${moveButton(sitting, 'pass', 'No thanks!', table.chips[YOU] > 0 ? 'Pay a chip' : 'No chips left')}
-    ${moveButton(sitting, 'take', 'Take it', `Score ${signed(table.price(YOU))}`)}
-    <button
-      class="move hint"
-      aria-disabled=${!sitting.match.yourTurn}
-      aria-keyshortcuts="H"
-      @click=${() => sitting.askHint()}
-    >
+    ${moveButton(game, 'pass', 'No thanks!', table.chips[YOU] > 0 ? 'Pay a chip' : 'No chips left')}
+    ${moveButton(game, 'take', 'Take it', `Score ${signed(table.price(YOU))}`)}
+    <button class="move hint" aria-disabled=${!yourTurn} aria-keyshortcuts="H" @click=${() => game.askHint()}>
       <b>Hint</b> <kbd aria-hidden="true">H</kbd>
     </button>
   </div>`;
 }
 
-export function tableView(sitting: Sitting, showChips: boolean): TemplateResult {
-  const { match } = sitting;
-  const { opponents } = match.setup;
-  return html`<div
-    class="felt table"
-    data-opponents=${opponents.length}
-    .style=${`--rivals: ${opponents.length}`}
-  >
-    <div class="rivals">${opponents.map((_, index) => seatView(match, index + 1, showChips))}</div>
-    ${centreView(match.game.table)}
-    <p class="status">${statusOf(sitting)}</p>
-    ${seatView(match, YOU, showChips)} ${controlsView(sitting)}
+export function tableView(game: DealtGame, showChips: boolean): TemplateResult {
+  const { log, deal } = game;
+  const rivals = deal.opponents.map((_, index) =>
+    seatView(log, index + 1, { chips: showChips, remark: remarkView(log, index + 1) }),
+  );
+  // On a small screen the opponents may scroll, so the keyboard must be able to reach them.
+  return html`<div class="felt table" data-opponents=${rivals.length} .style=${`--rivals: ${rivals.length}`}>
+    <div class="rivals" role="group" aria-label="Opponents" tabindex="0">${rivals}</div>
+    ${centreView(log.table)}
+    <p class="status">${statusOf(game)}</p>
+    ${seatView(log, YOU, { chips: true, own: true })} ${controlsView(game)}
   </div>`;
 }

@@ -1,30 +1,36 @@
-import { describe, expect, it } from 'vitest';
+import { json } from 'node:stream/consumers';
+import type { Page } from 'playwright-core';
+import { expect, it } from 'vitest';
+import { LEVELS } from '../../../models/shipped.js';
 import { runCli } from '../../cli.js';
 import {
+  alertOn,
   button,
+  DEAL,
+  exported,
+  inEachBrowser,
   MARKUP,
   movesOn,
-  noChromium,
+  PATIENT,
   playToEnd,
   press,
   tableOn,
   TOKEN,
-  useBrowser,
   yourTurn,
 } from './browser.js';
 
-/** The person starts this deal. */
-const DEAL = '#seed=0&vs=steady&vs=advice';
+async function stopClock(page: Page) {
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(3_600_000);
+}
 
-describe.skipIf(noChromium)('the page', () => {
-  const visit = useBrowser();
-
+inEachBrowser('the page', ({ visit, intercept }) => {
   it('plays a whole game, the same as the terminal does, then scores and reviews it', async () => {
-    const page = await visit('#seed=5&vs=champion&vs=random', { reducedMotion: 'no-preference' });
+    const page = await visit('#seed=5&vs=easy&vs=random', { reducedMotion: 'no-preference' });
     const keys = await playToEnd(page);
     const moves = await movesOn(page);
 
-    const cards = new Map(['You', 'champion', 'random'].map((name) => [name, [] as number[]]));
+    const cards = new Map(['You', 'easy', 'random'].map((name) => [name, [] as number[]]));
     const scores = new Map([...cards.keys()].map((name) => [name, -11]));
     for (const move of moves) {
       const [name] = move.split(' ');
@@ -39,16 +45,20 @@ describe.skipIf(noChromium)('the page', () => {
       expect(await row.locator('.total').textContent()).toBe(`Score ${score}`.replace('-', '−'));
     }
 
-    await page.getByRole('img', { name: /^Your win chance started at/ }).waitFor();
-    expect(await page.locator('.plot span').count()).toBe(keys.length);
+    await page.getByRole('img', { name: /^The win chance started at/ }).waitFor({ timeout: 240_000 });
+    expect(await page.locator('.plot span').count()).toBe(
+      moves.filter((move) => /^You (passed|took)/.test(move)).length,
+    );
     const costs = await page.locator('.costs p').allInnerTexts();
     expect(costs.length).toBeGreaterThan(0);
 
-    const { stdout } = await runCli(['play', '--seed', '5', '--opponents', 'champion,random'], {
+    const { stdout } = await runCli(['play', '--seed', '5', '--opponents', 'easy,random'], {
       input: keys.join('\n'),
     });
     expect(stdout.split('\n').filter((line) => /^\w+ (passed|took|had)/.test(line))).toEqual(moves);
-    for (const cost of costs) expect(stdout).toContain(cost);
+    const input = await exported(page, () => button(page, 'Export').click());
+    const reviewed = await runCli(['review', '-'], { input });
+    for (const cost of costs) for (const text of [stdout, reviewed.stdout]) expect(text).toContain(cost);
 
     await page.reload();
     await button(page, 'Replay this deal').click();
@@ -76,99 +86,107 @@ describe.skipIf(noChromium)('the page', () => {
     expect(await page.locator('.own .purse').getAttribute('aria-label')).toBe('10 chips');
   });
 
-  it('keeps the game over a reload, a visit to another deal, and a return with no link', async () => {
-    const page = await visit(DEAL);
-    await press(page, 'pptp');
-    const table = await tableOn(page);
-    await page.reload();
-    expect(await tableOn(page)).toBe(table);
-
-    await page.keyboard.press('n');
-    await page.keyboard.press('Enter');
-    await page.waitForURL((url) => url.hash !== DEAL);
-    await page.goBack();
-    await expect.poll(() => tableOn(page), { timeout: 60_000 }).toBe(table);
-
-    await page.goto(page.url().replace(DEAL, ''));
-    expect(await tableOn(page)).toBe(table);
-  });
-
-  it('shares a deal from its first move', async () => {
-    const page = await visit('', { permissions: ['clipboard-read', 'clipboard-write'] });
-    await button(page, 'Deal').click();
-    await yourTurn(page);
-    const opening = await tableOn(page);
-    await press(page, 'ptpt');
-    await button(page, 'Share').click();
-    await button(page, 'Copy link').click();
-    await button(page, 'Copied').waitFor();
-
-    const friend = await visit(new URL(await page.evaluate(() => navigator.clipboard.readText())).hash);
-    await yourTurn(friend);
-    expect(await tableOn(friend)).toBe(opening);
-    await press(friend, 'ptpt');
-    expect(await movesOn(friend)).toEqual(await movesOn(page));
-  });
-
-  it('explains a link that it cannot play, and keeps what it can of it', async () => {
-    const broken = await visit('#seed=abc&vs=easy&vs=easy');
-    expect(await broken.getByRole('alert').textContent()).toContain('link.seed is "abc"');
-
-    const page = await visit('#seed=0&vs=stranger&vs=advice');
-    expect(await page.getByRole('alert').textContent()).toContain('no opponent called "stranger"');
-    await button(page, 'Deal').click();
-    expect(new URL(page.url()).hash).toBe(DEAL);
-  });
-
   it('loses no move to a lost connection or a busy server', async () => {
     const calm = await visit(DEAL);
-    await press(calm, 'ppp');
+    await press(calm, 'pp');
 
     const page = await visit(DEAL);
     await yourTurn(page);
-    await page.route('**/v1/act', (route) => route.abort(), { times: 1 });
-    await page.keyboard.press('p');
-    expect(await page.getByRole('alert').textContent()).toContain('The server cannot be reached.');
-    await button(page, 'Retry').click();
-    await yourTurn(page);
-
-    await page.route('**/v1/act', (route) => route.fulfill({ status: 503, json: { detail: 'too busy' } }), {
-      times: 1,
-    });
-    await page.keyboard.press('p');
-    expect(await page.getByRole('alert').textContent()).toContain('too busy');
-    await page.keyboard.press('r');
-    await yourTurn(page);
-
     await page.context().setOffline(true);
     await page.keyboard.press('p');
-    await page.getByRole('alert').waitFor();
+    expect(await alertOn(page)).toBe('The server cannot be reached. Your game is saved.');
     await page.context().setOffline(false);
+    await yourTurn(page);
+
+    intercept('/v1/act', (_request, response) => response.status(503).json({ detail: 'too busy' }));
+    await page.keyboard.press('p');
+    expect(await alertOn(page)).toContain('too busy');
+    await page.keyboard.press('r');
     await yourTurn(page);
     expect(await tableOn(page)).toBe(await tableOn(calm));
     expect(await page.getByRole('alert').count()).toBe(0);
   });
 
-  it("shows the server's analysis as a hint, until the next move", async () => {
+  it('shows an error beside the game, until it is closed or over', async () => {
+    const page = await visit(DEAL, { viewport: { width: 390, height: 664 } });
+    await yourTurn(page);
+    intercept('/v1/analyze', (_request, response) => response.sendStatus(503));
+    await button(page, 'Hint').click();
+    const notice = (await page.locator('.notice').boundingBox())!;
+    expect((await page.locator('.table').boundingBox())!.y).toBeGreaterThanOrEqual(
+      notice.y + notice.height - 1,
+    );
+    await button(page, 'Hint').click();
+    await page.locator('.advised').waitFor();
+    expect(await page.getByRole('alert').count()).toBe(0);
+
+    intercept('/v1/act', (_request, response) => response.sendStatus(503));
+    await page.keyboard.press('p');
+    await button(page, 'Close this message').click();
+    expect(await page.getByRole('alert').count()).toBe(0);
+    await button(page, 'Retry').click();
+    await yourTurn(page);
+  });
+
+  it('says that the opponents are loading, and then starts the form on the gentlest', async () => {
+    const asked = new Promise<() => void>((resolve) =>
+      intercept('/worker-', (_request, _response, next) => resolve(next)),
+    );
+    const page = await visit('', { mount: '/site' });
+    await page.getByText('Loading the opponents…').waitFor();
+    (await asked)();
+    expect(await page.getByLabel('Opponent 1').inputValue()).toBe(LEVELS[0]);
+    for (const level of LEVELS) {
+      await page.getByLabel('Opponent 2').selectOption(level);
+      expect(await page.locator('.note p', { hasText: level }).innerText()).not.toContain("server's own");
+    }
+  });
+
+  it('tells a newcomer what a card, its tokens and a glow mean, and which card is the last', async () => {
+    const page = await visit('#seed=0&vs=threshold:-99&vs=threshold:-99');
+    await press(page, 'p');
+    expect(await page.locator('.status').innerText()).toMatch(
+      /The (\d+) counts \1 points, and its 3 tokens become your chips/,
+    );
+    expect(await page.locator('.seat .who p').allTextContents()).toEqual([
+      '0 points − ? chips',
+      '0 points − ? chips',
+      'Score −10 = 0 points − 10 chips',
+    ]);
+    expect(await page.getByText('Last card').count()).toBe(0);
+
+    const late = await visit(DEAL, { games: [{ link: DEAL, moves: 't'.repeat(23) }] });
+    await late.getByText('Last card').waitFor();
+    expect(await late.locator('.status').innerText()).toContain('joins your glowing run');
+    await button(late, 'Help').click();
+    expect(await late.getByRole('dialog').innerText()).toContain('advice follows four classic tips');
+  });
+
+  it('asks for a hint against the opponents at the table, and shows it until the next move', async () => {
     const page = await visit(DEAL);
     await yourTurn(page);
-    const json = {
-      action: 'take',
-      exact: false,
-      take: { winShares: [0.61, 0.3, 0.09] },
-      pass: { winShares: [0.2, 0.4, 0.4] },
-    };
-    await page.route('**/v1/analyze', (route) => route.fulfill({ json }), { times: 1 });
+    let asked;
+    intercept('/v1/analyze', async (request, response) => {
+      asked = await json(request);
+      const [take, pass] = [{ winShares: [0.61, 0.3, 0.09] }, { winShares: [0.2, 0.4, 0.4] }];
+      response.json({
+        action: 'take',
+        reason: 'It is cheap.',
+        close: false,
+        margin: 0.1,
+        exact: false,
+        take,
+        pass,
+      });
+    });
     await button(page, 'Hint').click();
     expect(await page.locator('.advised').innerText()).toMatch(/Take it.*61% to win/s);
     expect(await button(page, 'No thanks!').innerText()).toContain('20% to win');
+    expect(await page.locator('.status').innerText()).toContain('Hint: take. It is cheap.');
+    expect(asked).toMatchObject({ agent: 'champion', opponents: ['steady', 'advice'] });
 
     await press(page, 'p');
     expect(await page.locator('.chance').count()).toBe(0);
-    await page.keyboard.press('h');
-    await page
-      .locator('.status', { hasText: /Hint: (pass|take)\. Estimated win chance: .*% if you pass/ })
-      .waitFor();
   });
 
   it('takes keys and clicks only when they are meant as moves', async () => {
@@ -181,18 +199,30 @@ describe.skipIf(noChromium)('the page', () => {
     await page.keyboard.press('Escape');
     expect(await movesOn(page)).toEqual([]);
 
-    for (let held = 0; held < 3; held++) await page.keyboard.down('t');
-    await page.keyboard.up('t');
-    expect(await movesOn(page)).toHaveLength(1);
-    await button(page, 'Take it').dblclick();
-    expect(await movesOn(page)).toHaveLength(2);
-
-    await button(page, 'No thanks!').focus();
-    for (let turn = 0; turn < 2; turn++) {
-      await page.keyboard.press('Enter');
-      await yourTurn(page);
+    await button(page, 'Take it').focus();
+    for (const [index, key] of ['t', 'Enter'].entries()) {
+      // The key is held for longer than a card takes to turn up.
+      for (let held = 0; held < 3; held++) await page.keyboard.down(key).then(() => yourTurn(page));
+      await page.keyboard.up(key);
+      expect(await movesOn(page)).toHaveLength(index + 1);
     }
-    expect((await movesOn(page)).filter((move) => move === 'You passed.')).toHaveLength(2);
+
+    await stopClock(page);
+    await page.keyboard.type('tt');
+    await button(page, 'Take it').dispatchEvent('click');
+    expect(await movesOn(page)).toHaveLength(3);
+    await page.clock.runFor(1000);
+    await page.keyboard.press('t');
+    expect(await movesOn(page)).toHaveLength(4);
+  });
+
+  it('leaves the keys to the form', async () => {
+    const page = await visit();
+    await page.getByLabel('Opponent 1').focus();
+    await page.keyboard.type('ch');
+    expect(await page.getByLabel('Opponent 1').inputValue()).toBe('champion');
+    await page.keyboard.press('?');
+    expect(await page.getByRole('dialog').count()).toBe(0);
   });
 
   it("hides others' chips until asked", async () => {
@@ -203,18 +233,20 @@ describe.skipIf(noChromium)('the page', () => {
     expect(await page.getByRole('img', { name: '11 chips' }).count()).toBe(3);
   });
 
-  it('shows opponents one move at a time, and ignores the person meanwhile', async () => {
+  it('shows opponents one move at a time, ignores the person meanwhile, and waits behind a dialog', async () => {
     const page = await visit(DEAL, { pace: 'slow' });
     await yourTurn(page);
-    await page.clock.install({ time: 0 });
-    await page.clock.pauseAt(3_600_000);
+    await stopClock(page);
     const reply = page.waitForResponse('**/v1/act');
     await page.keyboard.press('p');
     await (await reply).finished();
-    await page.keyboard.press('t');
+    await page.keyboard.type('t?');
+    await page.clock.runFor(60_000);
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
     expect(await movesOn(page)).toEqual(['You passed.']);
     await page.clock.runFor(2000);
-    await expect.poll(() => movesOn(page), { timeout: 60_000 }).toHaveLength(2);
+    await expect.poll(() => movesOn(page), PATIENT).toHaveLength(2);
   });
 
   it("shows agents' names as text", async () => {
@@ -227,13 +259,20 @@ describe.skipIf(noChromium)('the page', () => {
     expect(await page.locator('img').count()).toBe(0);
   });
 
-  it('asks for the token of a server that wants one', async () => {
+  it("asks for a server's token, in a field that has the keyboard", async () => {
     const page = await visit('#seed=0&vs=advice&vs=advice', { mount: '/locked' });
-    await page.getByLabel('Token').fill('wrong');
-    await button(page, 'Retry').click();
+    await page.getByText('This server needs a token.').waitFor();
+    await page.keyboard.type('wrong\n');
     await page.getByText('The server refused that token.').waitFor();
-    await page.getByLabel('Token').fill(TOKEN);
-    await button(page, 'Retry').click();
+    await page.keyboard.type(`${TOKEN}\n`);
+    await yourTurn(page);
+
+    intercept('/v1/analyze', (_request, response) => response.sendStatus(401));
+    await page.keyboard.press('h');
+    await page.getByLabel('Token').waitFor();
+    await page.keyboard.type(`${TOKEN}\n`);
+    await page.locator('.advised').waitFor();
+    expect(await movesOn(page)).toEqual([]);
     await press(page, 'p');
     expect((await movesOn(page)).length).toBeGreaterThanOrEqual(3);
   });

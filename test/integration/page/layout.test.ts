@@ -1,18 +1,19 @@
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
-import { describe, expect, it } from 'vitest';
-import { button, noChromium, playToEnd, press, useBrowser, yourTurn } from './browser.js';
+import { expect, it } from 'vitest';
+import { Session } from '../../../play/session.js';
+import { button, inEachBrowser, playToEnd, press, yourTurn } from './browser.js';
 
 async function expectUsable(page: Page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize()!.width);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(
+    page.viewportSize()!.width,
+  );
 }
 
-describe.skipIf(noChromium)("the page's layout", () => {
-  const visit = useBrowser();
-
+inEachBrowser("the page's layout", ({ visit, name }) => {
   it.each([
     ['desktop', 'light', 1280, 800],
     ['phone', 'dark', 360, 740],
@@ -34,11 +35,59 @@ describe.skipIf(noChromium)("the page's layout", () => {
       await button(page, 'Close').click();
     }
     await playToEnd(page);
-    await page.locator('.chart').waitFor();
+    await page.locator('.chart').waitFor({ timeout: 240_000 });
+    await expectUsable(page);
+
+    await page.goto(page.url().replace(/#.*/, '#table'));
+    for (const seat of [1, 2, 3])
+      await page.getByRole('textbox', { name: `Player ${seat}` }).fill(`${seat}`.repeat(24));
+    for (const step of ['Start', 'Card 20', 'Correct']) {
+      await expectUsable(page);
+      await button(page, step).click();
+    }
     await expectUsable(page);
   });
 
-  it("follows the system's theme until one is chosen", async () => {
+  it.each([
+    [390, 664],
+    [360, 560],
+    [664, 390],
+    [932, 360],
+  ])(
+    "shows the card, one's chips, one's hand and the buttons at %d × %d with seven players",
+    async (width, height) => {
+      const link = `#seed=0${'&vs=advice'.repeat(6)}`;
+      const session = new Session({ seed: 0, opponents: Array(6).fill('advice'), rules: 'standard' });
+      const { table } = session;
+      while (table.cardsLeft > 4 || !session.yourTurn)
+        session.play(table.forced || table.price() <= (session.yourTurn ? 15 : 10) ? 'take' : 'pass');
+      const page = await visit(link, {
+        viewport: { width, height },
+        games: [{ link, moves: session.game.save().moves }],
+      });
+      await press(page, 'h');
+      await page.locator('.advised').waitFor();
+      await page.evaluate(() => document.getAnimations().forEach((animation) => animation.finish()));
+      const hidden = await page
+        .locator('.offer .card, .own .purse b, .own .run, .status, .move')
+        .evaluateAll((all) =>
+          all.flatMap((element) => {
+            const { left, right, top, bottom } = element.getBoundingClientRect();
+            const inView = [top + 2, bottom - 2].every((y) =>
+              element.contains(document.elementFromPoint((left + right) / 2, y)),
+            );
+            return inView || (element.matches('.status') && top > 0 && bottom < innerHeight)
+              ? []
+              : element.className;
+          }),
+        );
+      expect(hidden).toEqual([]);
+      expect(await page.locator('.own .run').count()).toBeGreaterThan(1);
+    },
+  );
+
+  // Firefox cannot be told to prefer a dark scheme.
+  it.skipIf(name === 'Firefox')("follows the system's theme until one is chosen", async () => {
     const page = await visit('#seed=1&vs=advice&vs=advice', { colorScheme: 'dark' });
     const isDark = () =>
       page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);

@@ -2,11 +2,13 @@ import { z } from 'zod';
 import type { Analysis } from '../../agents/advice/analysis.js';
 import { type Action, ACTIONS } from '../../env/action.js';
 import type { Position } from '../../env/position.js';
+import { type Backend, RequestError } from './backend.js';
 import { type Roster, rosterSchema } from './roster.js';
 
 const TIMEOUT_MS = 30_000;
+const REFUSALS = [400, 404, 422];
 
-// Only the fields that the page reads: the server's own schemas would bring Node's modules into the bundle.
+// Only the fields that the page reads: the full schemas would bring the agents into the bundle.
 const decisionSchema = z.object({ action: z.enum(ACTIONS) });
 const outlookSchema = z.object({ winShares: z.array(z.number()) });
 const analysisSchema = decisionSchema.extend({
@@ -19,20 +21,8 @@ const analysisSchema = decisionSchema.extend({
 });
 const problemSchema = z.object({ detail: z.string() });
 
-/** A request that failed, in words for the player. `status` is absent when no reply came. */
-export class ServerError extends Error {
-  override readonly name = 'ServerError';
-
-  constructor(
-    message: string,
-    readonly status?: number,
-  ) {
-    super(message);
-  }
-}
-
 /** The server's public routes. */
-export class Api {
+export class ServerBackend implements Backend {
   /** The bearer token, for a server that wants one. */
   token = '';
 
@@ -44,8 +34,8 @@ export class Api {
     return (await this.request('v1/act', decisionSchema, { position, agent, seed })).action;
   }
 
-  analyze(position: Position, agent: string): Promise<Analysis> {
-    return this.request('v1/analyze', analysisSchema, { position, agent });
+  analyze(position: Position, agent: string, opponents?: readonly string[]): Promise<Analysis> {
+    return this.request('v1/analyze', analysisSchema, { position, agent, opponents });
   }
 
   private async request<Reply>(route: string, schema: z.ZodType<Reply>, body?: object): Promise<Reply> {
@@ -58,22 +48,25 @@ export class Api {
       signal: AbortSignal.timeout(TIMEOUT_MS),
       ...(body && { method: 'POST', body: JSON.stringify(body) }),
     }).catch(() => {
-      throw new ServerError('The server cannot be reached.');
+      throw new RequestError('The server cannot be reached.');
     });
     const { ok, status } = response;
     const reply: unknown = await response.json().catch(() => undefined);
     if (status === 401) {
-      throw new ServerError(
+      throw new RequestError(
         this.token ? 'The server refused that token.' : 'This server needs a token.',
-        status,
+        'needs token',
       );
     }
     if (!ok) {
       const detail = problemSchema.safeParse(reply).data?.detail ?? `status ${status}`;
-      throw new ServerError(`The server answered: ${detail.replace(/[^.?]$/, '$&.')}`, status);
+      throw new RequestError(
+        `The server answered: ${detail.replace(/[^.?]$/, '$&.')}`,
+        REFUSALS.includes(status) ? 'refused' : 'failed',
+      );
     }
     const { data } = schema.safeParse(reply);
-    if (data === undefined) throw new ServerError("The server's reply could not be read.", status);
+    if (data === undefined) throw new RequestError("The server's reply could not be read.");
     return data;
   }
 }

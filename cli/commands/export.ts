@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { codeOf, InputError } from '../../input/errors.js';
+
+interface Flags {
+  site?: string;
+  onnx?: string;
+}
+
+async function exportSite(folder: string): Promise<string> {
+  const { writeSite } = await import('../../play/site.js');
+  await writeSite(folder);
+  return `Wrote the page to ${folder}. Put the folder on any web host: it needs no other server.`;
+}
+
+async function exportOnnx(model: string, file: string): Promise<string> {
+  const [{ onnxOf }, { loadModel, modelFolder }, { replaceFile }] = await Promise.all([
+    import('../../models/onnx.js'),
+    import('../../models/files/load.js'),
+    import('../../io/atomic-file.js'),
+  ]);
+  await replaceFile(file, onnxOf(await loadModel(modelFolder(model)))).catch((error: Error) => {
+    const code = codeOf(error.cause);
+    if (code === 'EISDIR') throw new InputError(`cannot write ${file}: it is a folder`);
+    throw code === 'ENOENT' || code === 'ENOTDIR'
+      ? new InputError(`cannot write ${file}: its folder does not exist`)
+      : error;
+  });
+  return `Wrote ${file}.`;
+}
+
+function write(model: string | undefined, { site, onnx }: Flags): Promise<string> {
+  if (site !== undefined && model === undefined && onnx === undefined) return exportSite(site);
+  if (site === undefined && model !== undefined && onnx !== undefined) return exportOnnx(model, onnx);
+  throw new InputError('expected either "export --site DIR" or "export MODEL --onnx FILE"');
+}
+
+async function run(model: string | undefined, flags: Flags): Promise<void> {
+  const { plain } = await import('../print.js');
+  console.log(plain(await write(model, flags)));
+}
+
+export function addExport(program: Command): void {
+  program
+    .command('export')
+    .description('write the page as a static site, or a model as ONNX')
+    .argument('[model]', "for --onnx: a shipped opponent, or a model's folder")
+    .option('--site <dir>', 'write the page as static files, which play and advise with no server')
+    .option('--onnx <file>', 'write the model as ONNX')
+    .action(run);
+}

@@ -1,0 +1,72 @@
+import { isInputError } from '../../input/errors.js';
+import { readGame, writeGame } from '../notation.js';
+import type { Entry, Scoresheet } from '../scoresheet.js';
+import { sentence } from '../wording.js';
+import { type Host, OpenGame } from './open-game.js';
+import type { Save } from './storage.js';
+
+/** A game with real cards, as somebody at the table enters it. */
+export class RealGame extends OpenGame {
+  /** Why the last entry was refused. */
+  refusal?: string;
+  /** The sheet before each entry or correction that was made on this page. */
+  private readonly earlier: Scoresheet[] = [];
+
+  constructor(
+    public log: Scoresheet,
+    save: Save,
+    host: Host,
+  ) {
+    super(save, host);
+  }
+
+  get finished(): boolean {
+    return this.log.table.over;
+  }
+
+  get canUndo(): boolean {
+    return this.earlier.length > 0 || this.log.entries.length > 0;
+  }
+
+  resume(): void {
+    this.record(writeGame(this.log));
+    if (this.finished) this.reviewSeat(0);
+    else this.host.changed();
+  }
+
+  /** Turns a card up, puts tokens on it, or gives it to its taker. */
+  enter(entry: Entry): void {
+    // The tokens can be set again at a tap, so Undo skips them.
+    const isTokens = this.log.faceUp !== undefined && entry.taker === undefined;
+    this.change(() => this.log.with(entry), !isTokens);
+  }
+
+  /** Replaces the whole game by its corrected text. */
+  rewrite(text: string): void {
+    this.change(() => readGame(text), true);
+  }
+
+  undo(): void {
+    if (this.canUndo) this.change(() => this.earlier.pop() ?? this.log.undone(), false);
+  }
+
+  override askHint(): void {
+    if (this.log.faceUp) super.askHint();
+  }
+
+  private change(next: () => Scoresheet, undoable: boolean): void {
+    if (!this.isCurrent()) return;
+    const before = this.log;
+    try {
+      this.log = next();
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      this.refusal = sentence(error.message);
+      return this.host.changed();
+    }
+    if (undoable) this.earlier.push(before);
+    this.refusal = undefined;
+    this.host.recovered();
+    this.resume();
+  }
+}

@@ -1,0 +1,129 @@
+import { MAX_PLAYERS, MIN_PLAYERS, resolveRules, type RulesChoice } from '../env/rules.js';
+import { Table, UNSEEN } from '../env/table.js';
+import { InputError, quote } from '../input/errors.js';
+import { type GameLog, type Move, moveAt } from './session.js';
+import { counted } from './wording.js';
+
+/** What is settled before the first card. */
+export interface Seating {
+  /** In the order of play. */
+  readonly names: readonly string[];
+  readonly rules: RulesChoice;
+  /** The seat that starts. */
+  readonly first: number;
+}
+
+/** One card of a game. While it is face up it has no `taker`, and `tokens` are those on it so far. */
+export interface Entry {
+  readonly card: number;
+  readonly tokens: number;
+  readonly taker?: number;
+}
+
+/** What parts the fields of a typed line, and so can be in no name. */
+export const SEPARATORS = /[,;|\p{Cc}]/u;
+
+/** Names are told apart, and looked up, whatever their case and spacing. */
+export function nameKey(name: string): string {
+  return name.normalize().toLowerCase().replace(/\s+/g, ' ');
+}
+
+export function checkNames(names: readonly string[]): void {
+  if (names.length < MIN_PLAYERS || names.length > MAX_PLAYERS)
+    throw new InputError(`the game takes ${MIN_PLAYERS} to ${MAX_PLAYERS} players, not ${names.length}`);
+  const keys = names.map(nameKey);
+  names.forEach((name, seat) => {
+    if (name === '') throw new InputError(`player ${seat + 1} has no name`);
+    const [separator] = SEPARATORS.exec(name) ?? [];
+    if (separator)
+      throw new InputError(`the name ${quote(name)} holds ${quote(separator)}, which a name cannot`);
+    if (keys.indexOf(keys[seat]) < seat) throw new InputError(`two players are called ${quote(name)}`);
+  });
+}
+
+/**
+ * A game that was played elsewhere, written down a card at a time. Each token is one pass, so the cards, their
+ * takers and their tokens give every move. An entry that the rules do not allow is an `InputError` that says why.
+ */
+export class Scoresheet implements GameLog {
+  readonly table: Table;
+  readonly names: readonly string[];
+  readonly moves: Move[] = [];
+
+  constructor(
+    readonly seating: Seating,
+    readonly entries: readonly Entry[] = [],
+  ) {
+    const { names, rules, first } = seating;
+    checkNames(names);
+    this.names = names;
+    this.table = new Table(resolveRules(names.length, rules), first);
+    for (const entry of entries) this.play(entry);
+  }
+
+  /** The card that nobody has taken yet. */
+  get faceUp(): Entry | undefined {
+    const last = this.entries.at(-1);
+    return last?.taker === undefined ? last : undefined;
+  }
+
+  /** The sheet with a further card, or with news of the face-up one. */
+  with(entry: Entry): Scoresheet {
+    const { seating, entries, faceUp } = this;
+    return new Scoresheet(seating, [
+      ...entries.slice(0, faceUp?.card === entry.card ? -1 : undefined),
+      entry,
+    ]);
+  }
+
+  /** The sheet one step back: the face-up card goes, or else the last one taken is face up again. */
+  undone(): Scoresheet {
+    const last = this.entries.at(-1);
+    const earlier = this.entries.slice(0, -1);
+    return new Scoresheet(
+      this.seating,
+      last && !this.faceUp ? [...earlier, { ...last, taker: undefined }] : earlier,
+    );
+  }
+
+  private play({ card, tokens, taker }: Entry): void {
+    const { table, names, moves } = this;
+    this.checkCard(card);
+    table.flip(card);
+    while (table.tokens < tokens) {
+      if (table.forced) {
+        throw new InputError(
+          `the ${card} cannot reach ${counted(tokens, 'token')}: ${names[table.player]} would have no chip to pass with, and must take it with ${table.tokens}`,
+        );
+      }
+      moves.push(moveAt(table, 'pass'));
+      table.pass();
+    }
+    if (taker === undefined) return;
+    if (taker !== table.player) throw this.outOfTurn(taker);
+    moves.push(moveAt(table, 'take'));
+    table.take();
+  }
+
+  private checkCard(card: number): void {
+    const { table, names } = this;
+    const { minCard, maxCard, played } = table.rules;
+    const owner = table.owner[card];
+    if (table.over) throw new InputError(`the game is over: it has ${counted(played, 'card')}`);
+    if (table.card) throw new InputError(`nobody has taken the ${table.card} yet`);
+    if (card < minCard || card > maxCard)
+      throw new InputError(`there is no ${card}: the cards run from ${minCard} to ${maxCard}`);
+    if (owner < table.players) throw new InputError(`the ${card} has been taken already, by ${names[owner]}`);
+    if (owner !== UNSEEN) throw new InputError(`these rules leave the ${card} out`);
+  }
+
+  private outOfTurn(taker: number): InputError {
+    const { names } = this;
+    const { card, tokens, player, players } = this.table;
+    const next = tokens + ((taker - player + players) % players);
+    const nearest = next < players ? [next, next + players] : [next - players, next];
+    return new InputError(
+      `with ${counted(tokens, 'token')} on the ${card}, the turn is with ${names[player]}. It comes to ${names[taker]} with ${nearest.join(' or ')}`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { evaluate } from '../../arena/evaluate.js';
+import { readRecords } from '../../arena/records/reader.js';
+import { runCli, scratch } from '../cli.js';
+
+/** The last card, the 6, joins Ann's 5 and wins. She passes it, and the next player takes it to win. */
+const THROWN = `players: Ann, threshold:9, Cy
+rules: {"minCard": 5, "maxCard": 30, "removed": 22}
+5 Ann 0
+7 threshold:9 1
+30 Cy 1
+6 threshold:9 2
+`;
+
+describe('nothanks review', () => {
+  it('scores a typed game, and names the move that threw it away', async () => {
+    const { code, stdout } = await runCli(['review', '-', '--player', 'ann', '--coach', 'advice'], {
+      input: THROWN,
+    });
+    expect(code).toBe(0);
+    expect(stdout).toContain('threshold:9 wins');
+    expect(stdout).toContain('Card 4: Ann passed on the 6 with 1 token. That gave up a certain win.');
+  });
+
+  it('advises on a card that is still face up', async () => {
+    const input = THROWN.replace('6 threshold:9 2', '6 1');
+    const { stdout } = await runCli(['review', '-', '--player', '2', '--coach', 'advice'], { input });
+    expect(stdout).toContain('Ann to play the 6 with 1 token. Hint: take. Taking it wins the game.');
+  });
+
+  it('reviews every player of a recorded game', async () => {
+    const record = join(scratch(), 'games.msgpack');
+    await evaluate({
+      agent: 'advice',
+      against: ['random'],
+      rules: { removed: 29 },
+      deals: 1,
+      workers: 1,
+      record,
+    });
+    const games = [];
+    for await (const game of readRecords(record)) games.push(game);
+    const { scores, reviews } = JSON.parse(
+      (await runCli(['review', record, '--game', '2', '--coach', 'advice', '--json'])).stdout,
+    );
+    for (const { seat, score } of scores) expect(score).toBe(games[1].scores[seat]);
+    expect(reviews.map(({ name }) => name)).toEqual(['random 1', 'advice', 'random 2']);
+    expect(reviews.flatMap(({ moves }) => moves)).toHaveLength(games[1].game.moves.length);
+  });
+
+  it('exits with 2 and the line of an impossible entry', async () => {
+    const { code, stdout, stderr } = await runCli(['review', '-'], {
+      input: THROWN.replace('30 Cy', '5 Cy'),
+    });
+    expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
+    expect(stderr).toContain('line 5: the 5 has been taken already, by Ann');
+  });
+});
+
+describe('nothanks export --site', () => {
+  it("replaces an earlier export, and nobody else's page", async () => {
+    const folder = scratch();
+    writeFileSync(join(folder, 'CNAME'), 'mine');
+    for (let round = 0; round < 2; round++) expect((await runCli(['export', '--site', folder])).code).toBe(0);
+    expect(readdirSync(folder)).toEqual(expect.arrayContaining(['CNAME', 'assets', 'index.html']));
+
+    writeFileSync(join(folder, 'index.html'), 'mine');
+    const { code, stderr } = await runCli(['export', '--site', folder]);
+    expect([code, readFileSync(join(folder, 'index.html'), 'utf8')]).toEqual([2, 'mine']);
+    expect(stderr).toContain('is not from an earlier export');
+  });
+});
