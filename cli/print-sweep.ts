@@ -1,7 +1,7 @@
 import { SingleBar } from 'cli-progress';
 import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
 import { parseAddress } from '../training/experiments/queue/address.js';
-import { meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
+import { describeLead, meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';
 import { percent, percentRange, plain, printTable, shellWord } from './print.js';
@@ -58,7 +58,7 @@ function withReach({ winShare, interval }: SeedMean): string {
   return `${percent(winShare)} ±${(100 * reach).toFixed(1)}`;
 }
 
-export function printSweep({ ranking, report }: SweepResult): void {
+export function printSweep({ ranking, report, runs }: SweepResult): void {
   if (report === null) return;
   const sizes = new Set(ranking.map(({ players }) => players));
   const scale =
@@ -76,6 +76,14 @@ export function printSweep({ ranking, report }: SweepResult): void {
       ...results.map(withReach),
     ]),
   );
+  const lead = describeLead(
+    ranking.flatMap(({ variant, players }) =>
+      runs.flatMap(({ results, ...run }) =>
+        results && run.variant === variant ? [{ ...run, results, players }] : [],
+      ),
+    ),
+  );
+  if (lead) console.log(plain(lead));
   console.log(`Report: ${plain(report)}`);
 }
 

@@ -21,7 +21,7 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
     const url = pathToFileURL((await sweep({ plan, out: scratch(), workers: 1 })).report!).href;
     const browser = await chromium.launch({ executablePath });
     onTestFinished(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
+    const page = await browser.newPage({ viewport: { width: 360, height: 700 } });
     const events: string[] = [];
     page.on('request', (request) => events.push(request.url()));
     page.on('console', (message) => events.push(message.text()));
@@ -38,7 +38,19 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
         .locator('rect')
         .count(),
     ).toBe(33 * 25);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(375);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(360);
+    const results = page.locator('table').first();
+    const ends = await results
+      .locator('td')
+      .evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().right));
+    expect(Math.max(...ends)).toBeLessThanOrEqual(360);
+    const places = (mark: string) =>
+      results
+        .locator(mark)
+        .evaluateAll((lines) => lines.map((line) => Math.round(line.getBoundingClientRect().x)));
+    const ticks = await places('[data-mark="x-axis tick"] path');
+    expect(ticks.length).toBeGreaterThan(1);
+    expect(await places('[data-mark=x-grid] line')).toEqual([...ticks, ...ticks]);
     await page.evaluate(axe.source);
     expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual(
       [],

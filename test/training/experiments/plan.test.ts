@@ -3,7 +3,7 @@ import { readDocument } from '../../../io/documents.js';
 import { packageFile } from '../../../io/package-files.js';
 import { planRuns } from '../../../training/experiments/plan.js';
 import { parseAddress } from '../../../training/experiments/queue/address.js';
-import { rank } from '../../../training/experiments/ranking.js';
+import { describeLead, rank } from '../../../training/experiments/ranking.js';
 
 const plan = (file: unknown) => planRuns(file, 'sweep');
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
@@ -89,6 +89,39 @@ describe('the ranking', () => {
       games: 3,
       meanScore: 0,
     })),
+  });
+
+  const seeds = (variant: string, ...shares: number[]) =>
+    shares.map((share, seed) => run(variant, seed, 3, share));
+
+  // Worked from a table of Student's t: 2.776 for four degrees of freedom, and 4.303 for two.
+  it.each([
+    [
+      [0.5, 0.51, 0.52],
+      [0.4, 0.41, 0.42],
+      '10.0 points (95% interval over seeds: 7.7 to 12.3), a clear margin.',
+    ],
+    [
+      [0.4, 0.5, 0.6],
+      [0.3, 0.32, 0.34],
+      '18.0 points (95% interval over seeds: -7.3 to 43.3). That margin is inside the noise',
+    ],
+    [
+      [0.5, 0.5],
+      [0.5, 0.5],
+      '0.0 points (95% interval over seeds: 0.0 to 0.0). That margin is inside the noise',
+    ],
+    [[0.9], [0.3, 0.3], '60.0 points. With only one seed, that cannot be told from noise'],
+  ])("judges the lead of %j over %j by Welch's t", (a, b, words) => {
+    expect(describeLead([...seeds('a', ...a), ...seeds('b', ...b)])).toContain(`"a" leads "b" by ${words}`);
+  });
+
+  it('also looks past the runner-up, and has nothing to say of one variant', () => {
+    const runs = [...seeds('c', 0.1, 0.6), ...seeds('a', 0.5, 0.51, 0.52), ...seeds('b', 0.4, 0.41, 0.42)];
+    expect(describeLead(runs)).toContain(
+      'a clear margin. Its lead over 1 of the other variants is inside the noise.',
+    );
+    expect(describeLead(seeds('a', 0.5, 0.6))).toBeUndefined();
   });
 
   it("takes intervals over seeds, by Student's t", () => {

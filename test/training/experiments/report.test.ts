@@ -1,14 +1,13 @@
-import { appendFileSync, cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, cpSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { parseHTML } from 'linkedom';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { loadAgent } from '../../../agents/external/load.js';
 import { evaluate } from '../../../arena/evaluate.js';
 import { resolveRules } from '../../../env/rules.js';
 import { loadModel, modelFolder } from '../../../models/files/load.js';
-import { bandOf } from '../../../training/experiments/report/curves.js';
-import { policyMap } from '../../../training/experiments/report/policy-map.js';
 import { report } from '../../../training/experiments/report/report.js';
+import { bandOf, policyMap } from '../../../training/experiments/report/series.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
 import { TINY, write } from './tiny.js';
@@ -58,6 +57,18 @@ describe('a report', () => {
     const cell = rows(0).find(([name]) => name === NAME)![rows(0)[0].indexOf('advice')];
     expect(cell).toBe(`${share}%${low} to ${high}`);
     expect(rows(3).find(([name]) => name === NAME)![2]).toMatch(/of 1.5k, unfinished$/);
+  });
+
+  it('draws a dot for each kept model and rings the best, and says that one seed proves nothing', () => {
+    const chart = document.querySelector('[aria-label="Strength of hidden=[8] over its checkpoints"]')!;
+    const kept = [1, 2].flatMap((seed) =>
+      readdirSync(join(runs, `run-${seed}`, 'past')).filter((name) => /^\d+$/.test(name)),
+    );
+    expect(chart.querySelectorAll('circle[r="2.5"]')).toHaveLength(kept.length);
+    expect(chart.querySelectorAll('circle[r="6"]')).toHaveLength(2);
+    const best = basename(modelFolder(join(runs, 'run-2@best')));
+    expect(rows(3).find((row) => row.at(-1)!.endsWith('run-2'))).toContain(`@${best}`);
+    expect(document.querySelector('.lead')!.textContent).toContain('cannot be told from noise');
   });
 
   it('replaces a report, but no other file', async () => {

@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
+import type { Interval } from '../../../arena/statistics.js';
 import { compact } from '../../../input/count.js';
+import { bestOf, type PastModel } from '../../../models/files/past.js';
 import type { VariantResult } from '../ranking.js';
-import type { BandPoint } from './curves.js';
+import type { BandPoint, MapCell } from './series.js';
 import { Markup, markup } from './markup.js';
-import type { MapCell } from './policy-map.js';
 
 const { document } = parseHTML('<!doctype html><html></html>');
 
@@ -38,6 +39,26 @@ export function curveChart(label: string, curves: readonly Curve[], tickFormat: 
     // A line through one point would not show.
     Plot.dot(points.length === 1 ? points : [], { x: 'steps', y: 'value', fill: colour }),
   ]);
+  return stepsChart(label, tickFormat, marks);
+}
+
+/** A line of dots for each run, one for each model that it keeps, with a ring around the best. */
+export function pastChart(
+  label: string,
+  pasts: readonly (readonly PastModel[])[],
+  colour: string,
+  domain: Interval,
+): Markup {
+  const place = { x: 'steps', y: 'winShare' };
+  const marks = pasts.flatMap((past) => [
+    Plot.line(past, { ...place, stroke: colour, strokeOpacity: 0.6 }),
+    Plot.dot(past, { ...place, fill: colour, r: 2.5 }),
+    Plot.dot([bestOf(past) ?? []].flat(), { ...place, r: 6 }),
+  ]);
+  return stepsChart(label, '.1~%', marks, domain);
+}
+
+function stepsChart(label: string, tickFormat: string, marks: Plot.Markish[], domain?: Interval): Markup {
   return draw(label, {
     width: 360,
     height: 220,
@@ -45,26 +66,35 @@ export function curveChart(label: string, curves: readonly Curve[], tickFormat: 
     marginTop: 10,
     marginBottom: 34,
     x: { label: 'steps', ticks: 5, zero: true, tickFormat: compact },
-    y: { label: null, grid: true, nice: true, ticks: 5, tickFormat },
+    y: { label: null, grid: true, nice: true, ticks: 5, tickFormat, domain },
     marks,
   });
 }
 
-/** One row of a forest plot: a variant's mean, its interval and its seeds, on a scale that all rows share. */
-export function intervalChart(
+const DOT_TICKS = 4;
+
+/** What the rows of the dot plot and its axis share. */
+function dotScale(domain: Interval, axis: 'top' | null): Plot.PlotOptions {
+  const x = { domain, nice: DOT_TICKS, ticks: DOT_TICKS, axis, label: null, tickFormat: '~%' };
+  return { width: 240, height: 24, margin: 0, marginLeft: 18, marginRight: 18, x };
+}
+
+export function dotAxis(domain: Interval): Markup {
+  const ends = domain.map((end) => `${Math.round(100 * end)}%`).join(' to ');
+  return draw(`Mean win share, from ${ends}`, { ...dotScale(domain, 'top'), marginTop: 23 });
+}
+
+/** One row of the dot plot: a variant's mean, its interval and its seeds. */
+export function dotRow(
   { winShare, interval }: VariantResult,
   seeds: number[],
-  domain: [number, number],
+  domain: Interval,
   colour: string,
 ): Markup {
   return draw('The mean, its interval and each seed', {
-    width: 170,
-    height: 24,
-    margin: 0,
-    marginLeft: 6,
-    marginRight: 6,
-    x: { domain, axis: null },
+    ...dotScale(domain, null),
     marks: [
+      Plot.gridX({ ticks: DOT_TICKS, strokeOpacity: 0.2 }),
       Plot.ruleY(interval ? [interval] : [], { y: null, x1: '0', x2: '1', stroke: colour, strokeWidth: 2 }),
       Plot.dotX([winShare], { r: 5, fill: colour }),
       Plot.tickX(seeds, { insetTop: 7, insetBottom: 7, strokeOpacity: 0.7 }),

@@ -1,20 +1,20 @@
 import type { Interval } from '../../../arena/statistics.js';
 import { describeRules, resolveRules } from '../../../env/rules.js';
 import { compact } from '../../../input/count.js';
+import { bestOf } from '../../../models/files/past.js';
 import type { Metrics } from '../../run/metrics.js';
-import { meanWinShare } from '../ranking.js';
-import { colours, curveChart, intervalChart, mapChart, mapLegend } from './charts.js';
-import { bandOf } from './curves.js';
+import { describeLead, meanWinShare } from '../ranking.js';
+import { colours, curveChart, dotAxis, dotRow, mapChart, mapLegend, pastChart } from './charts.js';
 import { differingKeys, type Group } from './groups.js';
-import { type Content, type Markup, markup, table } from './markup.js';
-import { policyMap } from './policy-map.js';
+import { type Content, type Markup, markup, STYLE, table } from './markup.js';
 import type { Run } from './runs.js';
+import { bandOf, policyMap } from './series.js';
 import { type Standings, tableOf } from './standings.js';
-import { STYLE } from './style.js';
 
 type Shown = Group & { readonly colour: string };
 
-const MAX_MAPS = 24;
+/** How many variants get a chart of their own, in the sections that draw one for each. */
+const MAX_CHARTS = 24;
 
 const LEARNING = [
   ['policyLoss', 'Policy loss'],
@@ -35,28 +35,56 @@ function share({ winShare, interval }: { winShare: number; interval: Interval | 
   return markup`${(100 * winShare).toFixed(1)}%<small>${range ?? 'one seed'}</small>`;
 }
 
+/** The range of these shares, with room around it if it would otherwise be a point. */
+function rangeOf(shares: readonly number[]): Interval {
+  const [low, high] = [Math.min(...shares), Math.max(...shares)];
+  return high - low < 0.02 ? [Math.max(0, low - 0.02), Math.min(1, high + 0.02)] : [low, high];
+}
+
 function results(groups: readonly Shown[], { deals, evaluated, ranking }: Standings): Markup {
-  const ends = [...evaluated.map(meanWinShare), ...ranking.flatMap(({ interval }) => interval ?? [])];
-  const domain: Interval = [Math.min(...ends), Math.max(...ends)];
+  const domain = rangeOf([
+    ...evaluated.map(meanWinShare),
+    ...ranking.flatMap(({ interval }) => interval ?? []),
+  ]);
   const rows = ranking.map((row, place) => {
     const runs = evaluated.filter(({ variant }) => variant === row.variant);
-    const chart = intervalChart(row, runs.map(meanWinShare), domain, groups[place].colour);
+    const dots = dotRow(row, runs.map(meanWinShare), domain, groups[place].colour);
     const byOpponent = runs.length === 1 ? runs[0].results : row.results;
-    return [label(groups[place]), runs.length, row.players, share(row), chart, ...byOpponent.map(share)];
+    return [label(groups[place]), runs.length, row.players, share(row), dots, ...byOpponent.map(share)];
   });
-  const head = [
-    'variant',
-    'seeds',
-    'players',
-    'mean',
-    'mean and seeds',
-    ...ranking[0].results.map(({ opponent }) => opponent),
-  ];
+  const opponents = ranking[0].results.map(({ opponent }) => opponent);
+  const lead = describeLead(evaluated);
   return markup`<h2>Results</h2>
+${lead ? markup`<p class="lead">${lead}</p>` : ''}
 <p>Win share of the latest model, alone against copies of each opponent, over ${deals} deals played from every seat.
 An equal share is one over the number of players. Below each figure is its 95% interval: over seeds, or over deals for a
-single run.</p>
-${table('figures', head, rows)}`;
+single run. In the plot, the dot is the mean, the bar its interval, and each tick a seed.</p>
+${table('figures rows', ['variant', 'seeds', 'players', 'mean', dotAxis(domain), ...opponents], rows)}`;
+}
+
+function checkpoints(groups: readonly Shown[]): Content {
+  const pastsOf = ({ runs }: Group): Run['past'][] => runs.map(({ past }) => past).filter(bestOf);
+  const drawn = groups.filter((group) => pastsOf(group).length > 0);
+  if (drawn.length === 0) return '';
+  const shown = drawn.slice(0, MAX_CHARTS);
+  const domain = rangeOf(
+    shown.flatMap(pastsOf).flatMap((past) => past.flatMap(({ winShare }) => winShare ?? [])),
+  );
+  const figures = shown.map((group) => {
+    const against = Object.keys(group.runs[0].metrics.find(({ winShares }) => winShares)?.winShares ?? {});
+    const chart = pastChart(
+      `Strength of ${group.name} over its checkpoints`,
+      pastsOf(group),
+      group.colour,
+      domain,
+    );
+    return markup`<figure><figcaption>${label(group)}</figcaption><small>against ${against.join(', ') || "the run's own opponents"}</small>${chart}</figure>\n`;
+  });
+  return markup`<h2>Strength over checkpoints</h2>
+<p>The mean win share of each model that a run keeps, as the run measured it, with a line for each seed. A dot is the agent
+<code>FOLDER@STEPS</code>, and the ringed one is <code>FOLDER@best</code>. The best was picked by these same games, so its
+figure flatters it. ${drawn.length > MAX_CHARTS ? `These are the best ${MAX_CHARTS} variants.` : ''}</p>
+<div class="charts">${figures}</div>`;
 }
 
 function curves(groups: readonly Shown[]): Content {
@@ -77,7 +105,7 @@ function curves(groups: readonly Shown[]): Content {
 <ul class="legend">${groups.map((group) => markup`<li>${label(group)}</li>`)}</ul>
 <div class="charts">
 ${opponents.map((name) => figure(`Win share against ${name}`, '.1~%', ({ winShares }) => winShares?.[name]))}
-${LEARNING.map(([key, title]) => figure(title, key === 'stepsPerSecond' ? '.3~s' : '.3~g', (line) => line[key]))}
+${LEARNING.map(([key, title]) => figure(title, key === 'stepsPerSecond' ? '.3~s' : '.3~g', (line) => (line.response ? undefined : line[key])))}
 </div>`;
 }
 
@@ -86,12 +114,12 @@ function settings(groups: readonly Shown[]): Markup {
   const rows = groups.map((group) => [label(group), ...keys.map((key) => group.settings.get(key) ?? 'none')]);
   const shared = [...groups[0].settings].filter(([key]) => !keys.includes(key));
   return markup`<h2>Settings that differ</h2>
-${keys.length > 0 ? table('words', ['variant', ...keys], rows) : markup`<p>None, beside the seed.</p>`}
+${keys.length > 0 ? table('words rows', ['variant', ...keys], rows) : markup`<p>None, beside the seed.</p>`}
 <details><summary>Settings in common</summary>${table('words', ['setting', 'value'], shared)}</details>`;
 }
 
 function maps(groups: readonly Shown[]): Markup {
-  const figures = groups.slice(0, MAX_MAPS).map((group) => {
+  const figures = groups.slice(0, MAX_CHARTS).map((group) => {
     const { players, rules: choice } = tableOf(group.runs[0]);
     const rules = resolveRules(players, choice);
     const cells = policyMap(
@@ -103,20 +131,21 @@ function maps(groups: readonly Shown[]): Markup {
   });
   return markup`<h2>What the policy does</h2>
 <p>The probability of taking the first card of a game, by the card and the tokens on it, as a mean over seeds.
-${groups.length > MAX_MAPS ? `These are the best ${MAX_MAPS} variants.` : ''}</p>
+${groups.length > MAX_CHARTS ? `These are the best ${MAX_CHARTS} variants.` : ''}</p>
 ${mapLegend()}<div class="charts">${figures}</div>`;
 }
 
 function runList(groups: readonly Shown[]): Markup {
   const rows = groups.flatMap((group) =>
-    group.runs.map(({ folder, model: { metadata }, metrics }) => {
+    group.runs.map(({ folder, model: { metadata }, metrics, past }) => {
       const { steps, seed, config } = metadata;
       const rest = Number(config.steps) > steps ? ` of ${compact(Number(config.steps))}, unfinished` : '';
       const seconds = metrics.at(-1)?.seconds.toFixed(0) ?? 'unknown';
-      return [label(group), seed, compact(steps) + rest, seconds, folder];
+      const best = bestOf(past);
+      return [label(group), seed, compact(steps) + rest, seconds, best ? `@${best.steps}` : 'none', folder];
     }),
   );
-  return markup`<h2>Runs</h2>${table('words', ['variant', 'seed', 'steps saved', 'seconds', 'folder'], rows)}`;
+  return markup`<h2>Runs</h2>${table('words rows', ['variant', 'seed', 'steps saved', 'seconds', 'best model', 'folder'], rows)}`;
 }
 
 /** The whole page, after `opening`. It has no script, and its policy forbids any, and any request. */
@@ -135,6 +164,7 @@ export function renderPage(opening: string, unranked: readonly Group[], standing
 <body><main><h1>No Thanks! training report</h1>
 <p>${counted(standings.evaluated.length, 'run')} of ${counted(groups.length, 'variant')}, best first.</p>
 ${results(groups, standings)}
+${checkpoints(groups)}
 ${curves(groups)}
 ${settings(groups)}
 ${maps(groups)}

@@ -3,6 +3,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../../input/errors.js';
 import { loadModel } from '../../../models/files/load.js';
+import { type PastModel, readPast } from '../../../models/files/past.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
 import { type Metrics, readMetrics } from '../../run/metrics.js';
 import { type EvalResult, readEvalResult } from '../evaluation.js';
@@ -14,6 +15,7 @@ export interface Run {
   readonly folder: string;
   readonly model: Model;
   readonly metrics: readonly Metrics[];
+  readonly past: readonly PastModel[];
   /** These two are known for the runs of a sweep. */
   readonly variant?: string;
   readonly evalResult?: EvalResult;
@@ -53,6 +55,7 @@ export async function readRuns(folders: readonly string[]): Promise<Run[]> {
       folder,
       model: await loadModel(folder),
       metrics: await readMetrics(folder),
+      past: readPast(folder),
       variant: manifest?.runs[basename(real)]?.variant,
       evalResult: await readEvalResult(folder),
     });

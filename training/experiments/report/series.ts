@@ -1,4 +1,9 @@
+// The numbers behind a report's charts.
+import { NetworkPolicy } from '../../../agents/network.js';
 import { meanInterval } from '../../../arena/statistics.js';
+import type { Rules } from '../../../env/rules.js';
+import { Table } from '../../../env/table.js';
+import type { Model } from '../../../models/model.js';
 
 export interface Point {
   readonly steps: number;
@@ -46,4 +51,27 @@ export function bandOf(seeds: readonly (readonly Point[])[]): BandPoint[] {
     const values = curves.flatMap((curve) => valueAt(curve, steps));
     return { steps, value: mean(values), low: Math.min(...values), high: Math.max(...values) };
   });
+}
+
+export interface MapCell {
+  readonly card: number;
+  readonly tokens: number;
+  /** The probability of taking. */
+  readonly take: number;
+}
+
+const MAX_TOKENS = 24;
+
+/** What the models do on average with the first card of a game, for each card and each number of passes. */
+export function policyMap(models: readonly Model[], rules: Rules): MapCell[] {
+  const policies = models.map((model) => new NetworkPolicy('run', model));
+  const cells: MapCell[] = [];
+  for (const card of rules.cards) {
+    const table = new Table(rules);
+    for (table.flip(card); table.tokens <= MAX_TOKENS && !table.forced; table.pass()) {
+      const take = mean(policies.map((policy) => policy.takeChance(table)));
+      cells.push({ card, tokens: table.tokens, take });
+    }
+  }
+  return cells;
 }
