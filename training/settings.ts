@@ -6,11 +6,14 @@ import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
 import type { Model } from '../models/model.js';
 import { configSchema, resolveConfig, type TrainConfig } from './config.js';
-import { presetSettings } from './presets.js';
+import { presetSettings, startingSettings } from './presets.js';
 import { isVersion1 } from './versions.js';
 
 /** Settings as a user wrote them, not yet checked. */
 export type Settings = Record<string, unknown>;
+
+/** The same by dotted key, as in `ppo.entropy`. */
+export type FlatSettings = ReadonlyMap<string, unknown>;
 
 /** The settings that hold further settings, such as `ppo`. */
 const GROUPS = Object.entries<z.ZodType>(configSchema.shape)
@@ -37,7 +40,7 @@ export function flatten(settings: object, label: string): Map<string, unknown> {
  * Lays each set of changes over those before it. The groups merge key by key; any other value, a list or rules too,
  * is replaced whole. `null` changes nothing, but its key is kept, so that a misspelt one is still refused.
  */
-export function overlay(...layers: ReadonlyMap<string, unknown>[]): Map<string, unknown> {
+export function overlay(...layers: FlatSettings[]): Map<string, unknown> {
   const merged = new Map<string, unknown>();
   for (const layer of layers) {
     for (const [path, value] of layer) merged.set(path, value ?? merged.get(path) ?? null);
@@ -46,7 +49,7 @@ export function overlay(...layers: ReadonlyMap<string, unknown>[]): Map<string, 
 }
 
 /** The inverse of `flatten`. */
-export function nest(flat: ReadonlyMap<string, unknown>): Settings {
+function nest(flat: FlatSettings): Settings {
   const entries = [...flat];
   const groups = GROUPS.flatMap((group) => {
     const inner = entries
@@ -99,27 +102,32 @@ function checkWidths(hidden: unknown, label: string): void {
   );
 }
 
-/** Settings as they are checked: over the `preset` that they name, with their rules files read. */
-export async function expandSettings(flat: ReadonlyMap<string, unknown>, label: string): Promise<Settings> {
-  const preset = validate(z.string().optional(), flat.get('preset'), `${label}.preset`);
-  const settings = overlay(flatten(presetSettings(preset), label), flat);
-  settings.delete('preset');
-  checkWidths(settings.get('hidden'), label);
-  if (settings.has('rules'))
-    settings.set('rules', await readRulesFiles(settings.get('rules'), `${label}.rules`));
-  if (settings.get('league.members')) {
-    const members: unknown[] = [];
-    for (const member of [settings.get('league.members')].flat()) {
-      const field = `${label}.league.members[${members.length}].rules`;
-      members.push(
-        isRecord(member) && member.rules
-          ? { ...member, rules: await readRulesFiles(member.rules, field) }
-          : member,
-      );
-    }
-    settings.set('league.members', members);
+/** Settings with the rules files that they name read in. */
+async function withRulesFiles(flat: FlatSettings, label: string): Promise<Map<string, unknown>> {
+  const settings = new Map(flat);
+  if (flat.has('rules')) settings.set('rules', await readRulesFiles(flat.get('rules'), `${label}.rules`));
+  if (!flat.get('league.members')) return settings;
+  const members: unknown[] = [];
+  for (const member of [flat.get('league.members')].flat()) {
+    const field = `${label}.league.members[${members.length}].rules`;
+    const hasRules = isRecord(member) && member.rules;
+    members.push(hasRules ? { ...member, rules: await readRulesFiles(member.rules, field) } : member);
   }
-  return nest(settings);
+  return settings.set('league.members', members);
+}
+
+/** Settings as they are checked: over the `preset` that they name, which lies over what a `start` model brings. */
+export async function expandSettings(flat: FlatSettings, label: string): Promise<Settings> {
+  checkWidths(flat.get('hidden'), label);
+  const own = await withRulesFiles(flat, label);
+  const preset = validate(z.string().optional(), own.get('preset'), `${label}.preset`);
+  own.delete('preset');
+  const start = own.get('start');
+  const isOld = isVersion1(nest(own));
+  const inherited = typeof start === 'string' && start !== '' && !isOld ? await startingSettings(start) : {};
+  // No preset can change the shape of a model that exists.
+  const layers = [inherited, presetSettings(preset, isOld ? 1 : undefined), { hidden: inherited.hidden }];
+  return nest(overlay(...layers.map((layer) => flatten(layer, label)), own));
 }
 
 /** Where settings come from, beside those given directly, which override both. */
@@ -135,9 +143,9 @@ async function readSettingsFile(path: string): Promise<Map<string, unknown>> {
   if (!isRecord(file))
     throw new InputError(`${path} holds ${quote(file)}, expected settings such as "steps: 12M"`);
   const label = `${path}: config`;
-  const settings = flatten(file, label);
+  const settings = await withRulesFiles(flatten(file, label), label);
   // Checked by itself too, so that an error in it names the file.
-  validate(configSchema, await expandSettings(settings, label), label);
+  validate(configSchema.extend({ preset: z.string().optional() }), nest(settings), label);
   return settings;
 }
 

@@ -51,6 +51,32 @@ describe('nothanks train, interrupted', () => {
     await expectSameEnd(out);
   });
 
+  it('stops in the middle of a long iteration, and holds its folder until then', async () => {
+    const [long, out] = [join(scratch(), 'long.yaml'), scratch()];
+    writeFileSync(long, '{ hidden: [1024, 1024], steps: 1B, ppo: { games: 2048, epochs: 100 } }');
+    const { child, output, done } = startCli(['train', '--config', long, '--out', out, '--workers', '1']);
+    await vi.waitFor(() => expect(output.stderr).toContain('Training in'), { timeout: 120_000 });
+    const second = await runCli(['train', '--resume', out]);
+    child.kill('SIGINT');
+    expect(second.stderr).toContain('is in use');
+    expect(await done).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('stopped and saved at 0 steps'),
+    });
+  });
+
+  it.each([
+    ['training', '1B', 'Training in'],
+    ['its last evaluation', '1', '100%'],
+  ])('says where the model of an exploit is when it is stopped in %s', async (_, steps, cue) => {
+    const out = scratch();
+    const flags = ['--steps', steps, '--deals', '10M', '--workers', '1', '--out', out];
+    const { child, output, done } = startCli(['exploit', 'advice', ...flags]);
+    await vi.waitFor(() => expect(output.stderr).toContain(cue), { timeout: 120_000 });
+    child.kill('SIGINT');
+    expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining(`The model is in ${out}.`) });
+  });
+
   it('leaves loadable files after each of many kills, while saving all the time', async () => {
     const out = scratch();
     const random = new Random(1);

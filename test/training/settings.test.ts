@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { packageFile } from '../../io/package-files.js';
 import { parseText } from '../../io/yaml.js';
 import { planRuns } from '../../training/experiments/plan.js';
 import { gatherConfig } from '../../training/settings.js';
@@ -72,6 +73,17 @@ describe('a config', () => {
       steps: 5,
       ppo: { clip: 0.3 },
     });
+  });
+
+  it('takes its shape and gentler steps from the model that it starts from, unless it is of version 1', async () => {
+    const start = packageFile('test', 'fixtures', 'past-v1');
+    const config = await gatherConfig({ preset: 'strong' }, { start, ppo: { entropy: 0.5 } });
+    expect(config).toMatchObject({ hidden: [2], encoder: 'derived', shaping: 0, ppo: { entropy: 0.5 } });
+    const plain = await gatherConfig({}, {});
+    expect((await fromFile('start: elsewhere', { start })).ppo.learningRate).toBeLessThan(
+      plain.ppo.learningRate,
+    );
+    expect((await gatherConfig({}, { start, formatVersion: 1 })).ppo.learningRate).toBe(0.006);
   });
 
   it('merges one member into another', async () => {

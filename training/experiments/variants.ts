@@ -1,13 +1,12 @@
 import { InputError, quote } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { fieldOf } from '../../input/validate.js';
-import { flatten, overlay, type Settings } from '../settings.js';
+import { type FlatSettings, flatten, overlay, type Settings } from '../settings.js';
 
 /** A named set of changes to the settings. */
 export interface Variant {
   readonly name: string;
-  /** By dotted key, as in `ppo.entropy`. */
-  readonly changes: ReadonlyMap<string, unknown>;
+  readonly changes: FlatSettings;
 }
 
 /** Refused before the grid is multiplied out. */

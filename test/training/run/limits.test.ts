@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, vi } from 'vitest';
+import { loadModel } from '../../../models/files/load.js';
+import { readPast } from '../../../models/files/past.js';
+import { train } from '../../../training/train.js';
+import { scratch } from '../../cli.js';
+
+vi.mock('node:os', async (original) => ({ ...(await original<object>()), totalmem: () => 2e9 }));
+
+it.each([
+  [
+    { hidden: Array(8).fill(2048), ppo: { games: 256, horizon: 1, minibatches: 1, shards: 256 } },
+    'ppo.shards (256)',
+  ],
+  [{ hidden: Array(8).fill(2048) }, 'hidden (2048, 2048'],
+])('a run that memory cannot hold is refused before it makes a folder: %#', async (settings, culprit) => {
+  const out = join(scratch(), 'run');
+  await expect(train({ ...settings, out })).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(culprit),
+  });
+  expect(existsSync(out)).toBe(false);
+});
+
+it('a run that diverges in its last update fails, and keeps no model of that update', async () => {
+  const out = scratch();
+  const ppo = { games: 64, horizon: 16, minibatches: 1, learningRate: 1e30 };
+  await expect(
+    train({ steps: 1, hidden: [16], ppo, evaluation: { against: [] }, out, workers: 1 }),
+  ).rejects.toThrow('ppo.learningRate');
+  expect((await loadModel(out)).metadata.steps).toBe(0);
+  expect(readPast(out)).toEqual([]);
+});
