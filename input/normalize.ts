@@ -36,7 +36,7 @@ export function normalize(schema: Schema, value: unknown): unknown {
     case 'union':
       return normalizeUnion(def.options, value);
     case 'object':
-      return isRecord(value) ? normalizeObject(def.shape, value) : value;
+      return isSmallRecord(value) ? normalizeObject(def.shape, value) : value;
     case 'array':
       return normalizeList(schema, def.element, value);
     case 'number':
@@ -53,17 +53,21 @@ function normalizeUnion(options: readonly Schema[], value: unknown): unknown {
   return fitting ?? readings.find((reading) => reading !== value) ?? value;
 }
 
-/** More keys than any schema has. The limit keeps a file of unknown dotted keys from taking quadratic time. */
+/** More keys than any schema has. An object with more is refused anyway, and copying it again and again takes time. */
 const MAX_KEYS = 64;
+
+function isSmallRecord(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && Object.keys(value).length <= MAX_KEYS;
+}
 
 function normalizeObject(shape: z.core.$ZodShape, value: Record<string, unknown>): object {
   const fields = { ...value };
-  for (const key of Object.keys(value).slice(0, MAX_KEYS)) {
+  for (const key of Object.keys(value)) {
     const [, head, rest] = /^(\w+)\.(.+)$/.exec(key) ?? [];
     if (!Object.hasOwn(shape, head)) continue;
     const group = fields[head] ?? {};
     // A key that is given both ways stays, to be refused.
-    if (!isRecord(group) || Object.hasOwn(group, rest)) continue;
+    if (!isSmallRecord(group) || Object.hasOwn(group, rest)) break;
     fields[head] = { ...group, [rest]: value[key] };
     delete fields[key];
   }

@@ -5,7 +5,7 @@ import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
 import type { Model } from '../models/model.js';
-import { configSchema, resolveConfig, type TrainConfig } from './config.js';
+import { configSchema, resolveConfig, type TrainConfig, type TrainSettings } from './config.js';
 import { presetSettings, startingSettings } from './presets.js';
 import { isVersion1 } from './versions.js';
 
@@ -124,7 +124,8 @@ export async function expandSettings(flat: FlatSettings, label: string): Promise
   own.delete('preset');
   const start = own.get('start');
   const isOld = isVersion1(nest(own));
-  const inherited = typeof start === 'string' && start !== '' && !isOld ? await startingSettings(start) : {};
+  // A model that cannot be read brings nothing here, and is refused when the run loads it.
+  const inherited: TrainSettings = typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
   // No preset can change the shape of a model that exists.
   const layers = [inherited, presetSettings(preset, isOld ? 1 : undefined), { hidden: inherited.hidden }];
   return nest(overlay(...layers.map((layer) => flatten(layer, label)), own));

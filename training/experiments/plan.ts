@@ -54,8 +54,6 @@ export interface PlannedRun {
   readonly name: string;
   readonly config: TrainConfig;
   readonly evalSpec: EvalSpec;
-  /** @deprecated Use `evalSpec`. */
-  readonly exam: EvalSpec;
   /** Of the models that it starts from and trains against, by name. */
   readonly checksums: Record<string, string>;
 }
@@ -103,7 +101,7 @@ async function planVariant(
     config.teacher ?? [],
     config.league.members.map(({ agent }) => agent),
   ].flat();
-  return { config, evalSpec, exam: evalSpec, checksums: await checksumsOf(models) };
+  return { config, evalSpec, checksums: await checksumsOf(models) };
 }
 
 /** What an earlier start in the same folder fixed. */

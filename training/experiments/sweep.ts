@@ -5,13 +5,14 @@ import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
+import { initialState } from '../state.js';
 import { finishRun, readEvalResult } from './evaluation.js';
 import { prepareRun, readManifest, withSweepFolder } from './folder.js';
 import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
 import { parseAddress } from './queue/address.js';
 import type { Dispatcher } from './queue/dispatcher.js';
-import { rank, type VariantResult } from './ranking.js';
+import { groupBy, rank, type VariantResult } from './ranking.js';
 import { report } from './report/report.js';
 
 /** What to sweep, where it goes, and who carries it out. */
@@ -60,9 +61,12 @@ function defaultFolder(plan: SweepOptions['plan']): string {
   throw new InputError('a sweep that does not come from a file needs a folder: give one as out');
 }
 
+/** Refuses what cannot run on this machine, before the sweep's folder is made. */
 async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
-  const { useBackend } = await import('../../models/tfjs/backend.js');
-  if (runs.some(({ config }) => config.backend === 'tensorflow')) await useBackend('tensorflow');
+  for (const [{ config }] of groupBy(runs, ({ variant }) => variant)) {
+    if (config.backend === 'tensorflow') await (await import('../../models/tfjs/backend.js')).useBackend('tensorflow');
+    if (config.backend === 'webgpu') await (await import('../gpu/learner.js')).checkGpuRun(await initialState(config));
+  }
 }
 
 async function runLocally(tracker: RunTracker, { workers, signal, onProgress }: SweepOptions): Promise<void> {

@@ -30,4 +30,3 @@ export function write(folder: string, name: string, content: string | object) {
   writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
   return join(folder, name);
 }
-export const EXAM = EVALUATION;

@@ -1,1 +1,0 @@
-export type { RunTracker as Ledger, SweepRun } from './run-tracker.js';
