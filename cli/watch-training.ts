@@ -7,7 +7,6 @@ import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { percent, plain, shellWord } from './print.js';
 
-
 /** This program, as the user would type it again. */
 export function ownCommand(): string {
   if (process.env.npm_execpath) return 'npx nothanks';

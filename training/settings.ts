@@ -125,7 +125,8 @@ export async function expandSettings(flat: FlatSettings, label: string): Promise
   const start = own.get('start');
   const isOld = isVersion1(nest(own));
   // A model that cannot be read brings nothing here, and is refused when the run loads it.
-  const inherited: TrainSettings = typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
+  const inherited: TrainSettings =
+    typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
   // No preset can change the shape of a model that exists.
   const layers = [inherited, presetSettings(preset, isOld ? 1 : undefined), { hidden: inherited.hidden }];
   return nest(overlay(...layers.map((layer) => flatten(layer, label)), own));

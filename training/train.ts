@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { arenaSchema } from '../arena/options.js';
+import { arenaSchema } from '../arena/arena.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { configSchema, type TrainSettings } from './config.js';

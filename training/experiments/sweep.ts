@@ -1,6 +1,6 @@
 import { join, parse } from 'node:path';
 import { z } from 'zod';
-import { arenaSchema } from '../../arena/options.js';
+import { arenaSchema } from '../../arena/arena.js';
 import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
@@ -64,8 +64,10 @@ function defaultFolder(plan: SweepOptions['plan']): string {
 /** Refuses what cannot run on this machine, before the sweep's folder is made. */
 async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
   for (const [{ config }] of groupBy(runs, ({ variant }) => variant)) {
-    if (config.backend === 'tensorflow') await (await import('../../models/tfjs/backend.js')).useBackend('tensorflow');
-    if (config.backend === 'webgpu') await (await import('../gpu/learner.js')).checkGpuRun(await initialState(config));
+    if (config.backend === 'tensorflow')
+      await (await import('../../models/tfjs/backend.js')).useBackend('tensorflow');
+    if (config.backend === 'webgpu')
+      await (await import('../gpu/learner.js')).checkGpuRun(await initialState(config));
   }
 }
 
