@@ -103,7 +103,8 @@ export async function* evaluatePolicy({
       new Promise((answer) => questions.write({ positions, answer } satisfies Question)),
     close: () => Promise.resolve(),
   };
-  const evaluation = evaluate({ agent: client, ...options });
+  const onWarning = (warning: string): unknown => process.stderr.write(`warning: ${warning}\n`);
+  const evaluation = evaluate({ agent: client, ...options, onWarning });
   const end = (): unknown => questions.end();
   evaluation.then(end, end);
   for await (const { positions, answer } of questions as AsyncIterable<Question>) {

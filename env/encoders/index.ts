@@ -23,7 +23,7 @@ export function isEncoderName(name: unknown): name is EncoderName {
 }
 
 export const encoderSpecSchema = z.object({
-  name: z.string() as unknown as z.ZodType<EncoderName, EncoderName>,
+  name: z.string(),
   /** Of the built-in encoder, or of a custom one's base. */
   version: z.int().min(1),
   seats: playersSchema,

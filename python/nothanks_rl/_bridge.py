@@ -68,7 +68,7 @@ def snake_case(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {re.sub("(?=[A-Z])", "_", name).lower(): value for name, value in fields.items()}
 
 
-def as_list(names: Opponents | None) -> object:
+def as_list(names: object) -> object:
     return [names] if isinstance(names, str | os.PathLike) else names
 
 
