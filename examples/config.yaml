@@ -8,4 +8,4 @@ league:
     - advice
     - { agent: hard, weight: 0.2 }
 ppo:
-  learningRate: 2e-3
+  learningRate: 6e-3
