@@ -102,8 +102,7 @@ export function unknownAgent(name: string, others = ''): InputError {
 /** The bot called `name`; or, given the model that its base stands for, that model with or without search. */
 export function builtInSpec(name: string, model?: Model): BuiltInSpec {
   const { anyRules, search } = splitSearch(name);
-  const metadata = model && { ...model.metadata, houseRules: true };
-  if (model && metadata && anyRules) model = { ...model, metadata };
+  if (model && anyRules) model = { ...model, metadata: { ...model.metadata, houseRules: true } };
   if (model) return { kind: 'model', name, model, search };
   if (!search && !anyRules) return { kind: 'bot', name, bot: name };
   const suffix = search ? '+search' : '+anyrules';

@@ -3,6 +3,7 @@ import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
+import { Explainer, type Explanation } from './explain.js';
 import { type Standing, standingOf } from './match.js';
 import { RecordWriter } from './records/writer.js';
 import type { Stage } from './scheduler.js';
@@ -23,6 +24,8 @@ export interface EvaluateOptions extends ArenaOptions {
   record?: string;
   /** Whether `record` may replace a file. Default false. */
   overwrite?: boolean;
+  /** Also finds the agent's costliest kinds of decision, which takes some seconds. Default false. */
+  explain?: boolean;
 }
 
 /** How the agent did against one opponent. */
@@ -30,9 +33,12 @@ export interface MatchResult extends Standing {
   opponent: string;
 }
 
-/** One result for each opponent, in order. */
+/** What `evaluate` found. */
 export interface Evaluation {
+  /** One for each opponent, in order. */
   results: MatchResult[];
+  /** Present under `explain`. */
+  explanation?: Explanation;
 }
 
 const evaluateSchema = arenaSchema.extend({
@@ -42,15 +48,17 @@ const evaluateSchema = arenaSchema.extend({
   history: z.boolean().default(true),
   record: z.string().min(1).optional(),
   overwrite: z.boolean().default(false),
+  explain: z.boolean().default(false),
 }) satisfies z.ZodType<unknown, EvaluateOptions>;
 
-/**
- * `evaluate`, with the agent's win share in each deal. Deal i is the same in any two calls with the same seed and
- * rules, so `pairedDifference` can compare their `dealShares`.
- */
-export async function evaluateByDeal(
+interface ResultByDeal {
+  result: MatchResult;
+  dealShares: Float64Array;
+}
+
+async function playMatches(
   options: EvaluateOptions,
-): Promise<{ result: MatchResult; dealShares: Float64Array }[]> {
+): Promise<{ results: ResultByDeal[]; explanation?: Explanation }> {
   const settings = validate(evaluateSchema, options, 'options');
   const { against, deals, outnumber, history, record } = settings;
   if (outnumber && against.some(Array.isArray))
@@ -61,15 +69,22 @@ export async function evaluateByDeal(
     const [agent] = await arena.entrants.enter([settings.agent]);
     const field = await arena.enterOpponents(against);
     const matches = field.map(({ places }) => arena.match(agent, places, { outnumber, noHistory: !history }));
+    const explainer = settings.explain ? await Explainer.start(matches, arena.entrants.agents) : undefined;
     if (record) writer = await RecordWriter.open(record, settings.overwrite);
-    const onRecords: Stage['onRecords'] = writer && (async (_, records) => writer?.write(records));
+    const keep: Stage['onRecords'] = async (match, records) => {
+      explainer?.review(match, records);
+      await writer?.write(records);
+    };
+    const onRecords = writer || explainer ? keep : undefined;
     const results = [];
     for await (const [match, tally] of arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords })) {
       const result = { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) };
       results.push({ result, dealShares: tally.shares });
     }
     await writer?.finish();
-    return results;
+    writer = undefined;
+    const explanation = await explainer?.explain();
+    return { results, ...(explanation && { explanation }) };
   } catch (error) {
     await writer?.abandon();
     throw error;
@@ -79,9 +94,18 @@ export async function evaluateByDeal(
 }
 
 /**
+ * `evaluate`, with the agent's win share in each deal. Deal i is the same in any two calls with the same seed and
+ * rules, so `pairedDifference` can compare their `dealShares`.
+ */
+export async function evaluateByDeal(options: EvaluateOptions): Promise<ResultByDeal[]> {
+  return (await playMatches(options)).results;
+}
+
+/**
  * Seats an agent against copies of each opponent, and plays every deal from every seat. An agent that throws,
  * times out or moves illegally ends it with an `AgentError`.
  */
 export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
-  return { results: (await evaluateByDeal(options)).map(({ result }) => result) };
+  const evaluation = await playMatches(options);
+  return { ...evaluation, results: evaluation.results.map(({ result }) => result) };
 }

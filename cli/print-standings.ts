@@ -1,4 +1,5 @@
 import type { Comparison } from '../arena/compare.js';
+import type { Explanation } from '../arena/explain.js';
 import type { Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
 import { percent, percentRange, plain, points, printTable } from './print.js';
@@ -72,4 +73,28 @@ export function printComparison(comparison: Comparison, margin: number): void {
   }[verdict];
   console.log(`${finding}: ${points(difference)} points (${percentRange(interval)}) after ${games} games.`);
   if (verdict === 'undecided') console.log('Raise --deals to play on for longer.');
+}
+
+export function printExplanation({ adviser, games, habits }: Explanation): void {
+  if (habits.length === 0)
+    return console.log(`\nIn ${games} games, ${adviser} found no habit that costs anything.`);
+  console.log(`\nWhere it loses: moves that ${adviser} would not have made, in ${games} games.`);
+  console.log('A price is the points that the card adds, less its tokens. A cost is in points of win share.');
+  printTable(
+    ['habit', 'times a game', 'cost', '95% interval'],
+    habits.map(({ description, perGame, cost, interval }, index) => [
+      `${index + 1}. ${description}`,
+      perGame.toFixed(2),
+      (100 * cost).toFixed(1),
+      percentRange(interval),
+    ]),
+  );
+  console.log('\nAn example of each, to paste:');
+  habits.forEach(({ position }, index) => {
+    // The command prompt of Windows would keep single quotes.
+    const json = JSON.stringify(position);
+    const word = process.platform === 'win32' ? json : `'${json}'`;
+    const coach = adviser === 'champion' ? '' : ` --agent ${adviser}`;
+    console.log(`\n# ${index + 1}\necho ${word} | nothanks analyze -${coach}`);
+  });
 }

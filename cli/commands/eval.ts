@@ -14,17 +14,18 @@ interface Flags extends ArenaFlags, FieldFlags {
   history: boolean;
   record?: string;
   overwrite?: boolean;
+  explain?: boolean;
 }
 
 async function run(agent: string, flags: Flags): Promise<void> {
   const { evaluate } = await import('../../arena/evaluate.js');
   const { splitLabel } = await import('../../arena/entrants.js');
-  const { printStandings } = await import('../print-standings.js');
+  const { printExplanation, printStandings } = await import('../print-standings.js');
   const { percent, plain, printJson } = await import('../print.js');
-  const { outnumber, history, record, overwrite } = flags;
+  const { outnumber, history, record, overwrite, explain } = flags;
   const against = fieldOf(flags);
   const evaluation = await withArenaOptions(flags, (options) =>
-    evaluate({ ...options, agent, against, outnumber, history, record, overwrite }),
+    evaluate({ ...options, agent, against, outnumber, history, record, overwrite, explain }),
   );
   if (flags.json) return printJson(evaluation);
   const players = evaluation.results[0].games / flags.deals;
@@ -34,6 +35,7 @@ async function run(agent: string, flags: Flags): Promise<void> {
     : `${name} against ${flags.table ? 'each table of opponents' : `${players - 1} copies of each opponent`}`;
   console.log(`${seating}. An equal share is ${percent(1 / players)}.`);
   printStandings('opponent', evaluation.results);
+  if (evaluation.explanation) printExplanation(evaluation.explanation);
 }
 
 export function addEval(program: Command): void {
@@ -44,6 +46,7 @@ export function addEval(program: Command): void {
   addArenaFlags(addFieldFlags(command))
     .option('--outnumber', 'seat copies of the agent against one opponent')
     .option('--no-history', "leave the history out of the agent's positions")
+    .option('--explain', "also show the agent's costliest kinds of decision, with a position for each")
     .option('--record <file>', 'save the games, for "nothanks replay"')
     .option('--overwrite', 'let --record replace a file')
     .action(run);

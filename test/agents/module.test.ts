@@ -1,21 +1,12 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { shownPosition, thresholdMove } from '../arena/bots.js';
-import { scratch } from '../cli.js';
-
-function botFile(source: string, name = 'my #1 bot.mjs') {
-  const path = join(scratch(), name);
-  writeFileSync(path, source);
-  return path;
-}
+import { botFile, shownPosition, thresholdMove } from '../arena/bots.js';
 
 const options = { against: ['random'], deals: 10 };
 
-test('a file plays the same games as the bot it imitates, in its own thread or the caller’s', async () => {
+test('a file plays the same games as the bot it imitates, in its own process or on the caller’s thread', async () => {
   const source = `${thresholdMove.toString()}\nexport default (position) => thresholdMove(position, 5);`;
   const expected = await evaluate({ ...options, agent: 'threshold:5' });
   expect(await evaluate({ ...options, agent: botFile(source) })).toEqual(expected);

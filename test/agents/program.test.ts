@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { loadAgent } from '../../agents/external/load.js';
+import { splitCommand } from '../../agents/external/process-agent.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { Game } from '../../env/game.js';
+import { program, shownPosition } from '../arena/bots.js';
+import { scratch } from '../cli.js';
+
+const options = { against: ['random'], deals: 10 };
+
+test.each([
+  ['python3  bot.py', ['python3', 'bot.py']],
+  [`"C:\\Program Files\\bot.exe" --name='a "b"' ""`, ['C:\\Program Files\\bot.exe', '--name=a "b"', '']],
+  ['bot $HOME; rm * > x', ['bot', '$HOME;', 'rm', '*', '>', 'x']],
+])('the command `%s` is split with no shell', (command, words) => {
+  expect(splitCommand(command)).toEqual(words);
+});
+
+test('a program plays the same games as the bot it imitates, in batches or a move at a time', async () => {
+  const expected = await evaluate({ ...options, agent: 'threshold:5' });
+  const name = program('answer(move)');
+  expect(await evaluate({ ...options, agent: name })).toEqual(expected);
+  const agent = await loadAgent(name);
+  expect(await evaluate({ ...options, agent })).toEqual(expected);
+  await agent.close();
+  expect(() => agent.act(Game.deal().position())).toThrow('has been closed');
+});
+
+test('a program may answer as Windows or a JSON library would', async () => {
+  const agent = program(
+    'answer([` ${move}\\r`, JSON.stringify(move), +(move === "take")][position.tokens % 3])',
+  );
+  expect(await evaluate({ ...options, agent })).toEqual(await evaluate({ ...options, agent: 'threshold:5' }));
+});
+
+test('requests do not wait for answers', async () => {
+  // It answers nothing until it holds the first position of ten games.
+  const agent = program(
+    'if (++state.seen > 10) answer(move); else if (state.held.push(move) === 10) state.held.forEach(answer)',
+  );
+  expect((await evaluate({ ...options, agent })).results[0].games).toBe(30);
+});
+
+test.each([
+  ['for (;;);', 'timed out after 0.5 s\n', 0.5],
+  ['process.exit(0);', 'exited with code 0', 10],
+  ['answer("thinking");', 'answered "thinking", expected "pass" or "take"', 10],
+  ['for (;;) writeSync(1, "x".repeat(4096));', 'wrote a line longer than the limit', 10],
+])(
+  'a program that does `%s` ends the match with its name and the position',
+  async (fault, problem, timeout) => {
+    const agent = `v2=${program(`if (position.tokens === 4) { ${fault} } answer("pass")`)}`;
+    const error = await evaluate({ agent, against: ['threshold:0'], deals: 3, timeout }).catch(
+      (thrown) => thrown,
+    );
+    expect(error.name).toBe('AgentError');
+    expect(error.message).toContain(`agent "v2" ${problem}`);
+    expect(shownPosition(error).tokens).toBe(4);
+  },
+);
+
+test('a program that answers twice is found out', async () => {
+  await expect(evaluate({ ...options, agent: program('answer("take\\ntake")') })).rejects.toThrow(
+    'when no answer was due',
+  );
+});
+
+test('asked a move at a time, a program is started again after a failure, and is not asked without chips', async () => {
+  const agent = await loadAgent(program('if (position.card === 3) process.exit(7); answer("pass")'));
+  const position = { card: 30, tokens: 0, player: 0, hands: [[], [4], []], chips: [11, 22, 0] };
+  expect(agent.act({ ...position, card: 3, player: 2 })).toBe('take');
+  expect(() => agent.act({ ...position, card: 3 })).toThrow('exited with code 7');
+  expect(agent.act(position)).toBe('pass');
+  await agent.close();
+});
+
+test('a program gets a seed that is not that of the deals, and time to finish once its input ends', async () => {
+  const path = join(scratch(), 'seed');
+  const save = `process.on('exit', () => writeFileSync(${JSON.stringify(path)}, process.env.NOTHANKS_BOT_SEED))`;
+  await evaluate({ ...options, agent: program(`state.saving ??= ${save}; answer(move)`), seed: 5 });
+  expect(readFileSync(path, 'utf8')).toMatch(/^\d{5,}$/);
+});
+
+test.each([
+  ['exec:', 'needs a command'],
+  ['exec:bot "open', 'has a quote that is never closed'],
+  [
+    'exec:no-such-program --fast',
+    'cannot start "no-such-program --fast": there is no program "no-such-program"',
+  ],
+])('%s is refused', async (agent, message) => {
+  const refusal = { name: 'InputError', message: expect.stringContaining(message) };
+  await expect(evaluate({ agent })).rejects.toMatchObject(refusal);
+  await expect(loadAgent(agent)).rejects.toMatchObject(refusal);
+});
