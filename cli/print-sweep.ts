@@ -65,7 +65,9 @@ export function printSweep({ ranking, report, runs }: SweepResult): void {
     sizes.size === 1
       ? `An equal share is ${percent(1 / ranking[0].players)}.`
       : 'The table sizes differ, so the order is by win share × players.';
-  console.log(`Win share alone against copies of each opponent, with 95% intervals over seeds. ${scale}`);
+  console.log(
+    `Win share alone against copies of each opponent, with 95% intervals over seeds and deals. ${scale}`,
+  );
   printTable(
     ['variant', 'seeds', 'mean', '95% interval', ...ranking[0].results.map(({ opponent }) => opponent)],
     ranking.map(({ variant, seeds, winShare, interval, results }) => [

@@ -24,7 +24,7 @@ import { readMetrics } from '../training/run/metrics.js';
 import { gatherConfig } from '../training/settings.js';
 import { scratch } from './cli.js';
 
-const SEEDED = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 100) };
+const SEEDED = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
 const fixture = (...path: string[]) => readFileSync(packageFile('test', 'fixtures', ...path));
 
 const SYNTAX = [

@@ -128,7 +128,11 @@ export async function expandSettings(flat: FlatSettings, label: string): Promise
   const inherited: TrainSettings =
     typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
   // No preset can change the shape of a model that exists.
-  const layers = [inherited, presetSettings(preset, isOld ? 1 : undefined), { hidden: inherited.hidden }];
+  const layers = [
+    inherited,
+    presetSettings(preset, isOld ? 1 : undefined),
+    { hidden: inherited.hidden, encoder: inherited.encoder },
+  ];
   return nest(overlay(...layers.map((layer) => flatten(layer, label)), own));
 }
 

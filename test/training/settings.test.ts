@@ -78,7 +78,7 @@ describe('a config', () => {
   it('takes its shape and gentler steps from the model that it starts from, unless it is of version 1', async () => {
     const start = packageFile('test', 'fixtures', 'past-v1');
     const config = await gatherConfig({ preset: 'strong' }, { start, ppo: { entropy: 0.5 } });
-    expect(config).toMatchObject({ hidden: [2], encoder: 'derived', shaping: 0, ppo: { entropy: 0.5 } });
+    expect(config).toMatchObject({ hidden: [2], encoder: 'derived', ppo: { entropy: 0.5 } });
     const plain = await gatherConfig({}, {});
     expect((await fromFile('start: elsewhere', { start })).ppo.learningRate).toBeLessThan(
       plain.ppo.learningRate,

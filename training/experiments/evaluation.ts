@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { botPolicy, splitSearch } from '../../agents/spec.js';
+import { splitLabel } from '../../arena/entrants.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
@@ -27,12 +28,13 @@ export const evalSpecSchema = z.strictObject({
   rules: rulesChoiceSchema,
   deals: z.int().min(2).max(100_000),
   seed: seedSchema,
+  hiddenChips: z.literal(true).optional(),
 });
 export type EvalSpec = z.output<typeof evalSpecSchema>;
 
 /** The folder of the model behind an agent's name, if there is one. */
 export function modelBehind(name: string): string | undefined {
-  const { base } = splitSearch(name);
+  const { base } = splitSearch(splitLabel(name).source);
   const folder = modelFolder(base);
   return !botPolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
 }
@@ -93,10 +95,10 @@ export async function finishRun(
   { against = evalSpec.against, ...controls }: FinishOptions,
 ): Promise<EvalResult | undefined> {
   if (!(await train({ resume: folder, ...controls })).finished) return undefined;
-  const { players, rules, deals, seed } = evalSpec;
+  const { checksums: _, ...terms } = evalSpec;
   const { workers, signal } = controls;
   const onProgress = (): void => signal?.throwIfAborted();
-  const options = { agent: resolve(folder), against, players, rules, deals, seed, workers, onProgress };
+  const options = { ...terms, agent: resolve(folder), against, workers, onProgress };
   const evaluation = await evaluate(options).catch((error: unknown) => {
     if (!signal?.aborted) throw error;
   });

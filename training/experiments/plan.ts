@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { DEFAULT_TIMEOUT } from '../../agents/external/outside.js';
+import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
 import { Entrants } from '../../arena/entrants.js';
-import { DEFAULT_OPPONENTS } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
 import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js';
 import { InputError, isInputError, quote } from '../../input/errors.js';
@@ -38,6 +38,7 @@ const planSchema = z.strictObject({
       deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
       seed: seedSchema.default(1),
       players: evalSpecSchema.shape.players.optional(),
+      hiddenChips: z.boolean().optional(),
       // A name may be a file's, so it is checked once that has been read.
       rules: z.union([z.string(), rulesSchema]).optional(),
     })
@@ -85,7 +86,7 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
 
 async function planVariant(
   { name, changes }: Variant,
-  evaluation: z.output<typeof planSchema>['evaluation'],
+  { hiddenChips: _, ...evaluation }: z.output<typeof planSchema>['evaluation'],
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
   const config = resolveConfig(await expandSettings(changes, 'settings'), 'settings');
   const state = await initialState(config);
@@ -137,6 +138,9 @@ export async function planRuns(input: unknown, label: string, earlier?: EarlierS
     });
     planned.push({ ...run, variant: variant.name, name: folders[index] });
   }
+  // Variants can be compared only if all see the same.
+  if (plan.evaluation.hiddenChips ?? planned.some(({ config }) => config.hiddenChips))
+    for (const run of planned) run.evalSpec.hiddenChips = true;
   // Seed by seed, so that a sweep in progress already compares all of its variants.
   const runs: PlannedRun[] = [];
   for (const seed of plan.seeds) {

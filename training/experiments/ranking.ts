@@ -1,16 +1,16 @@
 import type { MatchResult } from '../../arena/evaluate.js';
 import {
-  boundedInterval,
   type Estimate,
   type Interval,
   meanInterval,
+  seedInterval,
   studentQuantile,
 } from '../../arena/statistics.js';
 
 /** A win share, as a mean over seeds. */
 export interface SeedMean {
   winShare: number;
-  /** The 95% interval over seeds. One seed gives none. */
+  /** The 95% interval over seeds and deals. One seed gives none. */
   interval: Interval | null;
 }
 
@@ -42,9 +42,9 @@ export function meanWinShare({ results }: Pick<EvaluatedRun, 'results'>): number
   return meanInterval(results.map(({ winShare }) => winShare)).mean;
 }
 
-function overSeeds(shares: readonly number[]): SeedMean {
-  const { mean, interval } = boundedInterval(shares, 0, 1);
-  return { winShare: mean, interval: shares.length > 1 ? interval : null };
+function overSeeds(runs: readonly EvaluatedRun['results'][]): SeedMean {
+  const { mean, interval } = seedInterval(runs);
+  return { winShare: mean, interval: runs.length > 1 ? interval : null };
 }
 
 /** The variants, best first. Where table sizes differ, each is measured against its own equal share. */
@@ -54,24 +54,41 @@ export function rank(runs: readonly EvaluatedRun[]): VariantResult[] {
       variant: group[0].variant,
       players: group[0].players,
       seeds: group.map(({ seed }) => seed),
-      ...overSeeds(group.map(meanWinShare)),
+      ...overSeeds(group.map(({ results }) => results)),
       results: group[0].results.map(({ opponent }, index) => ({
         opponent,
-        ...overSeeds(group.map(({ results }) => results[index].winShare)),
+        ...overSeeds(group.map(({ results }) => [results[index]])),
       })),
     }))
     .sort((a, b) => b.winShare * b.players - a.winShare * a.players);
 }
 
-/** A variant's mean win share over an equal share, with the variance of that mean over its seeds. */
-function strengthOf(runs: readonly EvaluatedRun[]): { mean: number; variance: number; degrees: number } {
-  const values = runs.map((run) => meanWinShare(run) * run.players);
-  const { mean } = meanInterval(values);
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return { mean, variance: squares / (values.length - 1) / values.length, degrees: values.length - 1 };
+/** A variant's mean win share over an equal share. */
+interface Strength {
+  readonly mean: number;
+  /** Of that mean, over the seeds. */
+  readonly variance: number;
+  readonly degrees: number;
+  /** How far the luck of the deals, which the seeds share, may have moved it. */
+  readonly dealReach: number;
 }
 
-/** The 95% interval of how far `leader` is ahead, by Welch's t, in win share at the leader's table. */
+function strengthOf(runs: readonly EvaluatedRun[]): Strength {
+  const { players } = runs[0];
+  const values = runs.map((run) => meanWinShare(run) * players);
+  const { mean } = meanInterval(values);
+  const degrees = values.length - 1;
+  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  const reaches = runs.flatMap(({ results }) => results.map(({ interval: [low, high] }) => (high - low) / 2));
+  return {
+    mean,
+    variance: squares / degrees / values.length,
+    degrees,
+    dealReach: meanInterval(reaches).mean * players,
+  };
+}
+
+/** How far `leader` is ahead, in win share at its table. The interval joins Welch's t over seeds with the deals' luck. */
 function marginOf(leader: readonly EvaluatedRun[], other: readonly EvaluatedRun[]): Estimate {
   const [a, b] = [strengthOf(leader), strengthOf(other)];
   const mean = (a.mean - b.mean) / leader[0].players;
@@ -79,11 +96,12 @@ function marginOf(leader: readonly EvaluatedRun[], other: readonly EvaluatedRun[
   const variance = a.variance + b.variance;
   const degrees = variance ** 2 / (a.variance ** 2 / a.degrees + b.variance ** 2 / b.degrees) || 1;
   // Rounding the degrees of freedom down errs on the side of caution.
-  const reach = (studentQuantile(Math.floor(degrees + 1e-9)) * Math.sqrt(variance)) / leader[0].players;
+  const seedReach = studentQuantile(Math.floor(degrees + 1e-9)) * Math.sqrt(variance);
+  const reach = Math.hypot(seedReach, a.dealReach, b.dealReach) / leader[0].players;
   return { mean, interval: [mean - reach, mean + reach] };
 }
 
-/** In words, whether the first variant's lead is more than the luck of its seeds. One variant gives nothing. */
+/** In words, whether the first variant's lead is more than luck. One variant gives nothing. */
 export function describeLead(runs: readonly EvaluatedRun[]): string | undefined {
   const [leader, ...others] = rank(runs).map(({ variant }) => runs.filter((run) => run.variant === variant));
   if (others.length === 0) return undefined;
@@ -93,10 +111,10 @@ export function describeLead(runs: readonly EvaluatedRun[]): string | undefined 
   const lead = `"${leader[0].variant}" leads "${others[0][0].variant}" by ${points(mean)} points`;
   if (interval[0] === -Infinity)
     return `${lead}. With only one seed, that cannot be told from noise: add seeds to find out.`;
-  const measured = `${lead} (95% interval over seeds: ${interval.map(points).join(' to ')})`;
+  const measured = `${lead} (95% interval: ${interval.map(points).join(' to ')})`;
   const close = margins.slice(1).filter((margin) => margin.interval[0] <= 0).length;
   const rest = close > 0 ? ` Its lead over ${close} of the other variants is inside the noise.` : '';
   return interval[0] > 0
     ? `${measured}, a clear margin.${rest}`
-    : `${measured}. That margin is inside the noise: add seeds before choosing between them.${rest}`;
+    : `${measured}. That margin is inside the noise: add seeds or deals before choosing between them.${rest}`;
 }

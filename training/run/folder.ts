@@ -48,8 +48,8 @@ export async function removeLeftovers(folder: string): Promise<void> {
 
 /** A path to `folder` that, as an agent's name, means its model: not `hard`, `ppo+search` or a URL. */
 export function asAgentName(folder: string): string {
-  if (/\+search(:[^/\\]*)?$/.test(folder)) return `${folder}/`;
-  return isBuiltIn(folder) || /^https?:/i.test(folder) ? `./${folder}` : folder;
+  if (/\+(anyrules|search(:[^/\\]*)?)$/.test(folder)) return `${folder}/`;
+  return isBuiltIn(folder) || /^(https?|exec):/i.test(folder) ? `./${folder}` : folder;
 }
 
 /** Locks a folder for a new run. One that holds anything is refused, so no run or file is ever overwritten. */

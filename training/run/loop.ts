@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { startAgent } from '../../agents/external/load.js';
+import { closeAgent, startAgent } from '../../agents/external/load.js';
 import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { meanInterval } from '../../arena/statistics.js';
@@ -45,7 +45,7 @@ async function winSharesOf(
   signal: AbortSignal,
 ): Promise<Record<string, number>> {
   const agent = buildAgent({ kind: 'model', name: 'learner', model });
-  const table = { players: config.players[0], rules: config.rules[0] };
+  const table = { players: config.players[0], rules: config.rules[0], hiddenChips: config.hiddenChips };
   // Always the same seed, so that every point of every curve is measured on the same deals.
   const { results } = await evaluate({
     agent,
@@ -151,6 +151,6 @@ export async function runLoop(
     return await save();
   } finally {
     logs?.close();
-    await trainer.stop();
+    await Promise.all([trainer.stop(), ...opponents.map(closeAgent)]);
   }
 }

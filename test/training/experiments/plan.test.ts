@@ -41,6 +41,14 @@ describe('a sweep file', () => {
     for (const { name } of runs) expect(name).toMatch(/^[a-z][a-z\d-]{1,80}$/);
   });
 
+  it('evaluates all variants with hidden chips if one trains so, unless it says otherwise', async () => {
+    const file = { variants: { open: {}, hidden: { hiddenChips: true } }, seeds: [1] };
+    const hidden = async (more: object) =>
+      (await plan({ ...file, ...more })).map(({ evalSpec }) => evalSpec.hiddenChips);
+    expect(await hidden({})).toEqual([true, true]);
+    expect(await hidden({ evaluation: { hiddenChips: false } })).toEqual([undefined, undefined]);
+  });
+
   it('is sound in examples/', async () => {
     const runs = await plan(await readDocument(packageFile('examples', 'ablation.yaml')));
     expect(runs).toHaveLength(12);
@@ -78,42 +86,47 @@ describe('a sweep file', () => {
 });
 
 describe('the ranking', () => {
-  const run = (variant: string, seed: number, players: number, ...shares: number[]) => ({
-    variant,
-    seed,
-    players,
-    results: shares.map((winShare, index) => ({
-      opponent: `bot ${index}`,
-      winShare,
-      interval: [0, 1] as [number, number],
-      games: 3,
-      meanScore: 0,
-    })),
-  });
+  const runWithin =
+    (reach: number) =>
+    (variant: string, seed: number, players: number, ...shares: number[]) => ({
+      variant,
+      seed,
+      players,
+      results: shares.map((winShare, index) => ({
+        opponent: `bot ${index}`,
+        winShare,
+        interval: [winShare - reach, winShare + reach] as [number, number],
+        games: 3,
+        meanScore: 0,
+      })),
+    });
 
+  const run = runWithin(0);
   const seeds = (variant: string, ...shares: number[]) =>
     shares.map((share, seed) => run(variant, seed, 3, share));
 
   // Worked from a table of Student's t: 2.776 for four degrees of freedom, and 4.303 for two.
   it.each([
-    [
-      [0.5, 0.51, 0.52],
-      [0.4, 0.41, 0.42],
-      '10.0 points (95% interval over seeds: 7.7 to 12.3), a clear margin.',
-    ],
+    [[0.5, 0.51, 0.52], [0.4, 0.41, 0.42], '10.0 points (95% interval: 7.7 to 12.3), a clear margin.'],
     [
       [0.4, 0.5, 0.6],
       [0.3, 0.32, 0.34],
-      '18.0 points (95% interval over seeds: -7.3 to 43.3). That margin is inside the noise',
+      '18.0 points (95% interval: -7.3 to 43.3). That margin is inside the noise',
     ],
-    [
-      [0.5, 0.5],
-      [0.5, 0.5],
-      '0.0 points (95% interval over seeds: 0.0 to 0.0). That margin is inside the noise',
-    ],
+    [[0.5, 0.5], [0.5, 0.5], '0.0 points (95% interval: 0.0 to 0.0). That margin is inside the noise'],
     [[0.9], [0.3, 0.3], '60.0 points. With only one seed, that cannot be told from noise'],
   ])("judges the lead of %j over %j by Welch's t", (a, b, words) => {
     expect(describeLead([...seeds('a', ...a), ...seeds('b', ...b)])).toContain(`"a" leads "b" by ${words}`);
+  });
+
+  it('counts the luck of the deals, which equal seeds do not show', () => {
+    const runs = [1, 2].flatMap((seed) => [
+      runWithin(0.03)('a', seed, 3, 0.5),
+      runWithin(0.04)('b', seed, 3, 0.46),
+    ]);
+    expect(describeLead(runs)).toContain(
+      '4.0 points (95% interval: -1.0 to 9.0). That margin is inside the noise',
+    );
   });
 
   it('also looks past the runner-up, and has nothing to say of one variant', () => {

@@ -76,9 +76,9 @@ describe('a sweep', () => {
   });
 
   it('refuses to mix runs of other settings with its own', async () => {
-    const changed = { ...plan, settings: { ...TINY, shaping: 0 } };
+    const changed = { ...plan, settings: { ...TINY, steps: 1000 } };
     await expect(sweep({ plan: changed, out: first.folder })).rejects.toThrow(
-      'a run with shaping 0.5, not 0',
+      'a run with steps 1500, not 1000',
     );
   });
 

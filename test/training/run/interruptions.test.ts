@@ -69,7 +69,7 @@ describe('a stopped run', () => {
     const controller = new AbortController();
     const { folder, steps, finished } = await train({
       ...TINY,
-      evaluation: { against: ['mcts'], deals: 100_000 },
+      evaluation: { against: ['mcts:8'], deals: 100_000 },
       out: scratch(),
       workers: 1,
       signal: controller.signal,

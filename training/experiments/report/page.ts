@@ -41,7 +41,7 @@ function rangeOf(shares: readonly number[]): Interval {
   return high - low < 0.02 ? [Math.max(0, low - 0.02), Math.min(1, high + 0.02)] : [low, high];
 }
 
-function results(groups: readonly Shown[], { deals, evaluated, ranking }: Standings): Markup {
+function results(groups: readonly Shown[], { deals, hiddenChips, evaluated, ranking }: Standings): Markup {
   const domain = rangeOf([
     ...evaluated.map(meanWinShare),
     ...ranking.flatMap(({ interval }) => interval ?? []),
@@ -56,8 +56,8 @@ function results(groups: readonly Shown[], { deals, evaluated, ranking }: Standi
   const lead = describeLead(evaluated);
   return markup`<h2>Results</h2>
 ${lead ? markup`<p class="lead">${lead}</p>` : ''}
-<p>Win share of the latest model, alone against copies of each opponent, over ${deals} deals played from every seat.
-An equal share is one over the number of players. Below each figure is its 95% interval: over seeds, or over deals for a
+<p>Win share of the latest model, alone against copies of each opponent, over ${deals} deals played from every seat${hiddenChips ? ', with hidden chips' : ''}.
+An equal share is one over the number of players. Below each figure is its 95% interval: over seeds and deals, or over deals for a
 single run. In the plot, the dot is the mean, the bar its interval, and each tick a seed.</p>
 ${table('figures rows', ['variant', 'seeds', 'players', 'mean', dotAxis(domain), ...opponents], rows)}`;
 }

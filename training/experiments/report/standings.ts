@@ -1,5 +1,6 @@
 import { NetworkPolicy } from '../../../agents/network.js';
-import { DEFAULT_OPPONENTS, evaluate } from '../../../arena/evaluate.js';
+import { DEFAULT_OPPONENTS } from '../../../arena/arena.js';
+import { evaluate } from '../../../arena/evaluate.js';
 import { PolicyAgent } from '../../../env/agent.js';
 import type { RulesChoice } from '../../../env/rules.js';
 import { configSchema } from '../../config.js';
@@ -12,6 +13,7 @@ const DEALS = 500;
 /** The final results of a report. */
 export interface Standings {
   readonly deals: number;
+  readonly hiddenChips: boolean;
   readonly evaluated: readonly EvaluatedRun[];
   readonly ranking: readonly VariantResult[];
 }
@@ -29,7 +31,10 @@ export function tableOf({ evalResult, model: { metadata } }: Run): { players: nu
 }
 
 /** The opponents are never taken from a run's config: a report on somebody else's run must not run their code. */
-async function playBaselines(run: Run, table: ReturnType<typeof tableOf>): Promise<EvaluatedRun['results']> {
+async function playBaselines(
+  run: Run,
+  table: ReturnType<typeof tableOf> & { hiddenChips: boolean },
+): Promise<EvaluatedRun['results']> {
   const agent = new PolicyAgent(run.folder, new NetworkPolicy(run.folder, run.model));
   return (await evaluate({ agent, against: DEFAULT_OPPONENTS, ...table, deals: DEALS, workers: 1 })).results;
 }
@@ -41,13 +46,16 @@ export async function standingsOf(groups: readonly Group[]): Promise<Standings> 
   const isOneTable = ({ runs }: Group): boolean =>
     new Set(runs.map((run) => JSON.stringify(tableOf(run)))).size === 1;
   const shared = terms.size === 1 && groups.every(isOneTable) ? specs[0] : undefined;
+  const hiddenChips = shared
+    ? shared.hiddenChips === true
+    : groups.some(({ runs }) => runs[0].model.metadata.encoder.hiddenChips);
   const evaluated: EvaluatedRun[] = [];
   for (const { name, runs } of groups) {
-    const table = tableOf(runs[0]);
+    const table = { ...tableOf(runs[0]), hiddenChips };
     for (const run of runs) {
       const results = shared && run.evalResult ? run.evalResult.results : await playBaselines(run, table);
       evaluated.push({ variant: name, seed: run.model.metadata.seed, players: table.players, results });
     }
   }
-  return { deals: shared?.deals ?? DEALS, evaluated, ranking: rank(evaluated) };
+  return { deals: shared?.deals ?? DEALS, hiddenChips, evaluated, ranking: rank(evaluated) };
 }
