@@ -8,6 +8,7 @@ import { validate } from '../../../input/validate.js';
 import { loadModel } from '../../../models/files/load.js';
 import { PAST_FOLDER, readPast } from '../../../models/files/past.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
+import { isOutcomeName } from '../../ppo/reward.js';
 import { readCheckpoint } from '../../run/checkpoint.js';
 import { FolderLock } from '../../run/lock.js';
 import type { TrainerState } from '../../state.js';
@@ -40,8 +41,6 @@ export function readJob(data: unknown): JobData {
   return validate(jobSchema, data, 'job');
 }
 
-const BUILT_IN_REWARDS: readonly string[] = ['win', 'margin', 'score'];
-
 function notPortable(kind: string, name: string): InputError {
   return new InputError(
     `the ${kind} ${quote(name)} cannot go through a queue: a job holds what is built in and whole models, never a module, a URL or a path`,
@@ -60,7 +59,7 @@ export function checkPortable({ config, encoder, members, judges, teacher, respo
   for (const agent of [...members, ...judges, teacher])
     if (agent && agent.kind !== 'model') checkBuiltIn(agent.name);
   if (!isEncoderName(config.encoder) || encoder.custom) throw notPortable('encoder', config.encoder);
-  if (!BUILT_IN_REWARDS.includes(config.reward)) throw notPortable('reward', config.reward);
+  if (!isOutcomeName(config.reward)) throw notPortable('reward', config.reward);
   if (response) checkPortable(response);
 }
 

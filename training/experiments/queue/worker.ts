@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Job, WaitingError, Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { arenaSchema } from '../../../arena/options.js';
 import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';
 import { finishRun, EVALUATION_FILE } from '../evaluation.js';
-import { parseAddress } from './address.js';
-import { connect, problemOf, QUEUE_NAME, refusalOf } from './connection.js';
+import { type Address, parseAddress } from './address.js';
+import { connect, problemOf, QUEUE_NAME } from './connection.js';
 import { readJob, unpackOpponents, unpackRun } from './job.js';
 import { modelFiles, packFiles, packProgress, withScratch } from './file-bundle.js';
 
@@ -78,6 +79,30 @@ async function runJob(
   throw new WaitingError();
 }
 
+/** Logs how jobs end and what goes wrong. A problem recurs every second while it lasts, and is told only once. */
+function logEvents(worker: Worker<unknown>, redis: Redis, address: Address, log: WorkOptions['log']): void {
+  const told = new Set<string>();
+  let wasCutOff = false;
+  worker.on('completed', (job) => {
+    told.clear();
+    log(`Finished ${job.name}.`);
+  });
+  worker.on('failed', (job, error) => log(`Failed ${job?.name ?? 'a job'}: ${problemOf(error, address)}`));
+  worker.on('error', (error) => {
+    const problem = problemOf(error, address);
+    if (!told.has(problem)) log(`Trouble with ${address.shown}: ${problem}`);
+    told.add(problem);
+    wasCutOff ||= redis.status !== 'ready';
+  });
+  redis.on('ready', () => {
+    // A refused write also leads to a new connection, and that is no news.
+    if (!wasCutOff) return;
+    wasCutOff = false;
+    told.clear();
+    log(`Connected to ${address.shown} again.`);
+  });
+}
+
 /** Carries out the jobs of any sweep on the queue, one at a time, until the signal. */
 export async function work({ queue, signal, log, ...options }: WorkOptions): Promise<void> {
   const settings = { ...validate(optionsSchema, options, 'options'), signal, log };
@@ -94,26 +119,7 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
       maxStalledCount: MAX_STALLS,
     },
   );
-  let lastProblem = '';
-  let isRefused = false;
-  worker.on('completed', (job) => {
-    lastProblem = '';
-    log(`Finished ${job.name}.`);
-  });
-  worker.on('failed', (job, error) => log(`Failed ${job?.name ?? 'a job'}: ${problemOf(error, address)}`));
-  worker.on('error', (error) => {
-    // A broken connection reports itself every second until it is mended.
-    const problem = problemOf(error, address);
-    if (problem !== lastProblem) log(`Trouble with ${address.shown}: ${problem}`);
-    lastProblem = problem;
-    isRefused = refusalOf(error) !== undefined;
-  });
-  redis.on('ready', () => {
-    // A refused write is sent again on a new connection, which says nothing about whether it will be accepted.
-    if (isRefused) return;
-    lastProblem = '';
-    log(`Connected to ${address.shown} again.`);
-  });
+  logEvents(worker, redis, address, log);
   // BullMQ never recovers from a connection that breaks while it is being set up, and would idle for good.
   await worker.waitUntilReady().catch((error: unknown) => {
     void worker.close(true).catch(() => undefined);
