@@ -14,7 +14,7 @@ import { type AppOptions, readOptions, type Settings } from './options.js';
 
 /** The opponent server: an express app, to mount in another or to listen with. */
 export interface App extends Express {
-  /** Stops watching the models' folders, and ends the threads once their work is done. A process can end without it. */
+  /** Stops watching the models' folders, and ends its threads and programs once their work is done. A process can end without it. */
   close(): Promise<void>;
 }
 
@@ -83,9 +83,13 @@ export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>)
     else next();
   });
 
-  const close = (): Promise<void> => {
+  const close = async (): Promise<void> => {
     closing.abort();
-    return pool.close();
+    await pool.close();
+    await loading.then(
+      (registry) => registry.close(),
+      () => undefined,
+    );
   };
   return Object.assign(app, { close });
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { resolveAgent, startAgent } from '../../agents/external/load.js';
+import { closeAgent, resolveAgent, startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import {
   type AgentSpec,
@@ -7,6 +7,7 @@ import {
   buildAgent,
   type BuiltInSpec,
   builtInSpec,
+  isBuiltIn,
   type ModelSpec,
   splitSearch,
 } from '../../agents/spec.js';
@@ -16,8 +17,7 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveRules } from '../../env/rules.js';
 import { Table } from '../../env/table.js';
 import { didYouMean, InputError, quote } from '../../input/errors.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
-import { isShipped, LEVELS } from '../../models/shipped.js';
+import { LEVELS } from '../../models/shipped.js';
 import { withProblemCode } from '../http/problem.js';
 import type { AgentSummary } from './schemas.js';
 
@@ -71,14 +71,17 @@ function summaryOf(name: string, served: ServedAgent): AgentSummary {
     ...(playouts !== undefined && { playouts }),
     ...(checksum !== undefined && { checksum }),
     ...(metadata && { players: metadata.players, rules: metadata.rules }),
+    ...(metadata?.houseRules && { houseRules: true }),
   };
 }
 
 /** The agents that requests may name. Only `load` and `reload` touch the disk, and no request reaches them. */
 export class AgentRegistry {
-  /** By name: the folder of each model that was given at the start. What `RUN@best` stands for may change. */
-  readonly folders = new Map<string, string>();
+  /** By served name: what the operator called each model that may change on disk. */
+  readonly sources = new Map<string, string>();
   private readonly agents = new Map<string, ServedAgent>();
+  /** The `+anyrules` form of each model that a request has asked it of. A network is too costly to build each time. */
+  private readonly withAnyRules = new WeakMap<ModelSpec, ServedAgent>();
 
   private constructor(readonly defaultName: string) {}
 
@@ -86,9 +89,14 @@ export class AgentRegistry {
   static async load(given: ReadonlyMap<string, string | Agent>): Promise<AgentRegistry> {
     const [first = 'champion'] = given.keys();
     const registry = new AgentRegistry(first);
-    for (const [name, source] of given) await registry.add(name, source);
-    for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, name);
-    return registry;
+    try {
+      for (const [name, source] of given) await registry.add(name, source);
+      for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, name);
+      return registry;
+    } catch (error) {
+      await registry.close();
+      throw error;
+    }
   }
 
   private async add(name: string, source: string | Agent): Promise<void> {
@@ -100,8 +108,7 @@ export class AgentRegistry {
     const spec = { ...(await resolveAgent(source)), name };
     if (spec.kind === 'model') {
       this.agents.set(name, checkedModel(spec));
-      const { base } = splitSearch(source);
-      if (!isShipped(base)) this.folders.set(name, base);
+      if (!isBuiltIn(source)) this.sources.set(name, source);
     } else {
       const agent = await startAgent(spec);
       this.agents.set(name, { agent, policy: policyOf(agent), spec });
@@ -109,11 +116,12 @@ export class AgentRegistry {
   }
 
   /** Reads a model's folder again, and tells whether it had changed. If it is damaged, this throws and the old one stays. */
-  async reload(name: string, folder: string): Promise<boolean> {
-    const model = await loadModel(modelFolder(folder));
+  async reload(name: string, source: string): Promise<boolean> {
+    const spec = await resolveAgent(source);
+    if (spec.kind !== 'model') throw new InputError(`${quote(source)} is no longer a model`);
     const old = modelSpecOf(this.agents.get(name));
-    if (isDeepStrictEqual(model.metadata, old?.model.metadata)) return false;
-    this.agents.set(name, checkedModel({ kind: 'model', name, model, search: old?.search }));
+    if (isDeepStrictEqual(spec.model.metadata, old?.model.metadata)) return false;
+    this.agents.set(name, checkedModel({ ...spec, name }));
     return true;
   }
 
@@ -121,22 +129,37 @@ export class AgentRegistry {
     return this.agents.get(name) ?? withProblemCode('unknown_agent', () => this.derive(name));
   }
 
-  /** An agent that is not listed, yet needs no file: a bot with another number, or a served model with search. */
+  /** An agent that is not listed, yet needs no file: a bot with another number, or a served model with a suffix. */
   private derive(name: string): ServedAgent {
-    const { base, search } = splitSearch(name);
+    const { base, anyRules, search } = splitSearch(name);
     const served = this.agents.get(base);
     const spec = modelSpecOf(served);
-    if (spec && served?.policy instanceof NetworkPolicy)
-      return servedAgent({ ...spec, search }, served.policy);
-    if (served && search) {
+    if (served && spec && !spec.search) {
+      const plain = anyRules ? this.anyRulesOf(spec) : served;
+      return servedAgent({ ...(plain.spec as ModelSpec), search }, plain.policy as NetworkPolicy);
+    }
+    if (served) {
+      const suffix = name.slice(base.length);
       throw new InputError(
-        `agent ${quote(name)} needs a plain model before "+search", as in "champion+search"`,
+        `agent ${quote(name)} needs a plain model before ${quote(suffix)}, as in "champion+search"`,
       );
     }
     if (botPolicy(base)) return servedAgent(builtInSpec(name));
     const names = [...this.agents.keys()];
     const hint = didYouMean(base, names) || ` Expected one of: ${names.join(', ')}.`;
     throw new InputError(`unknown agent ${quote(base)}.${hint}`);
+  }
+
+  private anyRulesOf(spec: ModelSpec): ServedAgent {
+    const served =
+      this.withAnyRules.get(spec) ?? servedAgent(builtInSpec(`${spec.name}+anyrules`, spec.model));
+    this.withAnyRules.set(spec, served);
+    return served;
+  }
+
+  /** Ends the programs that it started. An agent that was given as an object is the caller's to close. */
+  async close(): Promise<void> {
+    for (const { agent, spec } of this.agents.values()) if (spec) await closeAgent(agent);
   }
 
   list(): AgentSummary[] {

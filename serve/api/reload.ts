@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { splitSearch } from '../../agents/spec.js';
 import { messageOf } from '../../input/errors.js';
 import { modelFolder } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
@@ -12,14 +14,12 @@ const POLL_MS = 500;
 
 /** Changes whenever the model's files do. A run's other files, which change all the time, don't count. */
 async function fingerprint(source: string): Promise<string> {
-  try {
-    const folder = modelFolder(source);
-    const names = (await readdir(folder)).filter((name) => name === MODEL_FILE || name.endsWith('.bin'));
-    const stats = await Promise.all(names.map((name) => stat(join(folder, name))));
-    return stats.map(({ ino, size, ctimeMs }, index) => `${names[index]} ${ino} ${size} ${ctimeMs}`).join();
-  } catch (error) {
-    return messageOf(error);
-  }
+  // Looked up each time, since `RUN@best` moves.
+  const folder = modelFolder(existsSync(source) ? source : splitSearch(source).base);
+  const names = (await readdir(folder)).filter((name) => name === MODEL_FILE || name.endsWith('.bin'));
+  // A save may remove the old weights at any moment.
+  const stats = await Promise.all(names.map((name) => stat(join(folder, name)).catch(() => undefined)));
+  return stats.map((file, index) => [names[index], file?.ino, file?.size, file?.ctimeMs]).join();
 }
 
 /**
@@ -38,9 +38,9 @@ export function watchModels(
     for (;;) {
       await sleep(POLL_MS, undefined, { ref: false });
       if (signal.aborted) return;
-      const found = await fingerprint(folder);
-      if (found === loaded && lastError === undefined) continue;
       try {
+        const found = await fingerprint(folder);
+        if (found === loaded && lastError === undefined) continue;
         if (await registry.reload(agent, folder)) {
           metrics.countReload(agent, 'loaded');
           logger.info({ agent, folder, checksum: registry.find(agent).policy.checksum }, 'model reloaded');
@@ -55,5 +55,5 @@ export function watchModels(
       }
     }
   }
-  for (const [agent, folder] of registry.folders) void watch(agent, folder);
+  for (const [agent, folder] of registry.sources) void watch(agent, folder);
 }

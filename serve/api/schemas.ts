@@ -18,7 +18,7 @@ const agent = z
   .string()
   .optional()
   .describe(
-    'A name from GET /v1/agents, which also gives the default; or threshold:N, mcts:N or MODEL+search[:N]. Never a path or a URL.',
+    'A name from GET /v1/agents, which also gives the default; or threshold:N, mcts:N or MODEL[+anyrules][+search[:N]]. Never a path, a command or a URL.',
   );
 
 const playFields = {
@@ -72,6 +72,10 @@ const agentSummarySchema = z.object({
   checksum: z.string().optional().describe("Identifies a model's weights."),
   players: z.array(playersSchema).optional().describe('The table sizes that it plays. Default: all.'),
   rules: z.array(rulesChoiceSchema).optional().describe('The variants that it plays. Default: all.'),
+  houseRules: z
+    .boolean()
+    .optional()
+    .describe('Whether it also plays any other chips and removals on the cards of `rules`.'),
 });
 export type AgentSummary = z.output<typeof agentSummarySchema>;
 

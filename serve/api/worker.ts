@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advice/analysis.js';
-import { startAgent } from '../../agents/external/load.js';
+import { closeAgent, startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
 import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent.js';
@@ -55,7 +55,11 @@ export default async function work({ spec, task }: { spec: AgentSpec; task: Task
   try {
     await loadParentEncoders();
     const agent = spec.kind === 'model' ? build(spec) : await startAgent(spec);
-    return { result: runTask(agent, task) };
+    try {
+      return { result: runTask(agent, task) };
+    } finally {
+      await closeAgent(agent);
+    }
   } catch (error) {
     const { code, message, cause } = problemOf(error);
     return { code, message, cause };

@@ -73,7 +73,7 @@ describe('POST /v1/act', () => {
     expect(body.warnings).toEqual([expect.stringContaining('20 chips were shared evenly')]);
   });
 
-  it.each([folder, './bot.js', 'http://127.0.0.1:1', '__proto__', ''])(
+  it.each([folder, './bot.js', 'exec:true', 'http://127.0.0.1:1', '__proto__', ''])(
     'takes %j for no agent',
     async (agent) => {
       expectProblem(await post('/v1/act', { position, agent }), 404, 'unknown_agent', 'unknown agent');
@@ -84,6 +84,23 @@ describe('POST /v1/act', () => {
     const four = { card: 5, tokens: 0, player: 0, hands: [[], [], [], []], chips: [11, 11, 11, 11] };
     const detail = 'position: model "me" plays with 3 players, not 4';
     expectProblem(await post('/v1/act', { position: four }), 422, 'unsupported_table', detail);
+  });
+
+  it('lets a request try a model under house rules, with a warning', async () => {
+    const poor = {
+      card: 20,
+      tokens: 0,
+      player: 0,
+      hands: [[], [], []],
+      chips: [5, 5, 5],
+      rules: { chips: 5 },
+    };
+    for (const agent of ['me+anyrules', 'me+anyrules+search:2']) {
+      expect((await post('/v1/act', { position: poor, agent })).body.warnings).toEqual([
+        expect.stringContaining('11 chips, not 5'),
+      ]);
+    }
+    expectProblem(await post('/v1/act', { position: poor }), 422, 'unsupported_table', '+anyrules');
   });
 
   it("blames an agent's illegal answer on the agent, and logs it", async () => {

@@ -29,6 +29,25 @@ describe.concurrent("a model's folder", () => {
     expect(await ask('me+search:1')).toBe(`${second} take`);
   });
 
+  it('keeps the suffixes of its name', async () => {
+    const folder = scratch();
+    writeModel(folder, 0.2);
+    const { post } = await serve({ models: { me: `${folder}+anyrules` } });
+    const second = writeModel(folder, 0.9);
+    const poor = {
+      card: 20,
+      tokens: 0,
+      player: 0,
+      hands: [[], [], []],
+      chips: [5, 5, 5],
+      rules: { chips: 5 },
+    };
+    await vi.waitFor(async () => {
+      const { status, headers } = await post('/v1/act', { position: poor });
+      expect([status, headers.get('model-checksum')]).toEqual([200, second]);
+    }, PATIENT);
+  });
+
   it.each<[string, (folder: string) => void, string]>([
     ['its model.json', (folder) => writeFileSync(join(folder, 'model.json'), '{'), 'not valid JSON'],
     ['its weights', (folder) => writeFileSync(join(folder, 'weights-0.2.bin'), 'x'), 'have 1 bytes'],

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { type Job, WaitingError, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { arenaSchema } from '../../../arena/options.js';
+import { arenaSchema } from '../../../arena/arena.js';
 import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';
 import { finishRun, EVALUATION_FILE } from '../evaluation.js';
