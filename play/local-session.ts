@@ -1,5 +1,5 @@
 import { type Analysis, analyze } from '../agents/advice/analysis.js';
-import { loadLocalAgent, resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
+import { closeAgent, loadLocalAgent, resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
 import { DEFAULT_TIMEOUT } from '../agents/external/outside.js';
 import { type Agent, type AsyncAgent, PolicyAgent } from '../env/agent.js';
 import type { Position } from '../env/position.js';
@@ -95,6 +95,6 @@ export class LocalSession extends Session {
 
   /** Frees the threads and connections of outside bots. */
   async close(): Promise<void> {
-    for (const agent of this.agents.values()) if ('close' in agent) await agent.close();
+    for (const agent of [...this.agents.values(), this.coach]) if (agent) await closeAgent(agent);
   }
 }

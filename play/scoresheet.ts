@@ -118,12 +118,13 @@ export class Scoresheet implements GameLog {
   }
 
   private outOfTurn(taker: number): InputError {
-    const { names } = this;
-    const { card, tokens, player, players } = this.table;
+    const { names, seating } = this;
+    const { card, tokens, player, players, takenCount } = this.table;
     const next = tokens + ((taker - player + players) % players);
+    const opening = takenCount === 0 ? `, if ${names[seating.first]} started` : '';
     const nearest = next < players ? [next, next + players] : [next - players, next];
     return new InputError(
-      `with ${counted(tokens, 'token')} on the ${card}, the turn is with ${names[player]}. It comes to ${names[taker]} with ${nearest.join(' or ')}`,
+      `with ${counted(tokens, 'token')} on the ${card}, the turn is with ${names[player]}. It comes to ${names[taker]} with ${nearest.join(' or ')}${opening}`,
     );
   }
 }

@@ -11,6 +11,9 @@ import { type Analysis, isSolved, judge, type JudgeOptions } from './judge.js';
 
 export { type Analysis, analysisSchema } from './judge.js';
 
+/** Another process takes some 100 µs to answer, so playouts that ask one stop at this many moves. */
+const PROGRAM_MOVES = 20_000;
+
 /** How to analyse a position. */
 export interface AnalysisOptions {
   /** The coach: it plays on for the mover, and has the last word on a move that is too close to call. */
@@ -35,16 +38,21 @@ const optionsSchema = z.strictObject({
 });
 
 function judgeOptionsOf({ agent, opponents, seed = 1, ...options }: AnalysisOptions): JudgeOptions {
+  const asksProgram = [agent, ...(opponents ?? [])].some((one) => one && 'close' in one);
   return {
     ...options,
     seed,
     coach: policyOf(agent),
     opponents: opponents?.map((one) => one && policyOf(one)),
+    moves: asksProgram ? PROGRAM_MOVES : undefined,
   };
 }
 
-/** Throws the `InputError` that `analyze` would for a table beyond the solver or the agents, without the work. */
-export function checkAnalysisBudget(table: Table, given: AnalysisOptions): void {
+/**
+ * Throws the `InputError` that `analyze` would for a table beyond the solver or the agents, without the work.
+ * It returns the warnings of the agents that may play these rules badly.
+ */
+export function checkAnalysisBudget(table: Table, given: AnalysisOptions): string[] {
   const options = judgeOptionsOf(given);
   const { coach, opponents } = options;
   if (opponents && opponents.length !== table.players - 1) {
@@ -52,15 +60,17 @@ export function checkAnalysisBudget(table: Table, given: AnalysisOptions): void 
       `opponents lists ${opponents.length}, expected ${table.players - 1}: one for each player but the mover`,
     );
   }
-  if (isSolved(table, options)) checkSolvable(table);
-  else for (const policy of [coach, ...(opponents ?? [])]) policy?.checkRules?.(table.rules);
+  const solved = isSolved(table, options);
+  if (solved) checkSolvable(table);
+  const policies = solved ? [] : [coach, ...(opponents ?? [])];
+  return [...new Set(policies.flatMap((policy) => policy?.checkRules?.(table.rules) ?? []))];
 }
 
 /** Recommends a move with a reason, and gives each seat's win share and score after taking and after passing. */
 export function analyze(position: unknown, given: AnalysisOptions): Analysis {
   const options = validate(optionsSchema, given, 'options');
   const { table, warnings } = readPosition(position);
-  checkAnalysisBudget(table, options);
+  warnings.push(...checkAnalysisBudget(table, options));
   const analysis = judge(table, judgeOptionsOf(options));
   return warnings.length > 0 ? { ...analysis, warnings } : analysis;
 }

@@ -8,7 +8,14 @@ import { NetworkPolicy } from '../network.js';
 import { COPY, fitOpponentModels } from '../search/opponent-model.js';
 import { solvingCost } from '../solver/budget.js';
 import { hasWinInHand, type Objective, prefersTake, Solver, type Values } from '../solver/solver.js';
-import { affordableMoves, type Player, playoutValues, type PlayoutValues, standIn } from './playouts.js';
+import {
+  affordableMoves,
+  type Player,
+  type PlayoutOptions,
+  playoutValues,
+  type PlayoutValues,
+  standIn,
+} from './playouts.js';
 import { reasonToPass, reasonToTake } from './reasons.js';
 
 /** Solving costs no more than playing out up to here, which covers two cards at every table of the named rules. */
@@ -39,20 +46,21 @@ export const analysisSchema = z.strictObject({
   exact: z.boolean().describe('Whether the figures are those of exact play, rather than estimates.'),
   take: outlookSchema.describe('What taking leads to.'),
   pass: outlookSchema.nullable().describe('What passing leads to; null for a player with no chips.'),
-  warnings: z.array(z.string()).optional().describe('What had to be guessed about the position.'),
+  warnings: z
+    .array(z.string())
+    .optional()
+    .describe('What had to be guessed about the position, and which agent may play its rules badly.'),
 });
 
 /** The recommended move, and what each move leads to. Arrays are by seat. */
 export type Analysis = z.output<typeof analysisSchema>;
 
 /** Who is at the table, and how to judge. */
-export interface JudgeOptions {
+export interface JudgeOptions extends PlayoutOptions {
   /** Plays on for the mover, and is the starting point for every unknown opponent. */
   readonly coach: Policy;
   /** In the order of play after the mover; null for one who is unknown. */
   readonly opponents?: readonly (Policy | null)[];
-  readonly seed: number;
-  readonly playouts?: number;
   readonly exact?: boolean;
   readonly objective?: Objective;
 }
@@ -86,7 +94,7 @@ function estimate(table: Table, { opponents = [], seed, playouts, ...options }: 
   });
   const strangers = known.every(Boolean) ? [] : strangersOf(table, coach);
   const seats = known.map((policy, seat): Player => policy ?? strangers[seat] ?? coach);
-  const moves = affordableMoves(known.map((policy) => policy ?? coach));
+  const moves = options.moves ?? affordableMoves(known.map((policy) => policy ?? coach));
   const values = playoutValues(table, seats, { seed, playouts, moves });
   const coachTakes = decide(coach, table, new Random(seed, 'agent'));
   const overrules = coachTakes !== prefersTake(values.take, values.pass, table.player, 'win');

@@ -35,7 +35,7 @@ export function reasonToPass(table: Table): string {
   if (price <= 0) {
     return comesBack(table, 0)
       ? 'It would cost the others points, so it may come back with more tokens.'
-      : 'It gains you less than passing it on does.';
+      : 'It is cheap, but you do better by passing it on.';
   }
   if (rivals.some((rival) => chips[rival] < Math.min(chips[player], FEW_CHIPS)))
     return 'An opponent will run out of chips before you do.';

@@ -14,7 +14,7 @@ interface Flags {
 }
 
 async function run(file: string, { agent: name, opponents: names, json, ...options }: Flags): Promise<void> {
-  const [{ analyze }, { loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
+  const [{ analyze }, { closeAgent, loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
     await Promise.all([
       import('../../agents/advice/analysis.js'),
       import('../../agents/external/load.js'),
@@ -28,6 +28,7 @@ async function run(file: string, { agent: name, opponents: names, json, ...optio
     names &&
     (await Promise.all(names.map(async (other) => (other === UNKNOWN ? null : loadLocalAgent(other)))));
   const analysis = analyze(position, { agent, opponents, ...options });
+  for (const loaded of [agent, ...(opponents ?? [])]) if (loaded) await closeAgent(loaded);
   for (const warning of analysis.warnings ?? []) console.error(`warning: ${warning}`);
   if (json) printJson(analysis);
   else printAnalysis(position, analysis, options.objective);

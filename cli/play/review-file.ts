@@ -1,8 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { type Analysis, analyze } from '../../agents/advice/analysis.js';
-import { loadLocalAgent } from '../../agents/external/load.js';
-import { isBuiltIn } from '../../agents/spec.js';
+import { closeAgent } from '../../agents/external/load.js';
+import { loadAgent as loadBuiltIn } from '../../agents/load.js';
 import { RECORD_FORMAT } from '../../arena/records/format.js';
 import { findRecord } from '../../arena/records/replay.js';
 import { type Agent, policyOf } from '../../env/agent.js';
@@ -28,7 +28,7 @@ export interface ReviewOptions {
   readonly json?: boolean;
 }
 
-/** A record file opens with a MessagePack map, whose first byte starts no text that we read, and names its format. */
+/** A record file opens with a MessagePack map that names its format. */
 async function isRecordFile(path: string): Promise<boolean> {
   if (path === '-' || !statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
   const start = await buffer(createReadStream(path, { end: 63 })).catch(() => Buffer.alloc(0));
@@ -52,12 +52,12 @@ async function readLog(path: string, number: number): Promise<GameLog> {
   return { table: game.table, names: numberNames(record.agents), moves };
 }
 
-/** The agent of this package that a player is named after, as in "easy 2". A name never loads a file. */
+/** The agent of this package that a player is named after, as in "easy 2". A name never loads a file or runs a command. */
 async function agentNamed(player: string, rules: Rules): Promise<Agent | null> {
   const name = player.replace(/ \d$/, '');
   try {
-    const agent = isBuiltIn(name) ? await loadLocalAgent(name) : null;
-    if (agent) policyOf(agent).checkRules?.(rules);
+    const agent = await loadBuiltIn(name);
+    policyOf(agent).checkRules?.(rules);
     return agent;
   } catch (error) {
     if (isInputError(error)) return null;
@@ -72,11 +72,9 @@ function seatsToReview({ names }: GameLog, player: string | undefined): number[]
 }
 
 /** Prints a game's scores and reviews, and a hint if it stops at a face-up card. */
-export async function reviewFile(path: string, options: ReviewOptions): Promise<void> {
-  const log = await readLog(path, options.game);
+async function printAll(log: GameLog, coach: Agent, options: ReviewOptions): Promise<void> {
   const { table, names } = log;
   const seats = seatsToReview(log, options.player);
-  const coach = await loadCoach(options.coach, table.rules);
   const agents = await Promise.all(names.map((name) => agentNamed(name, table.rules)));
   const analysisOf = (position: Position): Analysis => {
     const opponents = [...agents.slice(position.player + 1), ...agents.slice(0, position.player)];
@@ -97,4 +95,10 @@ export async function reviewFile(path: string, options: ReviewOptions): Promise<
   if (hint)
     console.log(`\n${plain(names[table.player])} to play the ${describeOffer(table)}. ${describeHint(hint)}`);
   for (const seat of seats) printReview(log, seat, reviewOf(seat));
+}
+
+export async function reviewFile(path: string, options: ReviewOptions): Promise<void> {
+  const log = await readLog(path, options.game);
+  const coach = await loadCoach(options.coach, log.table.rules);
+  await printAll(log, coach, options).finally(() => closeAgent(coach));
 }

@@ -225,6 +225,11 @@ describe('analyze', () => {
     expect(warnings).toEqual([expect.stringContaining('shared evenly')]);
   });
 
+  it("passes on an agent's warning about the rules, once", () => {
+    const agent = new PolicyAgent('wary', { takeChance: () => 1, checkRules: () => 'may play badly' });
+    expect(analyze(opening, { agent, opponents: [agent, null] }).warnings).toEqual(['may play badly']);
+  });
+
   it('names a bad option', () => {
     expect(() => analyze(opening, { agent: advice, objective: 'wins' as never })).toThrow(
       'options.objective is "wins", expected "win" or "score"',

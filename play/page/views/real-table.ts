@@ -49,10 +49,9 @@ function faceUpView(game: RealGame, { card, tokens }: Entry): TemplateResult {
     (name, taker) =>
       html`<button
         class=${taker === table.player ? 'primary' : ''}
-        aria-label="${name} took it"
         @click=${() => game.enter({ card, tokens, taker })}
       >
-        ${avatarView(taker, name)}<span>${name}</span>
+        ${avatarView(taker, name)}<span class="name">${name}</span> <span class="unseen">took it</span>
       </button>`,
   );
   const choice = table.forced ? 'No chips: must take it.' : `Taking it: score ${signed(table.price())}.`;

@@ -94,10 +94,10 @@ function useBrowser(launch: () => Promise<Browser>) {
     intercept: (part: string, handle: express.RequestHandler) => void interceptions.set(part, handle),
 
     /** Opens the page as a new visitor. The address has no closing slash, as people type it. */
-    async visit(
+    visit: async (
       fragment = '',
       { mount = '/games/cards', pace = 'instant', games = [], ...options }: Visit = {},
-    ) {
+    ) => {
       const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
       context.setDefaultTimeout(PATIENT.timeout);
       const page = await context.newPage();

@@ -155,7 +155,8 @@ inEachBrowser('the page', ({ visit, intercept }) => {
     ]);
     expect(await page.getByText('Last card').count()).toBe(0);
 
-    const late = await visit(DEAL, { games: [{ link: DEAL, moves: 't'.repeat(23) }] });
+    const link = DEAL.replace('=0', '=5');
+    const late = await visit(link, { games: [{ link, moves: 't'.repeat(23) }] });
     await late.getByText('Last card').waitFor();
     expect(await late.locator('.status').innerText()).toContain('joins your glowing run');
     await button(late, 'Help').click();

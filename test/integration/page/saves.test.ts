@@ -131,9 +131,9 @@ inEachBrowser('saved games and links', ({ visit, intercept }) => {
   });
 
   it('play an opponent that the server does not list', async () => {
-    const page = await visit('#seed=0&vs=threshold:7&vs=easy+search');
+    const page = await visit('#seed=0&vs=threshold:7&vs=champion+search');
     await press(page, 'p');
-    expect(await page.locator('.rival h2').allTextContents()).toEqual(['threshold:7', 'easy+search']);
+    expect(await page.locator('.rival h2').allTextContents()).toEqual(['threshold:7', 'champion+search']);
   });
 
   it('share a deal from its first move', async () => {
