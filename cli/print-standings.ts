@@ -72,6 +72,8 @@ export function printComparison(comparison: Comparison, margin: number): void {
     undecided: `It is undecided whether ${a} is better than ${b}`,
   }[verdict];
   console.log(`${finding}: ${points(difference)} points (${percentRange(interval)}) after ${games} games.`);
+  if (results.some((row) => row.interval[0] > 0) && results.some((row) => row.interval[1] < 0))
+    console.log('Each is better against some opponents, so the verdict depends on the field: see --against.');
   if (verdict === 'undecided') console.log('Raise --deals to play on for longer.');
 }
 

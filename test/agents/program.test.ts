@@ -1,11 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { splitCommand } from '../../agents/external/process-agent.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
-import { program, shownPosition } from '../arena/bots.js';
+import { unpackOpponents } from '../../training/experiments/queue/job.js';
+import { POSITION, serve } from '../serve/fixtures.js';
+import { loadAgent as loadPortableAgent } from '../../agents/load.js';
+import { botFile, program, shownPosition } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 
 const options = { against: ['random'], deals: 10 };
@@ -94,4 +97,27 @@ test.each([
   const refusal = { name: 'InputError', message: expect.stringContaining(message) };
   await expect(evaluate({ agent })).rejects.toMatchObject(refusal);
   await expect(loadAgent(agent)).rejects.toMatchObject(refusal);
+});
+
+test('no command is taken from a request, a job of the queue, or the loader that pages use', async () => {
+  const mark = join(scratch(), 'ran');
+  const script = botFile(`require('node:fs').writeFileSync(${JSON.stringify(mark)}, '')`, 'mark.cjs');
+  const command = `exec:"${process.execPath}" "${script}"`;
+  const { post } = await serve();
+  const evaluation = { checksums: {}, players: 3, rules: 'standard' as const, deals: 2, seed: 1 };
+  for (const agent of [command, `v2=${command}`, `${command} +search`]) {
+    for (const route of ['/v1/act', '/v1/analyze'])
+      expect((await post(route, { position: POSITION, agent })).status).toBeOneOf([404, 422]);
+    const job = {
+      formatVersion: 1 as const,
+      run: [],
+      evaluation: { ...evaluation, against: [agent] },
+      models: [null],
+    };
+    await expect(unpackOpponents(job, scratch())).rejects.toThrow('cannot go through a queue');
+    await expect(loadPortableAgent(agent)).rejects.toThrow('unknown agent');
+  }
+  expect(existsSync(mark)).toBe(false);
+  await expect(evaluate({ agent: command })).rejects.toThrow('exited with code 0');
+  expect(existsSync(mark)).toBe(true);
 });

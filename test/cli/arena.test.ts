@@ -1,8 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { compare } from '../../arena/compare.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
+import { program } from '../arena/bots.js';
 import { runCli, scratch } from '../cli.js';
 
 const FIXTURE = packageFile('test', 'fixtures', 'records-v1.msgpack');
@@ -64,5 +66,51 @@ test('replay prints a whole game from a file that is cut short, and says where t
 test('tournament says who is better, and prints the matrix', async () => {
   const { stdout } = await runCli(['tournament', 'random', 'advice', '--deals', '50']);
   expect(stdout).toMatch(/advice over random .* yes/);
+  expect(stdout).toContain('nothanks compare random advice');
   expect(stdout).toMatch(/│ random │ +\d\.\d% ±[\d.]+ │ +- │/);
 });
+
+test('compare passes its flags on, and a quoted comma stays in its command', async () => {
+  const mine = `mine=${program('answer(move)')} "a,b"`;
+  const flags = [
+    '--against',
+    `${mine},random`,
+    '--table',
+    'advice,random',
+    '--hidden-chips',
+    '--deals',
+    '5',
+    '--margin',
+    '0.5',
+  ];
+  const { stdout, stderr } = await runCli(['compare', 'threshold:9', 'threshold:10', ...flags, '--json']);
+  const against = ['mine=threshold:5', 'random', ['advice', 'random']];
+  expect(JSON.parse(stdout), stderr).toEqual(
+    await compare({
+      agents: ['threshold:9', 'threshold:10'],
+      against,
+      hiddenChips: true,
+      deals: 5,
+      margin: 0.5,
+    }),
+  );
+  expect((await runCli(['compare', 'random', 'v2=advice'])).stdout).toMatch(/^random is worse than v2: -\d/m);
+});
+
+test('a folder whose name looks like NAME=AGENT is still a folder', async () => {
+  const cwd = scratch();
+  cpSync(packageFile('models', 'shipped', 'champion-1'), join(cwd, 'gamma=1'), { recursive: true });
+  const { stdout } = await runCli(['eval', 'advice', '--against', 'gamma=1+anyrules', '--deals', '1'], {
+    cwd,
+  });
+  expect(stdout).toContain('│ gamma=1+anyrules │');
+});
+
+test.each([[['replay', '\x1b]0;title\x07']], [['eval', 'advice', '--\x1b[31m']]])(
+  'escape codes in the arguments %j do not reach the terminal',
+  async (args) => {
+    const { code, stderr } = await runCli(args);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: /)]);
+    expect(stderr).not.toMatch(/[^\P{Cc}\n]/u);
+  },
+);
