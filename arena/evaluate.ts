@@ -8,8 +8,6 @@ import { type Standing, standingOf } from './match.js';
 import { RecordWriter } from './records/writer.js';
 import type { Stage } from './scheduler.js';
 
-export { DEFAULT_OPPONENTS } from './arena.js';
-
 /** Whom `evaluate` measures, against whom, and how. */
 export interface EvaluateOptions extends ArenaOptions {
   /** An agent given as an object plays on the caller's thread. */

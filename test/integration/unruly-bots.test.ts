@@ -16,7 +16,7 @@ const bot = (onLoad: string, onMove = '') =>
 const COMMANDS: Record<string, (agent: string) => string[]> = {
   eval: (agent) => ['eval', agent, '--deals', '2', '--against', 'advice', '--timeout', '2'],
   analyze: (agent) => ['analyze', packageFile('examples', 'position.json'), '--agent', agent],
-  exploit: (agent) => ['exploit', agent, '--steps', '1k', '--deals', '2', '--workers', '2'],
+  exploit: (agent) => ['exploit', agent, '--no-start', '--steps', '1k', '--deals', '2', '--workers', '2'],
 };
 
 describe.each(Object.keys(COMMANDS))('%s', (command) => {

@@ -1,1 +1,0 @@
-export { arenaSchema } from './arena.js';
