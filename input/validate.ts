@@ -64,14 +64,12 @@ function describe(issue: Issue, label: string): string {
   return `${field} ${held}, ${expectation(issue)}${spellingHint(issue)}`;
 }
 
-/** Numbers that are grouped by commas, points or spaces mean different things in different countries. */
+/** How to write a number that came as text. Commas, points and spaces mean different things in different countries. */
 function spellingHint({ input, code }: Issue): string {
-  if (typeof input !== 'string' || code !== 'invalid_type') return '';
-  if (isAmbiguousCount(input)) {
-    const whole = Number(input);
-    return `. It could mean ${whole} or ${1000 * whole}: write one of those`;
-  }
-  if (!/^\d[\d.]*(?:[,.'\s]|, )\d[\d,.'\s]*$/.test(input.slice(0, 60)) || Number(input) >= 0) return '';
+  if (code !== 'invalid_type' || typeof input !== 'string' || !/^-?\d[\d,.'\s]{0,40}$/.test(input)) return '';
+  if (isAmbiguousCount(input))
+    return `. It could mean ${Number(input)} or ${1000 * Number(input)}: write one of those`;
+  if (Number.isFinite(Number(input))) return '. Write a number without quotes';
   return '. Write a large number as 1000, 1_000 or 1k, a fraction as 0.5, and a list as [3, 4]';
 }
 

@@ -1,11 +1,14 @@
 import {
+  Composer,
+  type CST,
   type ErrorCode,
   isAlias,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
-  parseAllDocuments,
   type ParsedNode,
+  Parser,
   type Scalar,
   type YAMLMap,
 } from 'yaml';
@@ -16,7 +19,13 @@ import { isRecord } from '../input/normalize.js';
 const MAX_DEPTH = 64;
 
 /** Aliases are counted at their full size, so a small file cannot stand for a huge value. */
-const MAX_VALUES = 200_000;
+const MAX_VALUES = 100_000;
+
+const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
+const TOO_LARGE = `holds more than ${MAX_VALUES} keys and values`;
+
+/** Throws the error for a problem at an offset in the text. */
+type Refuse = (problem: string, offset: number) => never;
 
 /** Only the types that JSON has. Keys are compared, and merged, by `Converter`. */
 const OPTIONS = {
@@ -25,14 +34,12 @@ const OPTIONS = {
   intAsBigInt: true,
   uniqueKeys: false,
   merge: false,
-  prettyErrors: false,
 };
 
 /** In place of the parser's messages that speak of its own workings. */
 const PROBLEMS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a line is indented wrongly, or has two colons',
   MULTILINE_IMPLICIT_KEY: 'a key lacks its colon, or the space after it',
-  RESOURCE_EXHAUSTION: `it is nested more than ${MAX_DEPTH} levels deep`,
   TAG_RESOLVE_FAILED: 'a value starts with an unknown !tag; put it in quotes if it is text',
 };
 
@@ -46,13 +53,12 @@ class Converter {
 
   constructor(
     private readonly text: string,
-    private readonly refuse: (problem: string, offset: number) => never,
+    private readonly refuse: Refuse,
   ) {}
 
-  convert(node: ParsedNode | null, depth = 0): unknown {
+  convert(node: ParsedNode | null): unknown {
     if (node === null) return null;
     const [start] = node.range;
-    if (depth > MAX_DEPTH) this.refuse(`is nested more than ${MAX_DEPTH} levels deep`, start);
     const before = this.size++;
     let value: unknown;
     if (isAlias(node)) {
@@ -61,9 +67,9 @@ class Converter {
       this.size += anchor.size;
       value = anchor.value;
     } else if (isScalar(node)) value = this.scalar(node);
-    else if (isSeq(node)) value = node.items.map((item) => this.convert(item, depth + 1));
-    else value = this.map(node, depth + 1);
-    if (this.size > MAX_VALUES) this.refuse(`holds more than ${MAX_VALUES} values`, start);
+    else if (isSeq(node)) value = node.items.map((item) => this.convert(item));
+    else value = this.map(node);
+    if (this.size > MAX_VALUES) this.refuse(TOO_LARGE, start);
     if (node.anchor) this.anchors.set(node.anchor, { value, size: this.size - before });
     return value;
   }
@@ -83,15 +89,15 @@ class Converter {
     return typeof value === 'bigint' && !Number.isSafeInteger(Number(value)) ? value : Number(value);
   }
 
-  private map({ items }: YAMLMap.Parsed, depth: number): object {
+  private map({ items }: YAMLMap.Parsed): object {
     const fields = new Map<string, unknown>();
     const own = new Set<string>();
     for (const { key, value: node } of items) {
-      const keyValue = this.convert(key, depth);
+      const keyValue = this.convert(key);
       const [start] = key.range;
       if (typeof keyValue === 'object' && keyValue) this.refuse('has a list or an object as a key', start);
       const name = isScalar(key) ? key.source : String(keyValue);
-      const value = this.convert(node, depth);
+      const value = this.convert(node);
       if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
         for (const merged of [value].flat()) {
           if (!isRecord(merged)) this.refuse(`merges ${quote(merged)} with <<, expected an object`, start);
@@ -105,6 +111,23 @@ class Converter {
     }
     return Object.fromEntries(fields);
   }
+}
+
+/** The library's own parse, but with limits that stop it at once: unchecked, 2 MB of brackets take it many seconds. */
+function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error') return;
+    }
+    // Each value comes with about one mark of punctuation. Spaces, and the lexer's own marks, sort before "!".
+    if (lexeme >= '!' && ++count > 2 * MAX_VALUES) refuse(TOO_LARGE, parser.offset);
+    if (parser.stack.length > MAX_DEPTH + 2) refuse(TOO_DEEP, parser.offset);
+  }
+  yield* parser.end();
 }
 
 /** Habits of editors and chat windows that break a file, and that the parser's own message does not explain. */
@@ -122,11 +145,15 @@ export function parseText(written: string, label: string): unknown {
   if (written.trim() === '') throw new InputError(`${label} is empty`);
   const text = written.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
-  const refuse = (problem: string, offset: number): never => {
+  const refuse: Refuse = (problem, offset) => {
     throw new InputError(`${label} ${problem} (line ${lineCounter.linePos(offset).line})`);
   };
   const values = [];
-  for (const document of parseAllDocuments(text, { ...OPTIONS, lineCounter })) {
+  for (const document of new Composer(OPTIONS).compose(
+    tokensOf(text, lineCounter, refuse),
+    true,
+    text.length,
+  )) {
     const problem = document.errors[0] ?? document.warnings[0];
     if (problem) {
       const cause = slipIn(text) ?? PROBLEMS[problem.code] ?? problem.message.slice(0, 120);

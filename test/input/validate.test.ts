@@ -37,6 +37,7 @@ describe('validate', () => {
       'it.count is "100.000", expected a number. It could mean 100 or 100000: write one of those',
     ],
     ['count: 100,000', 'Write a large number as 1000, 1_000 or 1k'],
+    ['rate: "0.5"', 'Write a number without quotes'],
     ['rate: 0,5', 'a fraction as 0.5'],
     ['cont: null', 'unknown key "cont". Did you mean "count"?'],
     ['group.c: 1', 'it.group has an unknown key "c"'],

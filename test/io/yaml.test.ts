@@ -55,7 +55,9 @@ describe('a document', () => {
     ['a: !!binary aGk=', 'an unknown !tag'],
     ['a: 1\n  b: 2', 'a line is indented wrongly'],
     ['a:1\nb: 2', 'a key lacks its colon, or the space after it'],
-    [`a0: &a0 1\n${bomb}`, 'holds more than 200000 values'],
+    [`a0: &a0 1\n${bomb}`, 'holds more than 100000 keys and values'],
+    [`[${'1,'.repeat(110_000)}]`, 'holds more than 100000 keys and values'],
+    [']\n'.repeat(900_000), 'is not valid JSON or YAML'],
     ['['.repeat(100) + ']'.repeat(100), 'is nested more than 64 levels deep'],
     ['['.repeat(50_000), 'is nested more than 64 levels deep'],
   ])('refuses bad text %#', (text, message) => {

@@ -12,6 +12,8 @@ export interface Variant {
 /** Refused before the grid is multiplied out. */
 export const MAX_RUNS = 1000;
 
+const MAX_SETTINGS = 200;
+
 /** A setting's value as it appears in a name or a table. */
 export function showSetting(value: unknown): string {
   if (typeof value === 'string') return value;
@@ -24,6 +26,8 @@ function changesOf(settings: unknown, label: string): Map<string, unknown> {
   if (!isRecord(settings))
     throw new InputError(`${label} is ${quote(settings)}, expected settings such as "steps: 12M"`);
   const changes = flatten(settings, label);
+  if (changes.size > MAX_SETTINGS)
+    throw new InputError(`${label} has ${changes.size} keys, far more than there are settings`);
   if ((changes.get('seed') ?? null) !== null)
     throw new InputError(`${label} sets seed: list the seeds under "seeds" instead`);
   return changes;
@@ -50,6 +54,11 @@ export interface Choices {
 export function expandVariants({ settings, variants, grid, seeds }: Choices, label: string): Variant[] {
   const shared = changesOf(settings, `${label}.settings`);
   const axes = axesOf(grid, `${label}.grid`);
+  const runs = axes.reduce(
+    (count, [, values]) => count * values.length,
+    (Object.keys(variants).length || 1) * seeds.length,
+  );
+  if (runs > MAX_RUNS) throw new InputError(`${label} has ${runs} runs, expected at most ${MAX_RUNS}`);
   let expanded = Object.entries(variants).map(([name, own]): Variant => {
     const field = `${label}.variants[${quote(name)}]`;
     if (name.trim() === '') throw new InputError(`${field} needs a name`);
@@ -60,8 +69,6 @@ export function expandVariants({ settings, variants, grid, seeds }: Choices, lab
   });
   if (expanded.length === 0) expanded = [{ name: axes.length > 0 ? '' : 'default', changes: shared }];
 
-  const runs = axes.reduce((count, [, values]) => count * values.length, expanded.length * seeds.length);
-  if (runs > MAX_RUNS) throw new InputError(`${label} has ${runs} runs, expected at most ${MAX_RUNS}`);
   for (const [path, values] of axes) {
     const shown = values.map(showSetting);
     const repeated = shown.find((value, index) => shown.indexOf(value) < index);

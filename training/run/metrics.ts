@@ -59,7 +59,8 @@ export function parseMetrics(file: Uint8Array, path: string): MetricsRecord[] {
         return [{ text, metrics: validateExact(metricsSchema, JSON.parse(text), 'metrics') }];
       } catch (error) {
         const isJson = !(error instanceof SyntaxError);
-        if (!isJson && text.startsWith('{') && (place < pieces.length - 1 || index === last)) return [];
+        const isOpen = !isJson && text.split('{').length > text.split('}').length;
+        if (isOpen && (place < pieces.length - 1 || index === last)) return [];
         const cause = isJson ? messageOf(error) : 'it is not valid JSON';
         return [{ text, problem: `line ${index + 1} of ${path} is damaged: ${cause}` }];
       }

@@ -71,13 +71,14 @@ describe('a sweep file', () => {
     [{ grid: { steps: [5] }, variants: { a: { steps: 6 } } }, 'sets steps, which the grid also sets'],
     [{ settings: { 'ppo.clip': 1, ppo: { clip: 2 } } }, 'sets "ppo.clip" twice'],
     [{ settings: { preset: 'quik' } }, 'Did you mean "quick"?'],
+    [{ grid: Object.fromEntries(upTo(201).map((key) => [key, 1])) }, 'has 201 keys, far more than'],
     [{ seeds: [1, 1] }, 'expected no seed twice'],
     [{ variants: ['a'] }, 'expected names, each with the settings'],
     [{ variants: { a: {}, b: { start: 'nowhere' } } }, 'variant "b": cannot read'],
     [{ variants: { a: { league: { members: ['advise'] } } } }, 'Did you mean "advice"?'],
     [{ evaluation: { against: ['champoin'] } }, 'Did you mean "champion"?'],
     [{ evaluation: { players: 4 } }, 'plays with 3 players, not 4'],
-  ])('refuses %j', async (file, message) => {
+  ])('refuses bad plan %#', async (file, message) => {
     await expect(plan(file)).rejects.toMatchObject({
       name: 'InputError',
       message: expect.stringContaining(message),

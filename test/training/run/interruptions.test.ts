@@ -61,6 +61,8 @@ describe('resuming', () => {
     const folder = scratch();
     write(folder, 'metrics.jsonl', `${first}\r\n${second.slice(0, 50)}${third}\n`);
     expect((await readMetrics(folder)).map(({ iteration }) => iteration)).toEqual([1, 3]);
+    write(folder, 'metrics.jsonl', `${first}\n${second},\n`);
+    await expect(readMetrics(folder)).rejects.toThrow('line 2 of');
   });
 });
 
