@@ -16,6 +16,7 @@ export {
 } from './arena/compare.js';
 export type { AgentChoice } from './arena/entrants.js';
 export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
+export type { Explanation, Habit } from './arena/explain.js';
 export type { GameRecord } from './arena/records/format.js';
 export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
 export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';

@@ -21,17 +21,22 @@ const WITHOUT_MODELS = new Set(['replay', 'worker', 'env']);
 
 /** A model never names code to run, so each command that may open one lets the user name it. */
 function addEncoderFlag(command: Command): void {
+  const trains = command.name() === 'train';
   command
     .option(
-      '--encoder <file>',
-      'the module of a custom encoder that a model needs; may be repeated',
+      trains ? '--encoder <name|file>' : '--encoder <file>',
+      trains
+        ? "the run's inputs: planes, derived, habits, combined or a module; repeat it for those that opponents need"
+        : 'the module of a custom encoder that a model needs; may be repeated',
       (file: string, files: string[] = []) => [...files, file],
     )
     .hook('preAction', async () => {
-      const flags = command.opts<{ encoder?: string[] }>();
-      for (const file of flags.encoder ?? [])
-        await (await import('../models/files/encoders.js')).loadEncoder(file);
-      delete flags.encoder;
+      const flags = command.opts<{ encoder?: string[] | string; resume?: string }>();
+      const given = [flags.encoder ?? []].flat();
+      const own = trains && flags.resume === undefined ? given.shift() : undefined;
+      for (const file of given) await (await import('../models/files/encoders.js')).loadEncoder(file);
+      if (own === undefined) delete flags.encoder;
+      else flags.encoder = own;
     });
 }
 

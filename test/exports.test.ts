@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../cli/program.js';
@@ -27,30 +27,40 @@ const namesOf = (entry: string) =>
 describe('the public surface', () => {
   it('has these exports in nothanks-rl/env', () => {
     expect(namesOf('env/index.ts')).toMatchInlineSnapshot(
-      `"Action Agent AgentError AsyncAgent Box CheckEnvOptions CheckedEnv DealOptions Discrete EncodeOptions EnvOptions Game GameState InputError MultiAgentEnv MultiAgentEnvState MultiBinary NoThanksEnv NoThanksEnvOptions NoThanksEnvState Observation ObservationName Position PositionSpace RandomSource ResetOptions ResetResult RewardContext RewardFunction RewardName RulesName RulesOptions SeatView Space StepResult Turn TurnResult VectorEnv VectorEnvOptions VectorEnvState VectorResetOptions VectorResetResult VectorStepResult checkEnv encode"`,
+      `"Action Agent AgentError AsyncAgent AutoresetMode Box CheckEnvOptions CheckedEnv CustomEncoder DealOptions Discrete EncodeOptions EncoderSpec EnvOptions Game GameState InputError MultiAgentEnv MultiAgentEnvState MultiBinary NoThanksEnv NoThanksEnvOptions NoThanksEnvState Observation ObservationChoice ObservationName Position PositionSpace RandomSource ResetOptions ResetResult RewardContext RewardFunction RewardName RulesName RulesOptions SeatView Space StepResult Turn TurnResult VectorEnv VectorEnvOptions VectorEnvState VectorResetOptions VectorResetResult VectorStepResult checkEnv encode"`,
+    );
+  });
+
+  it('has these exports in nothanks-rl/agents', () => {
+    expect(namesOf('agents/index.ts')).toMatchInlineSnapshot(
+      `"Action Agent Analysis AnalysisOptions BuiltInAgent CustomEncoder DealOptions DecideOptions Decision Game GameState InputError ModelAgentOptions ModelFiles Position RandomSource RulesName RulesOptions analyze loadAgent loadModelAgent useEncoder"`,
     );
   });
 
   it('has those and these in nothanks-rl', async () => {
     expect(namesOf('index.ts')).toMatchInlineSnapshot(
-      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent DecideOptions Decision EvaluateOptions Evaluation ExploitOptions Exploitation GameRecord LoadAgentOptions MatchResult Metrics ModelAgentOptions ModelFiles ReportOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult analyze createApp evaluate exploit loadAgent loadModelAgent readRecords report sweep tournament train"`,
+      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference EvaluateOptions Evaluation Explanation ExploitOptions Exploitation GameRecord Habit LoadAgentOptions MatchResult Metrics ModelAgentOptions ModelFiles Opposition ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
     expect(
       Object.keys(await import('../index.js'))
         .sort()
         .join(' '),
     ).toMatchInlineSnapshot(
-      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv createApp encode evaluate exploit loadAgent loadModelAgent readRecords report sweep tournament train"`,
+      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv compare createApp encode evaluate exploit loadAgent loadEncoder loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
   });
 
   it('has a doc comment on every export', () => {
-    const bare = [...exportsOf('env/index.ts'), ...exportsOf('index.ts')].filter(
-      ({ name, file }) =>
-        !new RegExp(String.raw`\*/\nexport [a-z ]+\*? ?${name}\b`).test(
-          readFileSync(packageFile(file), 'utf8'),
-        ),
-    );
+    const folderOf = (file: string) =>
+      readdirSync(packageFile(posix.dirname(file)))
+        .filter((name) => name.endsWith('.ts'))
+        .map((name) => readFileSync(packageFile(posix.dirname(file), name), 'utf8'))
+        .join('\n');
+    const bare = ['env/index.ts', 'agents/index.ts', 'index.ts']
+      .flatMap(exportsOf)
+      .filter(
+        ({ name, file }) => !new RegExp(String.raw`\*/\nexport [a-z ]+\*? ?${name}\b`).test(folderOf(file)),
+      );
     expect(bare).toEqual([]);
   });
 
@@ -60,16 +70,19 @@ describe('the public surface', () => {
     );
     expect(lines).toMatchInlineSnapshot(`
       [
-        "train --players --rules --steps --seed --workers --backend --preset --config --out --resume --save-every",
-        "eval --against --players --rules --deals --seed --workers --timeout --json --outnumber --no-history --record --overwrite",
-        "tournament --players --rules --deals --seed --workers --timeout --json",
-        "exploit --players --rules --steps --start --deals --seed --workers --out --json",
-        "analyze --agent --exact --objective --seed --json",
-        "serve --model --host --port --cors --workers --queue --request-timeout --log-level",
-        "play --opponents --players --rules --seed --coach --show-chips",
+        "train --players --rules --steps --seed --workers --backend --preset --config --start --out --resume --save-every --encoder",
+        "eval --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --timeout --json --outnumber --no-history --explain --record --overwrite --encoder",
+        "compare --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --timeout --json --margin --encoder",
+        "tournament --players --rules --hidden-chips --temperature --deals --seed --workers --timeout --json --encoder",
+        "exploit --players --rules --steps --start --no-start --backend --deals --seed --workers --out --json --encoder",
+        "analyze --agent --opponents --exact --objective --seed --json --encoder",
+        "serve --model --host --port --cors --workers --queue --request-timeout --log-level --encoder",
+        "play --opponents --players --rules --seed --coach --show-chips --encoder",
+        "review --player --game --coach --json --encoder",
         "replay --game --json",
-        "report --out",
-        "sweep --out --queue --workers --json",
+        "report --out --encoder",
+        "export --site --onnx --encoder",
+        "sweep --out --queue --workers --json --encoder",
         "worker --queue --workers --lease",
         "env",
       ]

@@ -120,7 +120,8 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   const name = typeof choice === 'string' ? choice : choice.name;
   const widths = sizes.slice(1, -1);
   try {
-    if (own.name !== name)
+    // A custom encoder need not be in the config, if the user has named its file in another way.
+    if (own.name !== name && !(own.custom && typeof choice === 'string'))
       throw new InputError(`its encoder is ${quote(own.name)}, but the config's is ${quote(name)}`);
     if (widths.join() !== hidden.join())
       throw new InputError(

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../../agents/external/load.js';
@@ -58,6 +58,23 @@ describe("a run with the user's parts", () => {
     const { folder } = await tiny({ ...parts, ...stopAfter(2) });
     expect(await runCli(['train', '--resume', folder, '--workers', '2'])).toMatchObject({ code: 0 });
     expect(await checksumIn(folder)).toBe(await checksumIn((await tiny(parts)).folder));
+  });
+
+  it('takes an encoder from the command line, to train and to fine-tune', async () => {
+    const config = moduleOf('{ steps: 100, ppo: { games: 8, horizon: 16 }, evaluation: { against: [] } }');
+    const encoder = moduleOf(
+      `export default { name: 'card', features: { card: [0, 2] }, encode: ({ card }) => [card / 32] };`,
+    );
+    const [first, second] = [scratch(), scratch()];
+    for (const flags of [
+      ['--out', first],
+      ['--out', second, '--start', first],
+    ])
+      expect(await runCli(['train', '--config', config, '--encoder', encoder, ...flags])).toMatchObject({
+        code: 0,
+      });
+    const { userDefinedMetadata } = JSON.parse(readFileSync(join(second, 'model.json'), 'utf8'));
+    expect(userDefinedMetadata).toMatchObject({ encoder: { name: 'card' }, config: { encoder } });
   });
 
   it("makes a model that ignores the others' chips when they were hidden in training", async () => {

@@ -169,6 +169,9 @@ export class Rollout implements BatchListener {
     this.finished += +table.over;
     if (!table.over && this.trackers.length === 0) return;
     const { reward } = this.parts;
+    // A reward sees the history, also of a game whose players do not.
+    const { hasHistory } = table;
+    table.hasHistory = true;
     for (let seat = 0; seat < table.players; seat++) {
       rewards[row * width + seat] =
         typeof reward === 'string'
@@ -176,6 +179,7 @@ export class Rollout implements BatchListener {
           : this.trackers[index].pay(table, seat);
       if (table.over) rewards[row * width + this.seats + seat] = table.winShare(seat);
     }
+    table.hasHistory = hasHistory;
   }
 
   /** Clears a step's observations just before they are written, which also brings them into the cache. */
