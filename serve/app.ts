@@ -14,7 +14,10 @@ import { type AppOptions, readOptions, type Settings } from './options.js';
 
 /** The opponent server: an express app, to mount in another or to listen with. */
 export interface App extends Express {
-  /** Stops watching the models' folders, and ends its threads and programs once their work is done. A process can end without it. */
+  /**
+   * Stops watching the models' folders, and ends its threads and programs once their work is done. A process can end
+   * without it.
+   */
   close(): Promise<void>;
 }
 

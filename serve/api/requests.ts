@@ -3,7 +3,7 @@ import { type ReadPosition, readPosition } from '../../env/read-position.js';
 import { InputError } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
-import { withProblemCode, Problem } from '../http/problem.js';
+import { Problem, withProblemCode } from '../http/problem.js';
 import { actRequestSchema, analyzeRequestSchema, batchRequestSchema, LIMITS } from './schemas.js';
 
 // `readPosition` checks each position's shape, and once is enough.

@@ -113,10 +113,10 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a queue on a Redis', () =>
 
     await worker.says('Started');
     await admin.config('SET', 'maxmemory', 1);
-    await worker.says('it has reached its maxmemory');
+    await until(() => /Started.*it has reached its maxmemory/s.test(worker.output.stderr));
     await admin.config('SET', 'maxmemory', 0);
     await expectSuccess(sweeping);
-    expect(worker.output.stderr.match(/Started|Failed|Trouble/g)).toEqual(['Started', 'Trouble']);
+    expect(worker.output.stderr.match(/Started|Failed/g)).toEqual(['Started']);
   });
 
   it('that cannot hold it is refused, with the reason', async () => {

@@ -18,11 +18,11 @@ it('lets a process end without close(), after watching a folder and using a thre
     const url = 'http://127.0.0.1:' + server.address().port + '/v1/analyze';
     const reply = await fetch(url, { method: 'POST', body: ${JSON.stringify(JSON.stringify({ position }))} });
     const loaded = Object.keys(createRequire(import.meta.url).cache).join();
-    console.log((await reply.json()).action, loaded.includes('piscina'), loaded.includes('@tensorflow'));
+    console.log((await reply.json()).exact, loaded.includes('piscina'), loaded.includes('@tensorflow'));
     server.close();`;
   // Shorter than the minute after which an idle thread would end by itself.
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {
     timeout: 50_000,
   });
-  expect(stdout).toBe('take true false\n');
+  expect(stdout).toBe('false true false\n');
 });

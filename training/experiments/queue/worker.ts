@@ -79,14 +79,12 @@ async function runJob(
   throw new WaitingError();
 }
 
-/** Logs how jobs end and what goes wrong. A problem recurs every second while it lasts, and is told only once. */
+/** Logs how jobs end and what goes wrong. A problem recurs every second while it lasts, and is told once for each job. */
 function logEvents(worker: Worker<unknown>, redis: Redis, address: Address, log: WorkOptions['log']): void {
   const told = new Set<string>();
   let wasCutOff = false;
-  worker.on('completed', (job) => {
-    told.clear();
-    log(`Finished ${job.name}.`);
-  });
+  worker.on('active', () => told.clear());
+  worker.on('completed', (job) => log(`Finished ${job.name}.`));
   worker.on('failed', (job, error) => log(`Failed ${job?.name ?? 'a job'}: ${problemOf(error, address)}`));
   worker.on('error', (error) => {
     const problem = problemOf(error, address);
