@@ -1,103 +1,26 @@
 // ../league/league.ts on the GPU: the host lists who may be drawn, and the shader draws for each game.
-import type { AgentSpec } from '../../agents/spec.js';
-import type { EncoderSpec } from '../../env/encoders/index.js';
-import { Random } from '../../env/random.js';
-import type { Rules } from '../../env/rules.js';
-import { InputError, quote } from '../../input/errors.js';
+import { InputError } from '../../input/errors.js';
 import { weightCount } from '../../models/network.js';
-import { sitsAt, tableSizesOf, tablesOf } from '../config.js';
-import { SNAPSHOTS } from '../league/league.js';
-import { STYLES_PER_SIZE, traitsOf } from '../league/population.js';
-import { drawTraits, TRAIT_RANGES, type Traits } from '../league/styles.js';
-import { isOutcomeName } from '../ppo/reward.js';
-import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
+import { tablesOf } from '../config.js';
+import { traitsOf } from '../league/population.js';
+import { TRAIT_RANGES, type Traits } from '../league/styles.js';
+import type { LeagueState, TrainerState } from '../state.js';
 import type { Device } from './device.js';
 import { slotsOf } from './features.js';
 import { constants, words } from './kernel.js';
 import { UNITS_AT_ONCE } from './opponents.js';
+import { KINDS, type Roster } from './roster.js';
 import { rulesFields } from './table.js';
 
-/** The kinds of agent. Saved games hold these numbers, and indices into the lists of styles and of networks. */
-export const KINDS = { LEARNER: 0, STYLE: 1, ADVICE: 2, NETWORK: 3 } as const;
-
-/** Scripted styles are drawn once, on the host, so that their distribution is written down only once. */
-const SCRIPTED_STYLES = 8192;
 /** WGSL need not handle infinities, and no price comes near this. */
 const HUGE = 1e9;
 /** What a game and its view take of a workgroup's shared memory, at most. */
 const GAME_SHARED_WORDS = 512;
 
-/** `count` agents of one kind, from index `first` on. */
-interface Pool {
-  readonly kind: number;
-  readonly first: number;
-  readonly count: number;
-}
-
-interface FrozenNetwork {
-  readonly encoder: EncoderSpec;
-  readonly sizes: readonly number[];
-  /** Absent for a snapshot or a best response, which `update` brings. */
-  readonly weights?: Float32Array;
-}
-
 const TRAIT_NAMES = Object.keys(TRAIT_RANGES) as (keyof Traits)[];
 
 function traitFields(traits: Partial<Traits>): Float32Array {
   return Float32Array.from(TRAIT_NAMES, (name) => Math.max(-HUGE, Math.min(HUGE, traits[name] ?? 0)));
-}
-
-/** `random` and the threshold bots are styles with hardly any traits. */
-function traitsOfBot(bot: string): Partial<Traits> | undefined {
-  if (bot === 'random') return { blunders: 1, milksUpTo: -Infinity };
-  const threshold = /^threshold:(.*)$/.exec(bot);
-  // Prices are whole, so rounding down changes nothing, and an f32 then holds the limit exactly.
-  return threshold ? { base: Math.floor(Number(threshold[1])), milksUpTo: -Infinity } : undefined;
-}
-
-function refusal(what: string): InputError {
-  return new InputError(
-    `the webgpu backend cannot run ${what}. It runs models with built-in encoders and without search, ` +
-      'threshold bots, random and advice. Use the wasm backend for the rest.',
-  );
-}
-
-/** Every agent of a run but the learner, sorted into the lists that the shader reads. It needs no GPU. */
-export class Roster {
-  /** The evolved styles come first, so that their indices are those of their tallies. Then scripted ones, then bots. */
-  readonly bots: Partial<Traits>[] = [];
-  /** The snapshots come first, then the best responses, then the models of the config. */
-  readonly networks: FrozenNetwork[];
-  readonly members: readonly Pool[];
-  readonly teacher?: Pool;
-
-  /** It throws for anything that the shaders cannot run. */
-  constructor(private readonly state: TrainerState) {
-    const { config, encoder } = state;
-    if (encoder.custom) throw refusal(`the encoder ${quote(encoder.name)}`);
-    if (!isOutcomeName(config.reward)) throw refusal(`the reward ${quote(config.reward)}`);
-    const own = { encoder, sizes: sizesOf(state) };
-    this.networks = Array.from({ length: this.firstResponse + config.league.rounds }, () => own);
-    this.members = state.members.map((member) => this.enlist(member));
-    this.teacher = state.teacher && this.enlist(state.teacher);
-  }
-
-  get firstResponse(): number {
-    return this.state.config.league.snapshots > 0 ? SNAPSHOTS : 0;
-  }
-
-  private enlist(spec: AgentSpec): Pool {
-    if (spec.kind === 'model' && !spec.search && !spec.model.metadata.encoder.custom) {
-      const { metadata, sizes, weights } = spec.model;
-      const first = this.networks.push({ encoder: metadata.encoder, sizes, weights }) - 1;
-      return { kind: KINDS.NETWORK, first, count: 1 };
-    }
-    if (spec.kind === 'bot' && spec.bot === 'advice') return { kind: KINDS.ADVICE, first: 0, count: 1 };
-    const traits = spec.kind === 'bot' && traitsOfBot(spec.bot);
-    if (!traits) throw refusal(`the agent ${quote(spec.name)}`);
-    const first = this.state.population.length + SCRIPTED_STYLES + this.bots.push(traits) - 1;
-    return { kind: KINDS.STYLE, first, count: 1 };
-  }
 }
 
 const DRAW = /* wgsl */ `
@@ -176,7 +99,7 @@ export class GpuLeague {
     private readonly state: TrainerState,
     private readonly roster: Roster,
   ) {
-    const { networks, teacher, bots } = roster;
+    const { networks, teacher, fixedStyles } = roster;
     const { mixed, outnumber, noHistory, sampling, bias } = state.config.league;
     const weightCounts = networks.map(({ sizes }) => weightCount(sizes));
     this.weightStarts = startsOf(weightCounts);
@@ -200,13 +123,9 @@ export class GpuLeague {
       ...slots,
     ]);
     this.tablesStart = head.length;
-    const random = new Random(state.config.seed, 'league', -2);
-    const scripted = Array.from({ length: SCRIPTED_STYLES }, () => drawTraits(random));
+    const contents = words([head, this.changingPart(state), ...fixedStyles.map(traitFields)]);
     this.buffers = {
-      league: device.buffer(
-        'the league',
-        words([head, this.changingPart(state), ...[...scripted, ...bots].map(traitFields)]),
-      ),
+      league: device.buffer('the league', contents),
       frozen: device.buffer('the frozen networks', this.weightStarts[networks.length]),
     };
     networks.forEach(({ weights }, index) => weights && this.upload(index, weights));
@@ -220,7 +139,7 @@ export class GpuLeague {
       );
     this.code = `${constants({
       TABLES: tablesOf(state.config).length,
-      POOLS: this.poolsAt(tablesOf(state.config)[0], state).length,
+      POOLS: roster.poolsAt(tablesOf(state.config)[0], state).length,
       NETWORKS: described.length,
       SLOTS: slotStarts[slots.length],
       MAX_SIZES: maxSizes,
@@ -242,7 +161,7 @@ export class GpuLeague {
 
   private changingPart(league: LeagueState): Int32Array {
     const tables = tablesOf(this.state.config).flatMap((rules) => {
-      const pools = this.poolsAt(rules, league);
+      const pools = this.roster.poolsAt(rules, league);
       const ends = startsOf(pools.map(([weight]) => weight)).slice(1);
       const fields = pools.flatMap(([, { kind, first, count }], index) => [
         [kind, first, count],
@@ -251,23 +170,5 @@ export class GpuLeague {
       return [rulesFields(rules), ...fields];
     });
     return words([...tables, ...league.population.map(traitsOf).map(traitFields)]);
-  }
-
-  private poolsAt(rules: Rules, { snapshots, responses, population }: LeagueState): [weight: number, Pool][] {
-    const { config } = this.state;
-    const { league } = config;
-    const { members, firstResponse } = this.roster;
-    const firstEvolved = STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players);
-    return [
-      ...league.members.map((member, index): [number, Pool] => [
-        sitsAt(member, rules) ? member.weight : 0,
-        members[index],
-      ]),
-      [league.selfPlay, { kind: KINDS.LEARNER, first: 0, count: 0 }],
-      [league.evolved, { kind: KINDS.STYLE, first: firstEvolved, count: STYLES_PER_SIZE }],
-      [league.scripted, { kind: KINDS.STYLE, first: population.length, count: SCRIPTED_STYLES }],
-      [league.snapshots, { kind: KINDS.NETWORK, first: 0, count: snapshots.length }],
-      [league.responses, { kind: KINDS.NETWORK, first: firstResponse, count: responses.length }],
-    ];
   }
 }

@@ -4,11 +4,12 @@ import { lossSettings } from '../ppo/loss.js';
 import type { Schedule } from '../ppo/schedule.js';
 import { type LeagueState, type LearnerState, sizesOf, type TrainerState } from '../state.js';
 import { Device } from './device.js';
-import { GpuLeague, Roster } from './league.js';
+import { GpuLeague } from './league.js';
 import { GpuLoss, meanStatistics } from './loss.js';
 import { GpuNetwork } from './network.js';
 import { GpuOptimizer } from './optimizer.js';
 import { GpuRollout } from './rollout.js';
+import { Roster } from './roster.js';
 import { GpuSamples } from './samples.js';
 
 /** PPO on a GPU. An iteration is queued whole, and the host waits only for its totals and the new weights. */

@@ -60,9 +60,12 @@ fn adviceTakes() -> bool {
   let neighbours = vec2i(owner[table.card - 1], owner[table.card + 1]);
   let isBlocked = !any(neighbours == vec2i(player)) && any(neighbours < vec2i(table.players));
   let cost = addedPoints(player) + 3 * i32(isBlocked);
-  // A chip's worth in 160ths of a point, so that no rounding decides a tie.
-  let worth = 160 + 3 * max(6, 20 - seats[player].chips) * min(8, table.cardsLeft);
-  return 160 * cost <= table.tokens * worth;
+  let chips = seats[player].chips;
+  let cards = min(8, table.cardsLeft);
+  // A chip's worth in 160ths of a point. In three cases JavaScript's doubles fall just short of it, and lose a tie.
+  let worth = 160 + 3 * max(6, 20 - chips) * cards;
+  let fallsShort = (cards == 8 && (chips == 6 || chips == 11)) || (cards == 6 && chips == 8);
+  return 160 * cost + i32(fallsShort && table.tokens > 0) <= table.tokens * worth;
 }
 
 // For an agent that is no network.

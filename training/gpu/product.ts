@@ -102,6 +102,13 @@ fn storeRow(part: i32, row: i32, firstColumn: i32, sums: vec4f) {
   }
 }
 
+// It takes a copy, since sums that are indexed by a variable may not be kept in registers.
+fn storeRows(part: i32, firstRow: i32, firstColumn: i32, sums: mat4x4f) {
+  for (var row = firstRow; row < min(firstRow + 4, args.rows); row++) {
+    storeRow(part, row, firstColumn, sums[row - firstRow]);
+  }
+}
+
 @compute @workgroup_size(128)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
   let thread = i32(index);
@@ -136,12 +143,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     workgroupBarrier();
   }
 
+  let row = corner.y + 8 * y;
   let column = corner.x + 4 * x;
-  for (var line = 0; line < 4; line++) {
-    let row = corner.y + 8 * y + line;
-    if (row < args.rows) { storeRow(part, row, column, upper[line]); }
-    if (row + 4 < args.rows) { storeRow(part, row + 4, column, lower[line]); }
-  }
+  storeRows(part, row, column, upper);
+  storeRows(part, row + 4, column, lower);
   if (sumsColumns) { storeRow(part, args.rows, column, columnSums); }
 }`,
 });

@@ -53,7 +53,7 @@ struct Table {
   card: i32, tokens: i32, player: i32, cardsLeft: i32, unseenCount: i32,
   players: i32, played: i32, minCard: i32, maxCard: i32, hasHistory: i32, temperature: i32,
 }
-// Who sits in a seat: league.ts has the kinds.
+// Who sits in a seat: roster.ts has the kinds.
 struct Agent { kind: i32, index: i32, lean: f32 }
 struct Seat { agent: Agent, chips: i32, points: i32, habits: array<i32, TALLIES> }
 struct Game { randoms: array<Random, 2>, table: Table, owner: array<i32, OWNERS>, seats: array<Seat, SEATS> }

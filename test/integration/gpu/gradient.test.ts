@@ -1,0 +1,103 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { advicePolicy } from '../../../agents/baselines.js';
+import { Random } from '../../../env/random.js';
+import { Network } from '../../../models/network.js';
+import { useBackend } from '../../../models/tfjs/backend.js';
+import { layersModel } from '../../../models/tfjs/layers-model.js';
+import { resolveConfig } from '../../../training/config.js';
+import { THREADS } from '../../../training/gpu/kernel.js';
+import { GpuLoss, meanStatistics } from '../../../training/gpu/loss.js';
+import { GpuNetwork } from '../../../training/gpu/network.js';
+import { GpuOptimizer } from '../../../training/gpu/optimizer.js';
+import { GpuSamples } from '../../../training/gpu/samples.js';
+import { League } from '../../../training/league/league.js';
+import { autodiffGradient, joinSamples } from '../../../training/ppo/autodiff.js';
+import { STATISTICS } from '../../../training/ppo/loss.js';
+import { muonLayers, Optimizer, Orthogonalizer } from '../../../training/ppo/optimizer.js';
+import { Rollout } from '../../../training/ppo/rollout.js';
+import { initialState, sizesOf } from '../../../training/state.js';
+import { floatsIn, lacksAdapter, openDevice, worstError } from './adapter.js';
+
+const random = new Random(1);
+const squaredNorm = (values: Float32Array) => values.reduce((sum, value) => sum + value * value, 0);
+
+describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
+  beforeAll(() => useBackend('wasm'));
+
+  it.each([
+    { hidden: [70, 19, 66], capacity: 450, how: 'in one pass' },
+    { hidden: [37], capacity: 300, how: 'in two passes' },
+    { hidden: [330, 70], capacity: 450, how: 'with more weights than threads' },
+  ])('matches tfjs autodiff with hidden layers $hidden, $how', async ({ hidden, capacity }) => {
+    const ppo = { games: 150, shards: 1, horizon: 32 };
+    const state = await initialState(resolveConfig({ players: [3, 5], encoder: 'habits', hidden, ppo }));
+    const sizes = sizesOf(state);
+    const player = new Network(sizes, ppo.games);
+    player.setWeights(state.weights);
+    const parts = { reward: 'win', matchmaker: new League(state, []), teacher: advicePolicy } as const;
+    const rollout = new Rollout(state, parts, 0);
+    await rollout.collect(player, 0.5);
+    const samplesAt = (times: number[]) =>
+      joinSamples(times.flatMap((time) => rollout.samplesAt(time, ppo.games)));
+    const all = samplesAt(Array.from({ length: ppo.horizon }, (_, time) => time));
+    // Other weights than those that played, so that ratios leave the clip range on both sides.
+    const weights = state.weights.map((weight) => weight + random.between(-0.12, 0.12));
+
+    const device = await openDevice();
+    const samples = new GpuSamples(device, state);
+    device.write(samples.buffers.observations, all.observations);
+    device.write(samples.buffers.labels, all.labels);
+    const network = new GpuNetwork(device, sizes, weights, capacity);
+    const loss = new GpuLoss(device, state, network, samples);
+    const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0.3 };
+    // An earlier minibatch must leave nothing behind.
+    loss.start([1]);
+    loss.differentiate(0, 150, settings);
+    loss.start([9, 31, 5, 20]);
+    loss.differentiate(150, 600, settings);
+
+    const expected = autodiffGradient(layersModel(sizes, weights), samplesAt([31, 5, 20]), settings);
+    const gradient = await floatsIn(device, network.gradient);
+    const sums = meanStatistics(await floatsIn(device, loss.statistics), 1);
+    expect(worstError([...gradient, ...STATISTICS.map((name) => sums[name])], expected)).toBeLessThan(5e-4);
+    expect(sums.clipFraction).toBeGreaterThan(5);
+    expect(sums.clipFraction).toBeLessThan(445);
+    const squares = await floatsIn(device, network.squares);
+    expect(squares.reduce((sum, square) => sum + square) / squaredNorm(gradient)).toBeCloseTo(1, 4);
+  });
+});
+
+describe.skipIf(lacksAdapter)("the GPU's optimizer", () => {
+  it.each([
+    { optimizer: 'adam', hidden: [700] },
+    { optimizer: 'muon', hidden: [20, 70, 9] },
+  ] as const)("takes the CPU's steps with $optimizer, clipped or not", async ({ optimizer, hidden }) => {
+    const config = resolveConfig({ hidden: [...hidden], ppo: { optimizer, maxGradientNorm: 1 } });
+    const state = await initialState(config);
+    const device = await openDevice();
+    const network = new GpuNetwork(device, sizesOf(state), state.weights, 1);
+    const [gpu, cpu] = [new GpuOptimizer(device, network, state), new Optimizer(state)];
+    const rows = 10;
+    for (const size of [1, 0.02, 3]) {
+      const gradient = state.weights.map(() => random.between(-size, size));
+      device.write(network.gradient, gradient);
+      device.write(network.squares, new Float32Array(THREADS).fill(squaredNorm(gradient) / THREADS));
+      gpu.step(rows, 0.1);
+      const part = new Float32Array(gradient.length + STATISTICS.length);
+      part.set(gradient);
+      cpu.setGradient([part], rows);
+      await cpu.step(0.1, async (directions) => {
+        for (const layer of muonLayers(state)) new Orthogonalizer(layer).apply(directions);
+      });
+    }
+    expect(worstError(cpu.weights, state.weights)).toBeGreaterThan(0.1);
+    expect(worstError(await floatsIn(device, network.weights), cpu.weights)).toBeLessThan(1e-4);
+    const [actual, expected] = [await gpu.save(), cpu.save()];
+    expect(actual.decays).toEqual(expected.decays);
+    for (const moment of ['firstMoment', 'secondMoment'] as const)
+      expect(
+        squaredNorm(actual[moment].map((value, at) => value - expected[moment][at])) /
+          squaredNorm(expected[moment]),
+      ).toBeLessThan(1e-9);
+  });
+});

@@ -1,0 +1,220 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import type { AgentSpec } from '../../../agents/spec.js';
+import type { Policy } from '../../../env/agent.js';
+import { Random } from '../../../env/random.js';
+import { packageFile } from '../../../io/package-files.js';
+import { resolveConfig, type TrainSettings } from '../../../training/config.js';
+import { GpuLeague } from '../../../training/gpu/league.js';
+import { GpuNetwork } from '../../../training/gpu/network.js';
+import { GpuRollout } from '../../../training/gpu/rollout.js';
+import { Roster } from '../../../training/gpu/roster.js';
+import { GpuSamples } from '../../../training/gpu/samples.js';
+import { League } from '../../../training/league/league.js';
+import { Style } from '../../../training/league/styles.js';
+import {
+  initialState,
+  type LeagueState,
+  modelOf,
+  sizesOf,
+  type TrainerState,
+} from '../../../training/state.js';
+import { floatsIn, lacksAdapter, openDevice, worstError } from './adapter.js';
+import { Twin } from './twin.js';
+
+const TABLES = {
+  players: [3, 4, 5, 6, 7],
+  rules: [
+    'standard',
+    'tactical',
+    'short',
+    { minCard: 1, maxCard: 60, removed: 30, chips: 2 },
+    // So short that it often ends before the learner has a choice, and often in a tie.
+    { minCard: 1, maxCard: 3, removed: 2 },
+  ],
+} satisfies TrainSettings;
+
+const random = new Random(1);
+/** New networks all pass at first. These have opinions. */
+const shaken = (weights: Float32Array) => weights.map((weight) => weight + random.between(-0.15, 0.15));
+
+async function stateOf(settings: TrainSettings): Promise<TrainerState> {
+  const ppo = { games: 50, horizon: 48, shards: 1, minibatches: 1 };
+  const state = await initialState(resolveConfig({ ...TABLES, hidden: [9], ppo, ...settings }));
+  return { ...state, weights: shaken(state.weights) };
+}
+
+async function modelWith(settings: TrainSettings): Promise<AgentSpec> {
+  const state = await stateOf(settings);
+  return { kind: 'model', name: 'model', model: modelOf(state, state.weights, 0) };
+}
+
+/** `playBoth` plays an iteration on the GPU and on its twin, and expects the same samples and totals. */
+async function startBoth(state: TrainerState) {
+  const device = await openDevice();
+  const league = new GpuLeague(device, state, new Roster(state));
+  const samples = new GpuSamples(device, state);
+  const rollout = new GpuRollout(device, state, league, samples);
+  // It takes 50 games in two slices.
+  const network = new GpuNetwork(device, sizesOf(state), state.weights, 32);
+  const twin = new Twin(state);
+  const playBoth = async (shaping: number) => {
+    await rollout.collect(network, shaping);
+    const expected = twin.collect(shaping);
+    const { observations, labels, moments } = samples.buffers;
+    expect(worstError(await floatsIn(device, observations), expected.observations)).toBeLessThan(1e-6);
+    const written = (await floatsIn(device, labels)).subarray(0, expected.labels.length);
+    expect(worstError(written, expected.labels)).toBeLessThan(1e-4);
+    expect(samples.explainedVariance(await floatsIn(device, moments))).toBeCloseTo(
+      expected.explainedVariance,
+      3,
+    );
+    const totals = rollout.totalsOf(new Uint32Array((await device.read(rollout.buffers.totals))[0]));
+    expect(totals).toEqual(expected.totals);
+    return totals;
+  };
+  return { league, twin, playBoth };
+}
+
+/** Plays two iterations, with a change of the league between them. */
+async function expectSameGames(state: TrainerState, change: Partial<LeagueState> = {}) {
+  const { league, twin, playBoth } = await startBoth(state);
+  await playBoth(0.3);
+  league.update({ ...state, ...change });
+  twin.update({ ...state, ...change });
+  const totals = await playBoth(0);
+  expect(totals.games).toBeGreaterThan(20);
+  expect(twin.unplayed).toBeGreaterThan(0);
+  return totals;
+}
+
+const NOBODY = { selfPlay: 0, scripted: 0, evolved: 0, snapshots: 0, outnumber: 0 };
+const EVERYBODY = {
+  selfPlay: 1,
+  scripted: 2,
+  evolved: 3,
+  snapshots: 2,
+  responses: 1,
+  rounds: 2,
+  responseSteps: 1,
+  members: [
+    { agent: 'advice', weight: 2, players: [3, 4] },
+    { agent: 'random', weight: 1, rules: 'tactical' },
+  ],
+  mixed: 0.3,
+  outnumber: 0.2,
+  noHistory: 0.25,
+  sampling: 0.6,
+} satisfies TrainSettings['league'];
+
+describe.skipIf(lacksAdapter)(
+  'the shaders play as the engine does, at every table size and under any rules',
+  () => {
+    it('with the combined inputs, against models of every encoder and shape, and with a model to teach', async () => {
+      const members = [
+        await modelWith({ encoder: 'planes', hidden: [131, 7] }),
+        await modelWith({ encoder: 'derived', hidden: [5] }),
+        await modelWith({ encoder: 'habits', hidden: [12, 33, 10], hiddenChips: true }),
+        await modelWith({ encoder: 'combined', hidden: [16], players: [3, 4] }),
+      ];
+      const league = {
+        ...NOBODY,
+        members: ['random', 'random', 'random', { agent: 'random', players: [3, 4] }],
+      };
+      const state = await stateOf({ encoder: 'combined', league });
+      await expectSameGames({ ...state, members, teacher: await modelWith({ hidden: [8] }) });
+    });
+
+    it('with the habits and the margin, in a league that gains networks and changes its styles', async () => {
+      const start = await stateOf({
+        encoder: 'habits',
+        reward: 'margin',
+        league: EVERYBODY,
+        teacher: 'threshold:4.5',
+      });
+      const [first, second, response] = [0, 1, 2].map(() => shaken(start.weights));
+      const { tallies } = await expectSameGames(
+        { ...start, snapshots: [first] },
+        { snapshots: [first, second], responses: [response], population: start.population.toReversed() },
+      );
+      expect(tallies.filter(({ wins }) => wins > 0).length).toBeGreaterThan(2);
+    });
+
+    it('with the planes, hidden chips and the score, against bots and styles', async () => {
+      const league = {
+        ...NOBODY,
+        scripted: 0.2,
+        evolved: 0.4,
+        members: ['advice', 'threshold:7', 'threshold:-0.5'],
+      };
+      await expectSameGames(
+        await stateOf({ encoder: 'planes', hiddenChips: true, reward: 'score', league, teacher: 'advice' }),
+      );
+    });
+  },
+);
+
+// A release wrote the fixture after one iteration. It must go on in every later one, so never write it again.
+it.skipIf(lacksAdapter)(
+  'the games of a checkpoint of format version 2 go on from where they were',
+  async () => {
+    const ppo = { games: 16, horizon: 12, shards: 1, minibatches: 1 };
+    const start = await stateOf({
+      players: [3, 4],
+      encoder: 'habits',
+      league: { ...EVERYBODY, bias: 2 },
+      ppo,
+    });
+    const weights = start.weights.map((_, at) => 0.1 * Math.sin(at));
+    const deviceGames = readFileSync(packageFile('test', 'fixtures', 'gpu-games-v2.bin'));
+    const { twin, playBoth } = await startBoth({
+      ...start,
+      weights,
+      snapshots: [weights],
+      responses: [weights],
+      deviceGames,
+    });
+    twin.collect(0);
+    expect((await playBoth(0)).games).toBeGreaterThan(0);
+  },
+);
+
+it("the twin, and so the GPU, seats each kind of opponent as often as the CPU's league does", async () => {
+  const start = await stateOf({ league: EVERYBODY });
+  const state = { ...start, snapshots: [start.weights], responses: [start.weights] };
+  const twin = new Twin(state);
+  const league = new League(state, twin.members);
+  const kindOf = (policy: Policy | null, lean = 0) => {
+    if (!policy || twin.members.includes(policy)) return `member ${twin.members.indexOf(policy!)}`;
+    if (policy instanceof Style) return policy.traits.perLink === 0 ? 'scripted' : 'evolved';
+    return lean === 0 && 'model' in policy ? 'network' : 'leaning network';
+  };
+  const draws = 20_000;
+  const shares: Record<string, [number, number]> = {};
+  const count = (side: number, kinds: string[], game: { history: boolean; temperature: number }) => {
+    const facts = [
+      kinds[1],
+      `last ${kinds.at(-1)}`,
+      `alike ${kinds[1] === kinds[2]}`,
+      `${kinds.length} players`,
+    ];
+    for (const fact of [...facts, `history ${game.history}`, `temperature ${game.temperature}`])
+      (shares[fact] ??= [0, 0])[side] += 1 / draws;
+  };
+  for (let draw = 0; draw < draws; draw++) {
+    const [cpu, gpu] = [league.draw(random, league.round), twin.draw(random, random)];
+    count(
+      0,
+      cpu.seats.map((policy) => kindOf(policy)),
+      cpu,
+    );
+    count(
+      1,
+      gpu.seats.map(({ policy, lean }) => kindOf(policy, lean)),
+      gpu,
+    );
+  }
+  expect(Object.keys(shares)).toHaveLength(25);
+  for (const [fact, [cpu, gpu]] of Object.entries(shares))
+    expect(Math.abs(gpu - cpu), fact).toBeLessThan(0.015);
+});

@@ -1,0 +1,180 @@
+// The GPU's games, played again by the TypeScript engine, encoders and policies from the same random numbers.
+import { NetworkPolicy } from '../../../agents/network.js';
+import { type BuiltInSpec, buildAgent } from '../../../agents/spec.js';
+import { type Policy, policyOf } from '../../../env/agent.js';
+import { createEncoder } from '../../../env/encoders/index.js';
+import { Random } from '../../../env/random.js';
+import { Table } from '../../../env/table.js';
+import { firstShareLogit, sigmoid, softmax } from '../../../models/heads.js';
+import { sitsAt, tableSizesOf, tablesOf, totalWeight } from '../../../training/config.js';
+import { scriptedStyles } from '../../../training/gpu/roster.js';
+import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
+import { Style } from '../../../training/league/styles.js';
+import { lambdaReturns, writeTargets } from '../../../training/ppo/gae.js';
+import * as label from '../../../training/ppo/loss.js';
+import { type OutcomeName, outcomeReward } from '../../../training/ppo/reward.js';
+import { type LeagueState, modelOf, type TrainerState } from '../../../training/state.js';
+
+/** A style tosses its own coin. This one shows the odds instead. */
+const ODDS = { chance: (odds: number) => odds } as unknown as Random;
+
+type Seat = { policy: Policy | null; lean: number };
+const LEARNER: Seat = { policy: null, lean: 0 };
+
+export class Twin {
+  readonly members: Policy[];
+  readonly evolved: Style[];
+  snapshots: Policy[] = [];
+  responses: Policy[] = [];
+  /** Games that ended before the learner had a choice. */
+  unplayed = 0;
+  private readonly scripted: Style[];
+  private readonly games;
+  private totals = { steps: 0, games: 0, tallies: [] as { games: number; wins: number }[] };
+
+  constructor(private readonly state: TrainerState) {
+    const { seed, ppo } = state.config;
+    this.members = state.members.map((spec) => policyOf(buildAgent(spec as BuiltInSpec)));
+    this.scripted = scriptedStyles(seed).map((traits) => new Style(traits));
+    this.evolved = state.population.map((style) => new Style(traitsOf(style)));
+    this.update(state);
+    this.games = Array.from({ length: ppo.games }, (_, index) => ({
+      deal: new Random(seed, 'deal', -1 - index),
+      agent: new Random(seed, 'agent', -1 - index),
+      table: undefined as Table | undefined,
+      seats: [] as Seat[],
+      temperature: 0,
+    }));
+  }
+
+  update({ snapshots, responses, population }: LeagueState) {
+    const freeze = (weights: Float32Array) => new NetworkPolicy('frozen', modelOf(this.state, weights, 0));
+    this.snapshots = [...this.snapshots, ...snapshots.slice(this.snapshots.length).map(freeze)];
+    this.responses = [...this.responses, ...responses.slice(this.responses.length).map(freeze)];
+    population.forEach((style, index) => (this.evolved[index].traits = traitsOf(style)));
+  }
+
+  /** Arranges a game, with its draws in the shader's order. */
+  draw(deal: Random, agent: Random) {
+    const { config } = this.state;
+    const { league } = config;
+    const rules = deal.pick(tablesOf(config));
+    const firstEvolved = STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players);
+    const pools: [number, Policy[]][] = [
+      ...league.members.map((member, index): [number, Policy[]] => [
+        sitsAt(member, rules) ? member.weight : 0,
+        [this.members[index]],
+      ]),
+      [league.selfPlay, []],
+      [league.evolved, this.evolved.slice(firstEvolved, firstEvolved + STYLES_PER_SIZE)],
+      [league.scripted, this.scripted],
+      [league.snapshots, this.snapshots],
+      [league.responses, this.responses],
+    ];
+    const opponent = (): Seat => {
+      let ticket = agent.next() * totalWeight(config, rules);
+      const [, pool] = pools.find(([weight]) => (ticket -= weight) < 0)!;
+      if (pool.length === 0) return LEARNER;
+      const policy = agent.pick(pool);
+      const leans = policy instanceof NetworkPolicy && agent.next() < 0.5;
+      return { policy, lean: leans ? agent.between(-league.bias, league.bias) : 0 };
+    };
+    const [isMixed, outnumbers] = [agent.next() < league.mixed, agent.next() < league.outnumber];
+    const seats = [LEARNER, opponent()];
+    while (seats.length < rules.players) seats.push(outnumbers ? LEARNER : isMixed ? opponent() : seats[1]);
+    const history = deal.next() >= league.noHistory;
+    return { rules, seats, history, temperature: +(agent.next() < league.sampling) };
+  }
+
+  /** What the GPU should hold after its next `collect`. */
+  collect(shaping: number) {
+    const { config, encoder: spec, weights, teacher: teacherSpec } = this.state;
+    const { games, horizon, lambda } = config.ppo;
+    const { seats } = spec;
+    const learner = new NetworkPolicy('learner', modelOf(this.state, weights, 0));
+    const teacher = teacherSpec && policyOf(buildAgent(teacherSpec as BuiltInSpec));
+    const encoder = createEncoder(spec);
+    const [rows, width, inputs] = [games * horizon, 2 * seats, encoder.features.length];
+    const observations = new Float32Array((rows + games) * inputs);
+    const labels = new Float32Array(rows * label.sampleWidth(seats));
+    const [movers, ended] = [new Uint8Array(rows), new Uint8Array(rows)];
+    const [values, rewards] = [new Float32Array((rows + games) * width), new Float32Array(rows * width)];
+    const shares = new Float64Array(seats);
+    this.totals = { steps: 0, games: 0, tallies: this.evolved.map(() => ({ games: 0, wins: 0 })) };
+
+    this.games.forEach((game, index) => {
+      for (let row = index; ; row += games) {
+        const table = this.nextChoice(game);
+        const { players, player } = table;
+        encoder.write(table, player, observations, row * inputs);
+        const outputs = learner.evaluate(table);
+        softmax(outputs, firstShareLogit(seats), players, shares, 0);
+        for (let turn = 0; turn < players; turn++) {
+          values[row * width + table.seatAfter(player, turn)] = outputs[1 + turn];
+          values[row * width + seats + table.seatAfter(player, turn)] = shares[turn];
+        }
+        if (row >= rows) return;
+
+        const odds = sigmoid(outputs[0]);
+        const takes = game.agent.next() < odds;
+        const own = labels.subarray(row * label.sampleWidth(seats));
+        own[label.TOOK] = +takes;
+        own[label.OLD_PROB] = takes ? odds : 1 - odds;
+        own[label.PLAYERS] = players;
+        own[label.SELF_PLAY] = +game.seats.every(({ policy }) => policy === null);
+        own[label.TEACHER_PROB] = teacher?.takeChance(table, ODDS) ?? 0;
+        movers[row] = player;
+        this.play(game, takes);
+        if (!table.over) continue;
+        ended[row] = 1;
+        this.totals.games++;
+        for (let seat = 0; seat < players; seat++) {
+          rewards[row * width + seat] = outcomeReward(config.reward as OutcomeName, shaping, table, seat);
+          rewards[row * width + seats + seat] = table.winShare(seat);
+        }
+      }
+    });
+
+    const trace = { games, horizon, width, values, ended, rewards };
+    const returns = new Float32Array(rows * width);
+    lambdaReturns(trace, lambda, returns);
+    const { errorVariance, returnVariance } = writeTargets(trace, returns, movers, labels);
+    const explainedVariance = 1 - errorVariance / returnVariance;
+    return { observations, labels, explainedVariance, totals: this.totals };
+  }
+
+  private nextChoice(game: Twin['games'][number]) {
+    while (!game.table || game.table.over) {
+      const { rules, seats, history, temperature } = this.draw(game.deal, game.agent);
+      const table = new Table(rules, game.deal.below(rules.players));
+      table.hasHistory = history;
+      Object.assign(game, { table, seats, temperature });
+      this.play(game);
+      this.unplayed += +table.over;
+    }
+    return game.table;
+  }
+
+  /** Plays the learner's move, if any, and on to its next choice or the end. */
+  private play(game: Twin['games'][number], takes?: boolean) {
+    const { deal, agent, seats, temperature } = game;
+    const table = game.table!;
+    for (;;) {
+      if (takes !== undefined) this.totals.steps += +!table.forced;
+      if (takes !== undefined) table[takes ? 'take' : 'pass']();
+      if (table.over) break;
+      if (table.card === 0) table.flip(table.unseen[deal.below(table.unseenCount)]);
+      const { policy, lean } = seats[table.player];
+      if (table.forced) takes = true;
+      else if (policy === null) return;
+      else if (policy instanceof NetworkPolicy) {
+        const logit = policy.evaluate(table)[0] + lean;
+        takes = temperature === 0 ? logit > 0 : agent.next() < sigmoid(logit);
+      } else takes = agent.next() < policy.takeChance(table, ODDS);
+    }
+    const tally = this.totals.tallies[this.evolved.indexOf(seats[1].policy as Style)];
+    if (!tally || seats.slice(2).some(({ policy }) => policy !== seats[1].policy)) return;
+    tally.games++;
+    tally.wins += Math.round(WIN_UNITS * table.winShare(0));
+  }
+}
