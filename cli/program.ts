@@ -28,7 +28,7 @@ function addEncoderFlag(command: Command): void {
       trains
         ? "the run's inputs: planes, derived, habits, combined or a module; repeat it for those that opponents need"
         : 'the module of a custom encoder that a model needs; may be repeated',
-      (file: string, files: string[] = []) => [...files, file],
+      (file: string, files?: string[]) => [...(files ?? []), file],
     )
     .hook('preAction', async () => {
       const flags = command.opts<{ encoder?: string[] | string; resume?: string }>();
