@@ -24,8 +24,8 @@ const RUN = {
 
 /** Has every device that is opened from now on pass through `change`. */
 function tamperWithDevices(change: (device: GPUDevice) => void) {
-  const prototype = Object.getPrototypeOf(adapter);
-  const { requestDevice } = prototype;
+  const prototype: GPUAdapter = Object.getPrototypeOf(adapter);
+  const requestDevice = Reflect.get(prototype, 'requestDevice');
   vi.spyOn(prototype, 'requestDevice').mockImplementation(async function (this: GPUAdapter, ...args) {
     const device = await requestDevice.apply(this, args);
     change(device);
