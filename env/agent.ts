@@ -44,6 +44,8 @@ export interface Policy {
   checkRules?(rules: Rules): string | void;
   /** Playouts spent on a move, for a policy that searches. */
   readonly playouts?: number;
+  /** Roughly what a move takes, for a policy that must wait for another process. */
+  readonly microseconds?: number;
   /** Identifies the weights, for a policy that has them. */
   readonly checksum?: string;
 }
@@ -184,12 +186,17 @@ export function askAgent(agent: Agent, position: () => Position, random: RandomS
   return readAnswer(agent.name, answer, shown);
 }
 
+const ROUND_TRIP_MICROSECONDS = 100;
+
 /** The policy behind a built-in agent, or one that asks any other agent with a position. */
 export function policyOf(agent: Agent): Policy {
   if (agent instanceof PolicyAgent) return agent.policy;
   if (!isAgent(agent))
     throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
-  return { takeChance: (table, random) => Number(askAgent(agent, () => positionOf(table), random)) };
+  return {
+    takeChance: (table, random) => Number(askAgent(agent, () => positionOf(table), random)),
+    microseconds: 'close' in agent ? ROUND_TRIP_MICROSECONDS : undefined,
+  };
 }
 
 /**
