@@ -26,10 +26,8 @@ export async function watchTraining<Run extends TrainResult>(
     linewrap: true,
     gracefulExit: false,
   });
-  let where = '';
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
-    where = plain(folder);
-    console.error(`Training in ${where}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
+    console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
     const hint = backendHint(config, availableCores());
     if (hint) console.error(hint);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
@@ -45,16 +43,12 @@ export async function watchTraining<Run extends TrainResult>(
       ...(winShares && { strength: shares.join(', ') }),
     });
   };
-  const result = await untilInterrupted((signal) =>
-    run({ signal, onStart, onProgress }).catch((error: unknown) => {
-      // The run itself has ended by now, and what was stopped is its caller's evaluation.
-      if (signal.aborted && error === signal.reason) throw new Error(`stopped. The model is in ${where}.`);
-      throw error;
-    }),
-  ).finally(() => bar.stop());
+  const result = await untilInterrupted((signal) => run({ signal, onStart, onProgress })).finally(() =>
+    bar.stop(),
+  );
   if (result.finished) return result;
   const resume = `${ownCommand()} train --resume ${shellWord(result.folder)}`;
   throw new Error(
-    `stopped and saved at ${compact(result.steps)} steps. The model is in ${where}. To continue:\n  ${resume}`,
+    `stopped and saved at ${compact(result.steps)} steps. The model is in ${result.folder}. To continue:\n  ${resume}`,
   );
 }

@@ -50,6 +50,8 @@ const PROBLEMS: Partial<Record<ErrorCode, string>> = {
 class Converter {
   private readonly anchors = new Map<string, { value: unknown; size: number }>();
   private size = 0;
+  /** The key that was passed last, for errors. */
+  private key?: string;
 
   constructor(
     private readonly text: string,
@@ -80,7 +82,7 @@ class Converter {
     const [before = ''] = /[\d.]+,$/.exec(this.text.slice(Math.max(0, start - 20), start)) ?? [];
     if (before && (/^0\d\d/.test(source) || (before === '0,' && /^0\d/.test(source)))) {
       this.refuse(
-        `has ${quote(before + source)}, which could be one number or two: write one with no comma, or two with a space after it`,
+        `has ${quote(before + source)}${this.key ? ` in ${quote(this.key)}` : ''}, which could be one number or two: write one with no comma, or two with a space after it`,
         start,
       );
     }
@@ -97,6 +99,7 @@ class Converter {
       const [start] = key.range;
       if (typeof keyValue === 'object' && keyValue) this.refuse('has a list or an object as a key', start);
       const name = isScalar(key) ? key.source : String(keyValue);
+      this.key = name;
       const value = this.convert(node);
       if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
         for (const merged of [value].flat()) {

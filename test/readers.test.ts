@@ -28,7 +28,7 @@ const SEEDED = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(proce
 const fixture = (...path: string[]) => readFileSync(packageFile('test', 'fixtures', ...path));
 
 const SYNTAX = [
-  ...'[]{}:,"\'#&*!|>-?%\n\t\0 ',
+  ...'[]{}:,"\'#&*!|>-?%\n\t\0 '.split(''),
   '<<: ',
   '---\n',
   '&a ',

@@ -89,16 +89,20 @@ export async function readRulesFiles(rules: unknown, label: string): Promise<unk
   return choices;
 }
 
-/** `hidden: [1,536]` is valid JSON for two layers, but nobody wants a layer of one unit under one of 536. */
-function checkWidths(hidden: unknown, label: string): void {
-  const widths: unknown[] = Array.isArray(hidden) ? hidden : [];
+/**
+ * In a file, `hidden: [1,536]` is two layers, but its writer almost surely meant one. Settings that a run stored,
+ * which have a version, are what they say.
+ */
+export function checkWidths(flat: FlatSettings, label: string): void {
+  if (flat.has('formatVersion') || isVersion1(nest(flat))) return;
+  const widths = [flat.get('hidden')].flat();
   const at = widths.findIndex(
     (width, index) => (width === 1 || width === 2) && /^\d{3}$/.test(quote(widths[index + 1])),
   );
   if (at < 0) return;
   const [thousands, rest] = widths.slice(at).map(quote);
   throw new InputError(
-    `${label}.hidden has a layer of ${thousands} and then one of ${rest}: write ${thousands}${rest} with no comma`,
+    `${label}.hidden has a layer of ${thousands} and then one of ${rest}: write ${thousands}${rest} with no comma, or "${thousands}" in quotes if you mean two layers`,
   );
 }
 
@@ -118,7 +122,6 @@ async function withRulesFiles(flat: FlatSettings, label: string): Promise<Map<st
 
 /** Settings as they are checked: over the `preset` that they name, which lies over what a `start` model brings. */
 export async function expandSettings(flat: FlatSettings, label: string): Promise<Settings> {
-  checkWidths(flat.get('hidden'), label);
   const own = await withRulesFiles(flat, label);
   const preset = validate(z.string().optional(), own.get('preset'), `${label}.preset`);
   own.delete('preset');
@@ -150,6 +153,7 @@ async function readSettingsFile(path: string): Promise<Map<string, unknown>> {
     throw new InputError(`${path} holds ${quote(file)}, expected settings such as "steps: 12M"`);
   const label = `${path}: config`;
   const settings = await withRulesFiles(flatten(file, label), label);
+  checkWidths(settings, label);
   // Checked by itself too, so that an error in it names the file.
   validate(configSchema.extend({ preset: z.string().optional() }), nest(settings), label);
   return settings;

@@ -74,7 +74,7 @@ describe('nothanks train, interrupted', () => {
     const { child, output, done } = startCli(['exploit', 'advice', ...flags]);
     await vi.waitFor(() => expect(output.stderr).toContain(cue), { timeout: 120_000 });
     child.kill('SIGINT');
-    expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining(`The model is in ${out}.`) });
+    expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining(` in ${out}. To `) });
   });
 
   it('leaves loadable files after each of many kills, while saving all the time', async () => {

@@ -41,9 +41,9 @@ describe('a document', () => {
   it.each([
     [
       'a: 1\nb: [1,024]',
-      'file has "1,024", which could be one number or two: write one with no comma, or two with a space after it (line 2)',
+      'file has "1,024" in "b", which could be one number or two: write one with no comma, or two with a space after it (line 2)',
     ],
-    ['{ steps: 100,000 }', 'has "100,000", which could be'],
+    ['{ steps: 100,000 }', 'has "100,000" in "steps", which could be'],
     ['[0,01, 0,02]', 'has "0,01", which could be'],
     ['{ 1: a, "1": b }', 'gives the key "1" twice'],
     ['a: 1\n---\nb: 2', 'file holds a second document, expected one (line 2)'],

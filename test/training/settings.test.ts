@@ -47,8 +47,7 @@ describe.each(READERS)('%s', (_, read) => {
   });
 
   it.each([
-    ['{ hidden: [1,024] }', 'has "1,024", which could be one number or two'],
-    ['{ hidden: [64, 1,536] }', 'has a layer of 1 and then one of 536: write 1536 with no comma'],
+    ['{ hidden: [1,024] }', 'has "1,024" in "hidden", which could be one number or two'],
     ['{ steps: 100.000 }', 'It could mean 100 or 100000'],
     ['{ leage: null }', 'Did you mean "league"?'],
     ['{ ppo: { entrpy: null } }', 'Did you mean "entropy"?'],
@@ -58,6 +57,15 @@ describe.each(READERS)('%s', (_, read) => {
   ])('refuses %s', async (text, message) => {
     await expect(Promise.resolve(text).then(read)).rejects.toThrow(message);
   });
+});
+
+it('a width with a comma in it is refused in a file, unless a run stored it or quotes settle it', async () => {
+  const refusal = 'has a layer of 1 and then one of 536: write 1536 with no comma';
+  await expect(fromFile('hidden: [64, 1,536]')).rejects.toThrow(refusal);
+  await expect(sweepOf('grid: { hidden: [[1,536]] }')).rejects.toThrow(refusal);
+  const stored = await gatherConfig({}, { hidden: [1, 536] });
+  for (const text of [JSON.stringify(stored), 'hidden: ["1", 536]'])
+    expect((await fromFile(text)).hidden).toEqual([1, 536]);
 });
 
 describe('a config', () => {

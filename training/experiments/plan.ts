@@ -10,7 +10,7 @@ import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
 import { rulesCheck } from '../../models/tables.js';
 import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
-import { expandSettings, readRulesFiles, type Settings } from '../settings.js';
+import { checkWidths, expandSettings, readRulesFiles, type Settings } from '../settings.js';
 import { initialState, modelOf } from '../state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
 import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
@@ -88,6 +88,7 @@ async function planVariant(
   { name, changes }: Variant,
   { hiddenChips: _, ...evaluation }: z.output<typeof planSchema>['evaluation'],
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
+  checkWidths(changes, 'settings');
   const config = resolveConfig(await expandSettings(changes, 'settings'), 'settings');
   const state = await initialState(config);
 
