@@ -14,6 +14,8 @@ from nothanks_rl import NoThanksVectorEnv, evaluate, save_model
 
 PLAYERS = 3
 OBSERVATION = "derived"
+# They take the last seats. With None, the network learns to beat only itself, and loses to simple bots.
+OPPONENTS = ["advice"]
 GAMES = 512
 HORIZON = 32
 EPOCHS = 2
@@ -64,7 +66,9 @@ def update(network: nn.Module, optimizer: torch.optim.Optimizer, samples: list[T
 
 def train(steps: int, seed: int) -> nn.Module:
     torch.manual_seed(seed)
-    envs = NoThanksVectorEnv(GAMES, players=PLAYERS, self_play=True, observation=OBSERVATION, reward="margin")
+    envs = NoThanksVectorEnv(
+        GAMES, players=PLAYERS, self_play=True, opponents=OPPONENTS, observation=OBSERVATION, reward="margin"
+    )
     # The outputs are the logit of taking, then each seat's value.
     inputs = len(envs.observation_names)
     network = nn.Sequential(

@@ -1,5 +1,8 @@
 """Environments, the arena and models for No Thanks!. The games run in Node, behind `nothanks env`."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 import gymnasium
 
 from ._env import NoThanksEnv
@@ -30,3 +33,11 @@ gymnasium.register(
     entry_point="nothanks_rl:NoThanksEnv",
     vector_entry_point="nothanks_rl._vector:next_step_vector_env",
 )
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The adapters need optional libraries, so they are imported when first used."""
+        if name in ("pettingzoo", "sb3"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

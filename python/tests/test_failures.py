@@ -48,9 +48,9 @@ def test_text_is_no_reply():
 
 
 def test_a_death_in_mid_game_fails_every_later_call(tmp_path):
-    with against(tmp_path, "process.exit(7)") as env:
+    with against(tmp_path, "process.kill(process.pid, 'SIGKILL')") as env:
         for _ in range(2):
-            with pytest.raises(BridgeError, match="exit code 7"):
+            with pytest.raises(BridgeError, match="ended unexpectedly"):
                 env.reset()
 
 

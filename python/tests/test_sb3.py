@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from test_vector import SMALL, assert_same
 
-from nothanks_rl import NoThanksEnv, NoThanksVectorEnv
+from nothanks_rl import NoThanksEnv, NoThanksVectorEnv, load_model, save_model
 
 pytest.importorskip("stable_baselines3")
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv
+from torch import nn
 
 from nothanks_rl.sb3 import SB3VecEnv
 
@@ -26,6 +27,16 @@ def test_an_id_is_enough(name):
     model = PPO("MlpPolicy", name, n_steps=32, batch_size=32, n_epochs=1, device="cpu").learn(32)
     model.env.close()
     assert model.num_timesteps == 32
+
+
+def test_its_policy_becomes_a_model_as_the_manual_says(tmp_path):
+    with closing(SB3VecEnv(NoThanksVectorEnv(64))) as envs:
+        ppo = PPO("MlpPolicy", envs, policy_kwargs={"activation_fn": nn.ReLU}, device="cpu", seed=1)
+        observations = envs.reset()
+    save_model(nn.Sequential(ppo.policy.mlp_extractor.policy_net, ppo.policy.action_net), tmp_path)
+    actions, _ = ppo.predict(observations, deterministic=True)
+    assert 0 < actions.mean() < 1
+    assert_same(load_model(tmp_path).act(observations), actions)
 
 
 def test_its_checker_passes():
