@@ -84,10 +84,10 @@ function pathsIn(value: unknown, path: string[] = []): string[][] {
   return [path, ...entries.flatMap(([key, item]) => pathsIn(item, [...path, key]))];
 }
 
-function replaced(value: any, [key, ...rest]: string[], item: unknown): unknown {
+function replaced(value: unknown, [key, ...rest]: string[], item: unknown): unknown {
   if (key === undefined) return item;
-  const copy = Array.isArray(value) ? [...value] : { ...value };
-  return Object.assign(copy, { [key]: replaced(value[key], rest, item) });
+  const copy = Array.isArray(value) ? [...value] : { ...(value as object) };
+  return Object.assign(copy, { [key]: replaced(Object(value)[key], rest, item) });
 }
 
 /** `sample` with one value anywhere in it replaced, which gets past the parser to the checks behind it. */

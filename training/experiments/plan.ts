@@ -86,7 +86,7 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
 
 async function planVariant(
   { name, changes }: Variant,
-  { hiddenChips: _, ...evaluation }: z.output<typeof planSchema>['evaluation'],
+  evaluation: Omit<z.output<typeof planSchema>['evaluation'], 'hiddenChips'>,
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
   checkWidths(changes, 'settings');
   const config = resolveConfig(await expandSettings(changes, 'settings'), 'settings');
@@ -130,17 +130,18 @@ export async function planRuns(input: unknown, label: string, earlier?: EarlierS
   const plan = validate(planSchema, input, label);
   const variants = expandVariants(earlier ? continuing(plan, earlier) : plan, label);
   const folders = folderNames(variants.map(({ name }) => name));
+  const { hiddenChips, ...evaluation } = plan.evaluation;
   const planned = [];
   for (const [index, variant] of variants.entries()) {
     const where = `${label}, variant ${quote(variant.name)}`;
     if (folders.indexOf(folders[index]) < index) throw new InputError(`${where} comes twice`);
-    const run = await planVariant(variant, plan.evaluation).catch((error: unknown) => {
+    const run = await planVariant(variant, evaluation).catch((error: unknown) => {
       throw isInputError(error) ? new InputError(`${where}: ${error.message}`) : error;
     });
     planned.push({ ...run, variant: variant.name, name: folders[index] });
   }
   // Variants can be compared only if all see the same.
-  if (plan.evaluation.hiddenChips ?? planned.some(({ config }) => config.hiddenChips))
+  if (hiddenChips ?? planned.some(({ config }) => config.hiddenChips))
     for (const run of planned) run.evalSpec.hiddenChips = true;
   // Seed by seed, so that a sweep in progress already compares all of its variants.
   const runs: PlannedRun[] = [];
