@@ -4,10 +4,13 @@ import { CommanderError } from 'commander';
 import { codeOf, isInputError, messageOf } from '../input/errors.js';
 import { createProgram } from './program.js';
 
+// Taken now, because `process.exit` throws in whatever a bot's code sets off, the handlers below included.
+const exit = process.exit.bind(process);
+
 // A reader that stops early, such as `head`, is no failure.
 process.stdout.on('error', (error: Error) => {
   if (codeOf(error) !== 'EPIPE') console.error(`error: cannot write the output: ${error.message}`);
-  process.exit(codeOf(error) === 'EPIPE' ? 0 : 1);
+  exit(codeOf(error) === 'EPIPE' ? 0 : 1);
 });
 // Losing the progress display is no reason to lose the work.
 process.stderr.on('error', () => undefined);
@@ -29,7 +32,7 @@ function fail(error: unknown): void {
 // Such as an error in a bot's timer.
 process.on('uncaughtException', (error) => {
   fail(error);
-  process.exit();
+  exit();
 });
 
 const program = createProgram();
@@ -40,4 +43,4 @@ await program.parseAsync().catch(fail);
 for (const stream of [process.stdout, process.stderr]) {
   if (stream.writableLength > 0) await new Promise((flushed) => stream.write('', flushed));
 }
-setTimeout(() => process.exit(), 200).unref();
+setTimeout(() => exit(), 200).unref();

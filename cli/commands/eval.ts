@@ -41,7 +41,7 @@ async function run(agent: string, flags: Flags): Promise<void> {
 export function addEval(program: Command): void {
   const command = program
     .command('eval')
-    .description('measure an agent against copies of each opponent')
+    .description('measure an agent against opponents, and show where it loses')
     .argument('<agent>', AGENT_KINDS);
   addArenaFlags(addFieldFlags(command))
     .option('--outnumber', 'seat copies of the agent against one opponent')

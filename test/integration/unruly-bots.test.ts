@@ -77,3 +77,9 @@ test('a program that never answers is asked whether it flushes', async () => {
   const { code, stderr } = await runCli(['eval', program(''), '--timeout', '0.1']);
   expect([code, stderr]).toEqual([1, expect.stringContaining('does it flush its output')]);
 });
+
+test("a failure in a bot's timer is a plain error", async () => {
+  const agent = bot('let timer', 'timer ??= setTimeout(() => process.exit(0))');
+  const { code, stderr } = await runCli(COMMANDS.analyze(agent));
+  expect([code, stderr]).toEqual([1, 'error: a bot may not call process.exit(0)\n']);
+});
