@@ -11,9 +11,6 @@ import { type Analysis, isSolved, judge, type JudgeOptions } from './judge.js';
 
 export { type Analysis, analysisSchema } from './judge.js';
 
-/** Another process takes some 100 µs to answer, so playouts that ask one stop at this many moves. */
-const PROGRAM_MOVES = 20_000;
-
 /** How to analyse a position. */
 export interface AnalysisOptions {
   /** The coach: it plays on for the mover, and has the last word on a move that is too close to call. */
@@ -38,13 +35,11 @@ const optionsSchema = z.strictObject({
 });
 
 function judgeOptionsOf({ agent, opponents, seed = 1, ...options }: AnalysisOptions): JudgeOptions {
-  const asksProgram = [agent, ...(opponents ?? [])].some((one) => one && 'close' in one);
   return {
     ...options,
     seed,
     coach: policyOf(agent),
     opponents: opponents?.map((one) => one && policyOf(one)),
-    moves: asksProgram ? PROGRAM_MOVES : undefined,
   };
 }
 

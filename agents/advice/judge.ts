@@ -7,7 +7,14 @@ import { TAKE_LOGIT } from '../../models/heads.js';
 import { NetworkPolicy } from '../network.js';
 import { COPY, fitOpponentModels } from '../search/opponent-model.js';
 import { solvingCost } from '../solver/budget.js';
-import { hasWinInHand, type Objective, prefersTake, Solver, type Values } from '../solver/solver.js';
+import {
+  hasWinInHand,
+  type MoveValues,
+  type Objective,
+  prefersTake,
+  Solver,
+  type Values,
+} from '../solver/solver.js';
 import {
   affordableMoves,
   type Player,
@@ -22,7 +29,7 @@ import { reasonToPass, reasonToTake } from './reasons.js';
 const CHEAP = 50_000;
 /** A game counts as lost when neither move wins this often. */
 const LOST = 0.005;
-/** Against unknown opponents, overruling the coach takes this much more margin. Without it, that loses games. */
+/** Against unknown opponents, overruling the coach takes at least this much more margin, or it loses games. */
 const STRANGER_MARGIN = 0.05;
 const TIE = 1e-9;
 
@@ -56,7 +63,7 @@ export const analysisSchema = z.strictObject({
 export type Analysis = z.output<typeof analysisSchema>;
 
 /** Who is at the table, and how to judge. */
-export interface JudgeOptions extends PlayoutOptions {
+export interface JudgeOptions extends Omit<PlayoutOptions, 'moves'> {
   /** Plays on for the mover, and is the starting point for every unknown opponent. */
   readonly coach: Policy;
   /** In the order of play after the mover; null for one who is unknown. */
@@ -94,11 +101,25 @@ function estimate(table: Table, { opponents = [], seed, playouts, ...options }: 
   });
   const strangers = known.every(Boolean) ? [] : strangersOf(table, coach);
   const seats = known.map((policy, seat): Player => policy ?? strangers[seat] ?? coach);
-  const moves = options.moves ?? affordableMoves(known.map((policy) => policy ?? coach));
+  if (hasWinInHand(table)) {
+    // The figure for taking must be that of holding on to the win, which the coach might not.
+    seats[table.player] = {
+      takeChance: (at, random) => (hasWinInHand(at) ? 1 : coach.takeChance(at, random)),
+    };
+  }
+  const copies = known.map((policy) => policy ?? coach);
+  const moves = affordableMoves(copies);
   const values = playoutValues(table, seats, { seed, playouts, moves });
   const coachTakes = decide(coach, table, new Random(seed, 'agent'));
-  const overrules = coachTakes !== prefersTake(values.take, values.pass, table.player, 'win');
-  if (overrules && !known.every(Boolean)) values.winMargin += STRANGER_MARGIN;
+  /** How far the move that the coach would not make is ahead. */
+  const lead = ({ take, pass }: MoveValues): number =>
+    (coachTakes ? -1 : 1) * (take[table.player] - (pass ?? take)[table.player]);
+  if (lead(values) > 0 && !known.every(Boolean)) {
+    // A stranger may play otherwise than modelled, so the margin takes in what a copy of the coach would change.
+    const checks = strangers.some(Boolean) && lead(values) > values.winMargin + STRANGER_MARGIN;
+    const second = checks ? playoutValues(table, copies, { seed, playouts, moves: moves / 3 }) : values;
+    values.winMargin += Math.max(STRANGER_MARGIN, lead(values) - lead(second));
+  }
   return { ...values, coachTakes };
 }
 

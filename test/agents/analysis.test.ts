@@ -127,6 +127,18 @@ describe('the judge', () => {
     }
   });
 
+  it('gives a win in hand its whole figure, though the coach would let it go', () => {
+    const rules = {
+      minCard: 5,
+      maxCard: 40,
+      excluded: Array.from({ length: 28 }, (_, at) => 11 + at),
+      removed: 1,
+    };
+    const position = { card: 6, tokens: 0, player: 0, hands: [[5], [39], [40]], chips: [20, 7, 6], rules };
+    const { action, take } = analyze(position, { agent: passesAll, opponents: [takesAll, takesAll] });
+    expect([action, take.winShares]).toEqual(['take', [1, 0, 0]]);
+  });
+
   it('sees a win in hand only where no cards to come can undo it', () => {
     const wins = (rival: number) => {
       const excluded = Array.from({ length: 14 }, (_, at) => 26 + at).filter((card) => card !== rival);

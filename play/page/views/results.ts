@@ -88,7 +88,7 @@ export function resultsView(app: App, game: DealtGame | RealGame): TemplateResul
       ${real && review ? choicesView('Whose moves', log.names, log.names[review.seat], choose) : nothing}
       ${review ? reviewView(log, review) : nothing}
       <p class="note">
-        Each chance is that of ${app.coach} playing on from there, against
+        Each chance assumes that ${app.coach} takes over from there, against
         ${real ? 'players with the habits seen so far' : 'these opponents'}.
       </p>
     </section>

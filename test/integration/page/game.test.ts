@@ -128,13 +128,18 @@ inEachBrowser('the page', ({ visit, intercept }) => {
     await yourTurn(page);
   });
 
-  it('says that the opponents are loading, and then starts the form on the gentlest', async () => {
+  it('says that the opponents are loading', async () => {
     const asked = new Promise<() => void>((resolve) =>
-      intercept('/worker-', (_request, _response, next) => resolve(next)),
+      intercept('/v1/agents', (_request, _response, next) => resolve(next)),
     );
-    const page = await visit('', { mount: '/site' });
+    const page = await visit();
     await page.getByText('Loading the opponents…').waitFor();
     (await asked)();
+    await button(page, 'Deal').waitFor();
+  });
+
+  it('starts the form on the gentlest level, and describes each', async () => {
+    const page = await visit('', { mount: '/site' });
     expect(await page.getByLabel('Opponent 1').inputValue()).toBe(LEVELS[0]);
     for (const level of LEVELS) {
       await page.getByLabel('Opponent 2').selectOption(level);
@@ -220,7 +225,7 @@ inEachBrowser('the page', ({ visit, intercept }) => {
   it('leaves the keys to the form', async () => {
     const page = await visit();
     await page.getByLabel('Opponent 1').focus();
-    await page.keyboard.type('ch');
+    await page.keyboard.press('c');
     expect(await page.getByLabel('Opponent 1').inputValue()).toBe('champion');
     await page.keyboard.press('?');
     expect(await page.getByRole('dialog').count()).toBe(0);
@@ -270,7 +275,7 @@ inEachBrowser('the page', ({ visit, intercept }) => {
 
     intercept('/v1/analyze', (_request, response) => response.sendStatus(401));
     await page.keyboard.press('h');
-    await page.getByLabel('Token').waitFor();
+    await page.getByLabel('Token', { exact: true }).waitFor();
     await page.keyboard.type(`${TOKEN}\n`);
     await page.locator('.advised').waitFor();
     expect(await movesOn(page)).toEqual([]);

@@ -1,8 +1,9 @@
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
+import { type Deal, linkOf } from '../../../play/page/link.js';
 import { Session } from '../../../play/session.js';
-import { button, inEachBrowser, playToEnd, press, yourTurn } from './browser.js';
+import { button, inEachBrowser, press, yourTurn } from './browser.js';
 
 async function expectUsable(page: Page) {
   await page.evaluate(axe.source);
@@ -13,17 +14,28 @@ async function expectUsable(page: Page) {
   );
 }
 
+/** A game of seven in which the person takes three cards and the next player takes the rest: a short review. */
+const finished = (() => {
+  const deal: Deal = { seed: 2, opponents: Array(6).fill('advice'), rules: 'standard' };
+  const session = new Session(deal);
+  while (!session.game.over)
+    session.play(session.yourTurn === session.table.takenCount < 3 ? 'take' : 'pass');
+  return { link: linkOf(deal), moves: session.game.save().moves };
+})();
+
 inEachBrowser("the page's layout", ({ visit, name }) => {
   it.each([
     ['desktop', 'light', 1280, 800],
     ['phone', 'dark', 360, 740],
   ] as const)('fits a %s and passes an accessibility audit, %s', async (_, colorScheme, width, height) => {
-    const page = await visit('', { colorScheme, viewport: { width, height } });
+    const page = await visit('#table', { games: [finished], colorScheme, viewport: { width, height } });
+    await page.getByRole('radio', { name: 'vs computer' }).check();
     await page.getByRole('radio', { name: '6' }).check();
+    await page.getByText('Saved games').click();
     await expectUsable(page);
 
-    await page.goto(`${page.url()}#seed=1${'&vs=advice'.repeat(6)}`);
-    await press(page, 'ptph');
+    await page.goto(page.url().replace(/#.*/, `#seed=1${'&vs=advice'.repeat(6)}`));
+    await press(page, 'ph');
     await page.locator('.advised').waitFor();
     await expectUsable(page);
     const take = (await button(page, 'Take it').boundingBox())!;
@@ -34,8 +46,8 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
       await expectUsable(page);
       await button(page, 'Close').click();
     }
-    await playToEnd(page);
-    await page.locator('.chart').waitFor({ timeout: 240_000 });
+    await page.goto(page.url().replace(/#.*/, finished.link));
+    await page.locator('.chart').waitFor();
     await expectUsable(page);
 
     await page.goto(page.url().replace(/#.*/, '#table'));
