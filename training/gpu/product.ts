@@ -33,7 +33,7 @@ export const FINISH = {
 } as const;
 
 /** `out` becomes `left` × `right`, finished. It shares its buffer with none of the others. */
-export interface Product {
+interface Product {
   readonly out: Matrix;
   readonly left: Matrix;
   readonly right: Matrix;

@@ -154,7 +154,7 @@ describe.skipIf(lacksAdapter)(
   },
 );
 
-// A release wrote the fixture after one iteration. It must go on in every later one, so never write it again.
+// The fixture holds the games after one iteration. Every later release must go on from it, so never write it again.
 it.skipIf(lacksAdapter)(
   'the games of a checkpoint of format version 2 go on from where they were',
   async () => {
