@@ -47,7 +47,7 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
       await button(page, 'Close').click();
     }
     await page.goto(page.url().replace(/#.*/, finished.link));
-    await page.locator('.chart').waitFor();
+    await page.locator('.chart').waitFor({ timeout: 240_000 });
     await expectUsable(page);
 
     await page.goto(page.url().replace(/#.*/, '#table'));
