@@ -16,7 +16,6 @@ import { tokensChart, type Wanted } from './tokens-chart.js';
 const DEALS = 2000;
 const GAMES = 6000;
 const SIZES = [3, 5, 7];
-const LISTED_CARDS = [5, 10, 15, 20, 25, 30, 35];
 
 const champion = await loadPolicyAgent(process.argv[2] ?? 'champion');
 
@@ -109,14 +108,6 @@ printMarkdown(
     `${players}`,
     percent(1 / players),
     shareCell(boundedInterval(firstShares, 0, 1)),
-  ]),
-);
-printMarkdown(
-  'Tokens wanted for each card.',
-  ['players', ...LISTED_CARDS.map((card) => `the ${card}`)],
-  watched.map(({ players, wanted }) => [
-    `${players}`,
-    ...LISTED_CARDS.map((card) => wanted.find((point) => point.card === card)?.tokens.toFixed(1) ?? 'never'),
   ]),
 );
 writeFileSync(packageFile('docs', 'tokens-wanted.svg'), tokensChart(watched.flatMap(({ wanted }) => wanted)));

@@ -1,54 +1,89 @@
-// `npm run bench -- strength [AGENT]`: the champion against opponents that it did not train on, and the levels.
-import { type EvaluateOptions, evaluate } from '../arena/evaluate.js';
+// `npm run bench -- strength [AGENT]`: prints the tables of docs/strength.md.
+import { loadPolicyAgent } from '../agents/external/load.js';
+import { evaluate, type EvaluateOptions } from '../arena/evaluate.js';
 import { percent } from '../cli/print.js';
-import { RULES_NAMES } from '../env/rules.js';
+import { decide } from '../env/agent.js';
+import { Game } from '../env/game.js';
+import { Random } from '../env/random.js';
 import { LEVELS } from '../models/shipped.js';
-import { printMarkdown, shareCell } from './markdown.js';
+import { printMarkdown } from './markdown.js';
 import { STRANGERS } from './strangers.js';
+import { RULE_OF_THUMB } from './tips.js';
 
 const [agent = 'champion'] = process.argv.slice(2);
 const SIZES = [3, 4, 5, 6, 7];
-const GAMES = 1260;
-const MCTS_DEALS = 40;
-const LEVEL_DEALS = 1000;
+const DEALS = 1000;
+const GAMES = 1000;
 
-async function shareCells(options: EvaluateOptions): Promise<string[]> {
-  const { results } = await evaluate({ ...options, workers: 1 });
-  return results.map(({ winShare, interval }) => shareCell({ mean: winShare, interval }));
+let widest = 0;
+
+async function winShares(options: EvaluateOptions): Promise<string[]> {
+  const { results } = await evaluate({ deals: DEALS, ...options });
+  for (const { winShare, interval } of results)
+    widest = Math.max(widest, winShare - interval[0], interval[1] - winShare);
+  return results.map(({ winShare }) => (100 * winShare).toFixed(1));
 }
 
-const against = ['advice', ...STRANGERS];
-for (const rules of RULES_NAMES) {
-  const rows = [];
-  for (const players of SIZES) {
-    const cells = await shareCells({ agent, against, players, rules, deals: GAMES / players });
-    rows.push([`${players}`, percent(1 / players), ...cells]);
+/** The share of games among copies of a level in which one chose to take the last card for 10 points or more, and lost. */
+async function thrownAway(level: string, players: number): Promise<string> {
+  const { policy } = await loadPolicyAgent(level);
+  const random = new Random(1);
+  let count = 0;
+  for (let seed = 0; seed < GAMES; seed++) {
+    const game = Game.deal({ players, seed });
+    const { table } = game;
+    let isCostly = false;
+    while (!game.over) {
+      isCostly = !table.forced && table.price() >= 10;
+      game.move(decide(policy, table, random));
+    }
+    count += +(isCostly && table.winShare(table.player) === 0);
   }
-  printMarkdown(
-    `Win share of ${agent} alone against copies of each opponent: ${rules} rules, ${GAMES} games a cell.`,
-    ['players', 'equal share', 'advice', ...STRANGERS.map(({ name }) => name)],
-    rows,
-  );
+  return percent(count / GAMES);
 }
 
+const bots = ['threshold:0', 'threshold:5', 'threshold:10', 'threshold:14', 'advice', 'champion-1'];
+const bySize = [];
+for (const players of SIZES) {
+  const strangers = (await winShares({ agent, against: STRANGERS, players, deals: DEALS / 2 })).map(Number);
+  const range = `${Math.min(...strangers).toFixed(1)} to ${Math.max(...strangers).toFixed(1)}`;
+  bySize.push([
+    `${players}`,
+    (100 / players).toFixed(1),
+    ...(await winShares({ agent, against: bots, players })),
+    range,
+  ]);
+}
+bySize.push(['3, no history', '33.3', ...(await winShares({ agent, against: bots, history: false })), '']);
+for (const rules of ['tactical', { chips: 12, removed: 8 }] as const)
+  bySize.push([
+    `3, ${JSON.stringify(rules)}`,
+    '33.3',
+    ...(await winShares({ agent, against: bots, rules })),
+    '',
+  ]);
 printMarkdown(
-  `Three players, ${MCTS_DEALS} deals against two mcts and ${2 * MCTS_DEALS} against one.`,
-  ['agent', 'alone against two', 'each of two against one'],
-  [
-    [
-      agent,
-      ...(await shareCells({ agent, against: ['mcts'], deals: MCTS_DEALS })),
-      ...(await shareCells({ agent, against: ['mcts'], deals: 2 * MCTS_DEALS, outnumber: true })),
-    ],
-  ],
+  `${agent} alone against copies of each.`,
+  ['players', 'equal share', ...bots, 'five strangers'],
+  bySize,
 );
 
-const yardsticks = ['advice', ...LEVELS];
-const levels = [];
-for (const level of LEVELS)
-  levels.push([level, ...(await shareCells({ agent: level, against: yardsticks, deals: LEVEL_DEALS }))]);
+const levels = [...LEVELS.slice(0, -1), agent];
+const ladder = [];
+for (const players of [3, 5]) {
+  for (const lone of ['threshold:5', 'threshold:10', 'advice', RULE_OF_THUMB, agent]) {
+    const name = typeof lone === 'string' ? lone : lone.name;
+    ladder.push([`${players}`, name, ...(await winShares({ agent: lone, against: levels, players }))]);
+  }
+}
+printMarkdown('A lone player against copies of each level.', ['players', 'lone player', ...levels], ladder);
+console.log(`The widest 95% interval reaches ${(100 * widest).toFixed(1)} points from its figure.`);
+
+const waste = [];
+for (const level of levels)
+  waste.push([level, ...(await Promise.all(SIZES.map((size) => thrownAway(level, size))))]);
 printMarkdown(
-  `Each level alone against two of each, ${LEVEL_DEALS} deals.`,
-  ['level', ...yardsticks],
-  levels,
+  `Points thrown away on the last card, in ${GAMES} games.`,
+  ['level', ...SIZES.map(String)],
+  waste,
 );

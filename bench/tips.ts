@@ -1,4 +1,5 @@
 import { comesBack } from '../agents/baselines.js';
+import { PolicyAgent } from '../env/agent.js';
 import type { Table } from '../env/table.js';
 
 /** A tip, made precise enough to count. */
@@ -51,3 +52,11 @@ export const TIPS: readonly Tip[] = [
     takes: false,
   },
 ];
+
+/** What docs/strategy.md asks a person to remember. */
+export const RULE_OF_THUMB = new PolicyAgent('the rule of thumb', {
+  takeChance(table) {
+    if (table.price() <= 0 && comesBack(table, UNWANTED)) return 0;
+    return +(4 * table.tokens >= table.addedPoints(table.player));
+  },
+});

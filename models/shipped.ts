@@ -5,7 +5,7 @@ import { readModel } from './read-model.js';
 import { memorySource } from './sources.js';
 
 /** The shipped opponents, from the weakest to the strongest. */
-export const LEVELS = ['easy', 'medium', 'hard', 'champion'] as const;
+export const LEVELS = ['beginner', 'easy', 'medium', 'hard', 'champion'] as const;
 
 export function isShipped(name: string): boolean {
   return Object.hasOwn(EMBEDDED_MODELS, name);

@@ -1,25 +1,14 @@
-# A beginner: it minds only its own score, and has met only simple bots, most of which snap up a gift.
-# The low lambda makes it sure of small gains, so that it picks gifts up.
-players: [3, 3, 3, 4, 5, 6, 7]
-rules: [standard, standard, tactical, short]
-seed: 301
+# It learns its moves from a teacher, and its win shares from its own games.
+teacher: models/recipes/teachers/easy.mjs
+players: [3, 3, 4, 5, 6, 7]
+rules: [standard, standard, standard, tactical, short, { chips: 7, removed: 12 }, { chips: 15, removed: 5 }]
+houseRules: true
+steps: 6M
+seed: 412
 encoder: derived
-steps: 24M
+# Stored configs that start from this level name its encoder and its layers, so those never change.
 hidden: [48, 32]
-reward: score
-league:
-  {
-    selfPlay: 0,
-    scripted: 0,
-    snapshots: 0,
-    mixed: 1,
-    members:
-      [
-        { agent: 'threshold:-6', weight: 0.03 },
-        threshold:1,
-        threshold:4,
-        threshold:8,
-        { agent: advice, weight: 0.05 },
-      ],
-  }
-ppo: { games: 512, shards: 1, learningRate: 3e-3, lambda: 0.3, entropy: 0.25, finalEntropy: 0.05 }
+shaping: 0
+league: { selfPlay: 0.4, scripted: 0.6, snapshots: 0 }
+ppo: { games: 512, shards: 4, learningRate: 8e-3, finalLearningRate: 2e-5 }
+evaluation: { against: [] }

@@ -1,17 +1,14 @@
-# A regular: the hard opponent after a spell of playing only threshold bots, for the margin.
-start: runs/recipes/hard
-players: [3, 3, 3, 4, 5, 6, 7]
-rules: [standard, standard, tactical, short]
-seed: 301
+# It learns its moves from a teacher, and its win shares from its own games.
+teacher: models/recipes/teachers/medium.mjs
+players: [3, 3, 4, 5, 6, 7]
+rules: [standard, standard, standard, tactical, short, { chips: 7, removed: 12 }, { chips: 15, removed: 5 }]
+houseRules: true
 steps: 6M
-reward: margin
-league:
-  {
-    selfPlay: 0,
-    scripted: 0,
-    snapshots: 0,
-    mixed: 1,
-    noHistory: 0.5,
-    members: [threshold:1, threshold:6, threshold:16],
-  }
-ppo: { games: 256, shards: 1, learningRate: 2e-3, lambda: 0.4, entropy: 0.15, finalEntropy: 0.05 }
+seed: 413
+encoder: habits
+# Stored configs that start from this level name its encoder and its layers, so those never change.
+hidden: [64, 64]
+shaping: 0
+league: { selfPlay: 0.4, scripted: 0.6, snapshots: 0 }
+ppo: { games: 512, shards: 4, learningRate: 8e-3, finalLearningRate: 2e-5 }
+evaluation: { against: [] }

@@ -10,11 +10,20 @@ const python = ['python3', 'python'].find(
 test.skipIf(lacks('Python with gymnasium, msgpack and pytest', python))(
   "the Python package's tests pass",
   () => {
-    const { status, stdout, stderr } = spawnSync(python!, ['-m', 'pytest', '-q', '-p', 'no:cacheprovider'], {
-      cwd: packageFile('python'),
-      encoding: 'utf8',
-      timeout: 280_000,
-    });
+    const { status, stdout, stderr } = spawnSync(
+      python!,
+      ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider'],
+      {
+        cwd: packageFile('python'),
+        encoding: 'utf8',
+        timeout: 280_000,
+      },
+    );
     expect(status, stdout + stderr).toBe(0);
+    // PettingZoo's tests run only where it is present.
+    const skips = stdout
+      .split('\n')
+      .filter((line) => line.startsWith('SKIPPED') && !line.includes('pettingzoo'));
+    lacks(`another Python package (${skips.join('; ')})`, skips.length === 0);
   },
 );

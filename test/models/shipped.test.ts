@@ -1,21 +1,40 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { loadAgent } from '../../agents/external/load.js';
+import { loadAgent, loadPolicyAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
+import { decide } from '../../env/agent.js';
+import { Game } from '../../env/game.js';
+import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { LEVELS } from '../../models/shipped.js';
 import { resolveConfig } from '../../training/config.js';
 import { gatherConfig } from '../../training/settings.js';
+import { initialState } from '../../training/state.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {
     const { metadata } = await loadModel(modelFolder(level));
     expect(resolveConfig(metadata.config)).toEqual(
-      await gatherConfig({ config: packageFile('models', 'recipes', `${level}.yaml`) }, { formatVersion: 1 }),
+      await gatherConfig({ config: packageFile('models', 'recipes', `${level}.yaml`) }, {}),
     );
-    expect(metadata).toMatchObject({ players: [3, 4, 5, 6, 7], rules: ['standard', 'tactical', 'short'] });
+    expect(metadata).toMatchObject({ players: [3, 4, 5, 6, 7], houseRules: true, winShares: true });
+  });
+
+  it.each([
+    ['easy', 'derived', [48, 32]],
+    ['medium', 'habits', [64, 64]],
+    ['hard', 'habits', [64, 64]],
+    ['champion', 'habits', [128, 128]],
+  ])('%s keeps the shape that stored configs start from', async (start, encoder, hidden) => {
+    await expect(initialState(resolveConfig({ start, encoder, hidden }))).resolves.toMatchObject({
+      steps: 0,
+    });
+  });
+
+  it('keep the first champion as it was', async () => {
+    expect((await loadModel(modelFolder('champion-1'))).metadata.checksum).toMatch(/8107a0441cde8b5f$/);
   });
 
   it('take at most 10 MB together', () => {
@@ -25,7 +44,7 @@ describe('the shipped models', () => {
     expect(files.reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(10e6);
   });
 
-  it.each([1, 2, 3])('level %i clearly beats a pair of the level below', async (level) => {
+  it.each([1, 2, 3, 4])('level %i clearly beats a pair of the level below', async (level) => {
     const { results } = await evaluate({
       agent: LEVELS[level],
       against: [LEVELS[level - 1]],
@@ -35,18 +54,55 @@ describe('the shipped models', () => {
     expect(results[0].interval[0]).toBeGreaterThan(1 / 3);
   });
 
-  it('easy picks up a gift that the next player would take, and leaves a bare high card', async () => {
-    const easy = await loadAgent('easy');
-    for (let card = 6; card <= 33; card += 3) {
-      const gifts = [
-        ...[2, 5, 9].map((tokens) => ({ tokens, hands: [[card + 1], [card - 1], []], chips: [8, 8, null] })),
-        ...[5, 9].map((tokens) => ({ tokens, hands: [[card + 1], [], []], chips: [11, 0, null] })),
-      ];
-      for (const gift of gifts)
-        expect(easy.act({ card, player: 0, ...gift }), JSON.stringify(gift)).toBe('take');
-    }
-    expect(easy.act({ card: 33, tokens: 0, player: 0, hands: [[], [], []], chips: [11, 11, 11] })).toBe(
-      'pass',
-    );
+  it.each([3, 5])('get harder for a simple player, level by level, at %i seats', async (players) => {
+    const { results } = await evaluate({
+      agent: 'advice',
+      against: LEVELS,
+      players,
+      deals: 1500 / players,
+      workers: 1,
+    });
+    const shares = results.map(({ winShare }) => winShare);
+    expect(shares).toEqual(shares.toSorted((a, b) => b - a));
+    expect(results[0].interval[0]).toBeGreaterThan(1 / players);
+  });
+});
+
+describe.each(LEVELS)('%s', (level) => {
+  it('takes a card that joins two of its runs, rather than give it to a player with no chips', async () => {
+    const agent = await loadAgent(level);
+    const position = (card: number) => ({
+      card,
+      tokens: 1,
+      player: 0,
+      hands: [[card - 1, card + 1], [4], [3]],
+      chips: [16, 0, 16],
+    });
+    expect([12, 19, 26, 33].map((card) => agent.act(position(card)))).toEqual(Array(4).fill('take'));
+  });
+
+  it('leaves a bare high card', async () => {
+    const position = { card: 33, tokens: 0, player: 0, hands: [[], [], []], chips: [11, 11, 11] };
+    expect((await loadAgent(level)).act(position)).toBe('pass');
+  });
+
+  it('does not throw points away on the last card of a lost game', async () => {
+    const { policy } = await loadPolicyAgent(level);
+    const random = new Random(1);
+    const thrown = Array.from({ length: 200 }, (_, seed) => {
+      const game = Game.deal({ players: 3 + (seed % 5), seed });
+      let isCostly = false;
+      for (; !game.over; game.move(decide(policy, game.table, random)))
+        isCostly = !game.table.forced && game.table.price() >= 10;
+      return isCostly && game.table.winShare(game.player) === 0;
+    });
+    expect(thrown.filter(Boolean).length).toBeLessThanOrEqual(2);
+  });
+
+  it('plays house rules, and warns far from those of its training', async () => {
+    const agent = await loadPolicyAgent(level);
+    const warningsUnder = (rules: object) => agent.decide(Game.deal({ rules, seed: 1 }).position()).warnings;
+    expect(warningsUnder({ chips: 12, removed: 8 })).toBeUndefined();
+    expect(warningsUnder({ chips: 40 })).toEqual([expect.stringContaining('7 to 15 chips, not 40')]);
   });
 });

@@ -79,7 +79,7 @@ describe('a config', () => {
     await expect(gatherConfig({ preset: 'quik' }, {})).rejects.toThrow('Did you mean "quick"?');
   });
 
-  it.each(readdirSync(packageFile('models', 'recipes')))(
+  it.each(readdirSync(packageFile('models', 'recipes')).filter((file) => file.endsWith('.yaml')))(
     'in the recipe %s is valid, and plays the standard game',
     async (file) => {
       const { players, rules } = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
