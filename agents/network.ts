@@ -10,7 +10,7 @@ import { Network } from '../models/network.js';
 import { rulesCheck } from '../models/tables.js';
 
 /** Each seat's win share if the mover takes, by a model's estimates: the mean over the next card. */
-export function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
+function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
   const taken = table.clone();
   taken.take();
   if (taken.over) return Array.from({ length: table.players }, (_, seat) => taken.winShare(seat));

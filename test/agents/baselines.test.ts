@@ -24,7 +24,7 @@ describe('threshold:N', () => {
 
 it('says what to do with a file that is no module', async () => {
   await expect(loadAgent(packageFile('examples', 'http_bot.py'))).rejects.toThrow(
-    'another language over HTTP',
+    'another language by its command',
   );
 });
 

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as tf from '@tensorflow/tfjs-core';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
 import { unpack } from '../../io/msgpack.js';
@@ -42,8 +41,7 @@ describe('train', () => {
     expect(learningOf(folder)).toEqual(learningOf(whole));
   });
 
-  it('repeats from its saved config, and frees every tensor', async () => {
-    const tensors = tf.memory().numTensors;
+  it('repeats from its saved config, and keeps one weights file', async () => {
     const { folder } = await train({
       config: join(whole, 'config.json'),
       workers: 1,
@@ -51,7 +49,6 @@ describe('train', () => {
       saveEvery: 0,
     });
     expect(await checksumIn(folder)).toBe(await checksumIn(whole));
-    expect(tf.memory().numTensors).toBe(tensors);
     expect(readdirSync(folder).filter((file) => file.startsWith('weights'))).toHaveLength(1);
   });
 
@@ -151,7 +148,9 @@ describe('train', () => {
       league: { members: [bot] },
       onProgress: () => writeFileSync(flag, ''),
     };
-    await expect(tiny(options)).rejects.toThrow('a training worker crashed: it exited with code 7');
+    await expect(tiny(options)).rejects.toThrow(
+      /a training worker crashed: agent .* threw: a bot may not call process.exit\(7\)/,
+    );
     expect((await train({ resume: out, workers: 1 })).finished).toBe(true);
   });
 

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { splitCommand } from '../../agents/external/process-agent.js';
+import { loadAgent as loadPortableAgent } from '../../agents/load.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
 import { unpackOpponents } from '../../training/experiments/queue/job.js';
-import { POSITION, serve } from '../serve/fixtures.js';
-import { loadAgent as loadPortableAgent } from '../../agents/load.js';
 import { botFile, program, shownPosition } from '../arena/bots.js';
 import { scratch } from '../cli.js';
+import { POSITION, serve } from '../serve/fixtures.js';
 
 const options = { against: ['random'], deals: 10 };
 

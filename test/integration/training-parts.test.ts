@@ -7,7 +7,7 @@ import { Random } from '../../env/random.js';
 import { loadModel } from '../../models/files/load.js';
 import { train } from '../../training/train.js';
 import { runCli, scratch } from '../cli.js';
-import { checksumIn, stopAfter, tiny } from './tiny.js';
+import { checksumIn, stopAfter, tiny } from '../training/tiny.js';
 
 function moduleOf(source: string) {
   const file = join(scratch(), 'part.mjs');
