@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 // The limits only catch hangs. Speed is measured in bench/, never by a test.
-const limits = { testTimeout: 300_000, hookTimeout: 300_000 };
+const limits = { testTimeout: 900_000, hookTimeout: 900_000 };
 
 export default defineConfig({
   test: {

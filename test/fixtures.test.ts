@@ -61,3 +61,23 @@ describe('a config of format version 1', () => {
     );
   });
 });
+
+describe('a run of format version 2', () => {
+  const run = packageFile('test', 'fixtures', 'run-v2');
+
+  it('opens whole, in the middle of its second best response', async () => {
+    const { state } = await readCheckpoint(run);
+    expect(state).toMatchObject({ teacher: { name: 'threshold:5' }, response: { iteration: 2 } });
+    expect([state.responses.length, state.population.length]).toEqual([1, 32]);
+    expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
+  });
+
+  it('resumes to the weights that its release gives', async () => {
+    const resume = scratch();
+    cpSync(run, resume, { recursive: true });
+    await train({ resume, workers: 1 });
+    expect((await loadModel(resume)).metadata.checksum).toBe(
+      'sha256:d9598c6772b4cfbfdcc2187c78df1daf261c705c8bd1b73771c22b23674f3a68',
+    );
+  });
+});

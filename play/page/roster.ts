@@ -18,7 +18,7 @@ export const rosterSchema = z.object({
 /** The agents on offer. */
 export type Roster = z.output<typeof rosterSchema>;
 
-const DESCRIPTIONS: Record<(typeof LEVELS)[number] | 'beginner' | 'random' | 'advice' | 'mcts', string> = {
+const DESCRIPTIONS: Record<(typeof LEVELS)[number] | 'random' | 'advice' | 'mcts', string> = {
   beginner: 'has just learnt the rules, and is the one to start with.',
   easy: 'plays sensibly, but often misjudges what a card is worth.',
   medium: 'plays a sound game, with a slip now and then.',

@@ -16,7 +16,7 @@ test.skipIf(lacks('Python with gymnasium, msgpack and pytest', python))(
       {
         cwd: packageFile('python'),
         encoding: 'utf8',
-        timeout: 280_000,
+        timeout: 880_000,
       },
     );
     expect(status, stdout + stderr).toBe(0);

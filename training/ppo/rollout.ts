@@ -1,13 +1,7 @@
 import type { Policy } from '../../env/agent.js';
 import type { Encoder } from '../../env/encoders/encoder.js';
 import { createEncoder } from '../../env/encoders/index.js';
-import {
-  type BatchListener,
-  type Episode,
-  EpisodeBatch,
-  type EpisodeState,
-  type Matchmaker,
-} from '../../env/episode.js';
+import { Episode, type EpisodeState, type Matchmaker } from '../../env/episode.js';
 import { type RewardFunction, RewardTracker } from '../../env/gym/reward-tracker.js';
 import { Random, type RandomState } from '../../env/random.js';
 import {
@@ -44,9 +38,9 @@ export interface RolloutTotals extends Variances {
 }
 
 /** One shard's games, and the samples of their latest stretch. Only the learner's choices become samples. */
-export class Rollout implements BatchListener {
+export class Rollout {
   private readonly config: TrainConfig;
-  private readonly batch: EpisodeBatch;
+  private readonly episodes: readonly Episode[];
   private readonly encoder: Encoder;
   private readonly random: Random;
   private readonly seats: number;
@@ -96,14 +90,14 @@ export class Rollout implements BatchListener {
     this.trackers =
       typeof reward === 'string' ? [] : Array.from({ length: games }, () => new RewardTracker(reward));
     this.random = new Random(config.seed, 'actions', shard);
-    this.batch = new EpisodeBatch(games, parts.matchmaker, this);
+    this.episodes = Array.from({ length: games }, () => new Episode(parts.matchmaker));
     if (state) {
       this.random.restore(state.random);
-      this.batch.episodes.forEach((episode, index) => episode.restore(state.episodes[index]));
+      this.episodes.forEach((episode, index) => episode.restore(state.episodes[index]));
     } else {
       // Negative indices keep these deals apart from all that evaluation can draw.
-      this.batch.episodes.forEach((episode, index) => episode.seed(config.seed, -1 - shard * games - index));
-      this.batch.start();
+      this.episodes.forEach((episode, index) => episode.seed(config.seed, -1 - shard * games - index));
+      for (const episode of this.episodes) episode.start();
       this.takeSteps();
     }
   }
@@ -118,11 +112,11 @@ export class Rollout implements BatchListener {
     this.finished = 0;
     this.trace.rewards.fill(0);
     this.turnTo(0);
-    this.batch.observe();
+    this.episodes.forEach((episode, index) => this.observe(index, episode));
     await this.decide(network, pause);
     while (this.time < this.trace.horizon) {
       this.turnTo(this.time + 1);
-      this.batch.step(this.actions);
+      this.step();
       await this.decide(network, pause);
     }
     lambdaReturns(this.trace, this.config.ppo.lambda, this.returns);
@@ -152,16 +146,27 @@ export class Rollout implements BatchListener {
   }
 
   save(): RolloutState {
-    return { random: this.random.save(), episodes: this.batch.episodes.map((episode) => episode.save()) };
+    return { random: this.random.save(), episodes: this.episodes.map((episode) => episode.save()) };
   }
 
-  observe(index: number, { game }: Episode): void {
+  /** Plays the chosen move in every game. One that ends is dealt again in the same step. */
+  private step(): void {
+    for (let index = 0; index < this.episodes.length; index++) {
+      const episode = this.episodes[index];
+      episode.step(this.actions[index] === 1);
+      this.noteRewards(index, episode);
+      if (episode.game.over) episode.start();
+      this.observe(index, episode);
+    }
+  }
+
+  private observe(index: number, { game }: Episode): void {
     const { table } = game;
     const row = this.time * this.trace.games + index;
     this.encoder.write(table, table.player, this.observations, row * this.encoder.features.length);
   }
 
-  stepped(index: number, { game }: Episode): void {
+  private noteRewards(index: number, { game }: Episode): void {
     const { table } = game;
     const { games, width, ended, rewards } = this.trace;
     const row = (this.time - 1) * games + index;
@@ -191,7 +196,7 @@ export class Rollout implements BatchListener {
 
   private takeSteps(): number {
     let steps = 0;
-    for (const episode of this.batch.episodes) {
+    for (const episode of this.episodes) {
       steps += episode.steps;
       episode.steps = 0;
     }
@@ -212,7 +217,7 @@ export class Rollout implements BatchListener {
   private note(index: number, outputs: Float32Array, from: number): void {
     const { seats, shares, labels } = this;
     const { games, horizon, width, values } = this.trace;
-    const { game, matchup } = this.batch.episodes[index];
+    const { game, matchup } = this.episodes[index];
     const { players, player } = game.table;
     const row = this.time * games + index;
     let selfPlay = 1;
