@@ -57,6 +57,6 @@ export const TIPS: readonly Tip[] = [
 export const RULE_OF_THUMB = new PolicyAgent('the rule of thumb', {
   takeChance(table) {
     if (table.price() <= 0 && comesBack(table, UNWANTED)) return 0;
-    return +(4 * table.tokens >= table.addedPoints(table.player));
+    return +(3 * table.tokens >= table.addedPoints(table.player));
   },
 });

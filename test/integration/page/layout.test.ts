@@ -99,7 +99,9 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
   );
 
   // Firefox cannot be told to prefer a dark scheme.
-  it.skipIf(name === 'Firefox')("follows the system's theme until one is chosen", async () => {
+  if (name === 'Firefox') return;
+
+  it("follows the system's theme until one is chosen", async () => {
     const page = await visit('#seed=1&vs=advice&vs=advice', { colorScheme: 'dark' });
     const isDark = () =>
       page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);
