@@ -17,14 +17,16 @@ export function tokensChart(points: readonly Wanted[]): string {
     width: 640,
     height: 360,
     marginTop: 30,
-    marginRight: 70,
     marginBottom: 40,
     ariaLabel: 'Tokens for which the champion takes each card, by table size',
     x: { label: 'card' },
     y: { label: 'tokens wanted', grid: true, zero: true },
     marks: [
       Plot.line(points, { ...line, stroke: label }),
-      Plot.text(points, Plot.selectLast({ ...line, text: label, fill: label, textAnchor: 'start', dx: 6 })),
+      // A legend, since the lines end too close together for a label at each.
+      ...[...new Set(points.map(label))].map((text, row) =>
+        Plot.text([text], { frameAnchor: 'top-left', fill: () => text, dx: 16, dy: 16 * row }),
+      ),
     ],
   });
   chart.setAttribute('xmlns', 'http://www.w3.org/2000/svg');

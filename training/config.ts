@@ -45,9 +45,9 @@ const memberSchema = z.preprocess(
 
 const leagueSchema = z.strictObject({
   selfPlay: weight.default(0.4),
-  scripted: weight.default(0.35),
+  scripted: weight.default(0.45),
   evolved: weight.default(0),
-  snapshots: weight.default(0.25),
+  snapshots: weight.default(0.15),
   responses: weight.default(0),
   rounds: count(0, 64).default(0),
   responseSteps: count(1, 1e12).default(20_000_000),
