@@ -11,5 +11,5 @@ variants:
     encoder: planes
 seeds: [1, 2, 3]
 evaluation:
-  against: ['threshold:0', 'threshold:5', 'threshold:10', advice, champion]
+  against: ['threshold:0', 'threshold:5', 'threshold:10', advice, champion-1]
   deals: 2000
