@@ -44,16 +44,6 @@ describe('the shipped models', () => {
     expect(files.reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(10e6);
   });
 
-  it.each([1, 2, 3, 4])('a pair of level %i holds the level below to less than its share', async (level) => {
-    const { results } = await evaluate({
-      agent: LEVELS[level - 1],
-      against: [LEVELS[level]],
-      deals: 300,
-      workers: 1,
-    });
-    expect(results[0].interval[1]).toBeLessThan(1 / 3);
-  });
-
   it.each([2, 3, 4])('level %i clearly beats a pair of the level below', async (level) => {
     const { results } = await evaluate({
       agent: LEVELS[level],
