@@ -1,4 +1,5 @@
 // The defaults of a config belong to its format version, so that a stored config always trains the same weights.
+import { isRecord } from '../input/normalize.js';
 
 /** Every setting that version 1 had, at its default. */
 const VERSION_1 = {
@@ -49,15 +50,11 @@ const NEUTRAL = {
 
 type Group = Record<string, unknown>;
 
-function isGroup(value: unknown): value is Group {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function hasAll(settings: unknown, defaults: Group): boolean {
   return (
-    isGroup(settings) &&
+    isRecord(settings) &&
     Object.entries(defaults).every(([key, value]) =>
-      isGroup(value) ? hasAll(settings[key], value) : key in settings,
+      isRecord(value) ? hasAll(settings[key], value) : key in settings,
     )
   );
 }
@@ -66,19 +63,19 @@ function fill(settings: Group, defaults: Group): Group {
   const filled = { ...settings };
   for (const [key, value] of Object.entries(defaults)) {
     const given = (filled[key] ??= value);
-    if (isGroup(given) && isGroup(value)) filled[key] = fill(given, value);
+    if (isRecord(given) && isRecord(value)) filled[key] = fill(given, value);
   }
   return filled;
 }
 
 /** Whether settings ask for version 1, or are a `config.json` of it, which lists every setting but no version. */
 export function isVersion1(settings: unknown): boolean {
-  return isGroup(settings) && (settings.formatVersion ?? (hasAll(settings, VERSION_1) ? 1 : 2)) === 1;
+  return isRecord(settings) && (settings.formatVersion ?? (hasAll(settings, VERSION_1) ? 1 : 2)) === 1;
 }
 
 /** Settings of version 1 with its defaults filled in. Any others come back as they are. */
 export function withVersionDefaults<Settings>(settings: Settings): Settings | Group {
-  return isGroup(settings) && isVersion1(settings) ? fill(fill(settings, VERSION_1), NEUTRAL) : settings;
+  return isRecord(settings) && isVersion1(settings) ? fill(fill(settings, VERSION_1), NEUTRAL) : settings;
 }
 
 /** An agent's name as a config means it. In version 1, `champion` is the champion of that release. */
