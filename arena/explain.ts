@@ -3,14 +3,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { judge } from '../agents/advice/judge.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
-import { loadPolicyAgent } from '../agents/external/load.js';
+import { loadPolicyAgent, strongestAgent } from '../agents/external/load.js';
 import { type Action, actionOf } from '../env/action.js';
 import { type Agent, decide, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
 import type { Table } from '../env/table.js';
-import { isInputError } from '../input/errors.js';
 import { type Match, MatchGame, seatsHeld } from './match.js';
 import type { GameRecord } from './records/format.js';
 import { type Interval, meanInterval } from './statistics.js';
@@ -94,16 +93,9 @@ export class Explainer {
     private readonly deals: number,
   ) {}
 
-  /** The adviser is the champion, or `advice` under rules that the champion cannot play. */
   static async start(matches: readonly Match[], agents: Explainer['agents']): Promise<Explainer> {
     const [{ rules }] = matches;
-    let adviser = await loadPolicyAgent('champion');
-    try {
-      adviser.policy.checkRules?.(rules);
-    } catch (error) {
-      if (!isInputError(error)) throw error;
-      adviser = await loadPolicyAgent('advice');
-    }
+    const adviser = await loadPolicyAgent(await strongestAgent(rules));
     return new Explainer(adviser, agents, Math.ceil(GAMES / matches.length / rules.players));
   }
 

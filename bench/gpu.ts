@@ -1,9 +1,8 @@
 // Training on the GPU beside training on every core, with the default league. It needs the package webgpu.
 // The arguments are numbers of games, each of which gets a row.
 import { availableCores } from '../io/cores.js';
-import { resolveConfig, type TrainConfig } from '../training/config.js';
+import { resolveConfig, SNAPSHOTS, type TrainConfig } from '../training/config.js';
 import { adapterName, findAdapter } from '../training/gpu/adapter.js';
-import { SNAPSHOTS } from '../training/league/league.js';
 import type { Phases } from '../training/ppo/learner.js';
 import { Trainer } from '../training/ppo/trainer.js';
 import { initialState } from '../training/state.js';

@@ -15,7 +15,7 @@ import { sizesOf, type TrainerState } from '../training/state.js';
  * and gives its steps. Only the league's frozen networks still run on the kernels, which favours the baseline.
  */
 export function plainLoop(state: TrainerState): () => Promise<number> {
-  const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1 } };
+  const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1, thinning: 1 } };
   const { games, horizon, minibatches } = config.ppo;
   const schedule = scheduleAt(config, state.steps);
   const sizes = sizesOf(state);
@@ -23,7 +23,7 @@ export function plainLoop(state: TrainerState): () => Promise<number> {
   const optimizer = tf.train.adam(schedule.learningRate);
   const league = new League(state, []);
   const rollout = new Rollout({ ...state, config }, { reward: 'win', matchmaker: league }, 0);
-  const settings = lossSettings(state, schedule);
+  const settings = lossSettings({ ...state, config }, schedule);
 
   const network: Forward = {
     capacity: games,

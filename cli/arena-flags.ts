@@ -99,10 +99,9 @@ export async function withArenaOptions<Result>(
     hiddenChips,
   };
   if (!process.stderr.isTTY) return play(options);
-  const { SingleBar } = await import('cli-progress');
+  const { progressBar } = await import('./progress-bar.js');
   const format = '{bar} {value} of {total} games, {eta_formatted} left';
-  // With `linewrap`, the bar changes no terminal setting that Ctrl-C would leave behind.
-  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, etaBuffer: 200 });
+  const bar = progressBar({ format, clearOnComplete: true, etaBuffer: 200 });
   const onProgress = (played: number, games: number): void =>
     bar.isActive ? bar.update(played) : bar.start(games, played);
   return play({ ...options, onProgress }).finally(() => bar.stop());

@@ -1,10 +1,11 @@
-import { SingleBar } from 'cli-progress';
+import type { SingleBar } from 'cli-progress';
 import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
 import { parseAddress } from '../training/experiments/queue/address.js';
 import { describeLead, meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';
 import { percent, percentRange, plain, printTable, shellWord } from './print.js';
+import { progressBar } from './progress-bar.js';
 import { ownCommand } from './watch-training.js';
 
 function describe({ variant, seed, results, error }: SweepRun): string {
@@ -41,14 +42,7 @@ export function watchSweep(
   queue: string | undefined,
   run: (controls: SweepListeners & { signal: AbortSignal }) => Promise<SweepResult>,
 ): Promise<SweepResult> {
-  const format = '{bar} {percentage}% | {run}';
-  const bar = new SingleBar({
-    format,
-    barsize: 16,
-    clearOnComplete: true,
-    linewrap: true,
-    gracefulExit: false,
-  });
+  const bar = progressBar({ format: '{bar} {percentage}% | {run}', barsize: 16, clearOnComplete: true });
   return untilInterrupted((signal) => run({ signal, ...listenersOf(queue, bar) })).finally(() => bar.stop());
 }
 

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { SingleBar } from 'cli-progress';
 import { compact } from '../input/count.js';
 import { availableCores } from '../io/cores.js';
 import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { percent, plain, shellWord } from './print.js';
+import { progressBar } from './progress-bar.js';
 
 /** This program, as the user would type it again. */
 export function ownCommand(): string {
@@ -17,14 +17,12 @@ export function ownCommand(): string {
 export async function watchTraining<Run extends TrainResult>(
   run: (controls: RunControls) => Promise<Run>,
 ): Promise<Run> {
-  const bar = new SingleBar({
+  const bar = progressBar({
     format: '{bar} {percentage}% | {speed} steps/s | {eta_formatted} left | {strength}',
     barsize: 16,
     etaBuffer: 100,
     noTTYOutput: true,
     notTTYSchedule: 5000,
-    linewrap: true,
-    gracefulExit: false,
   });
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
     console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);

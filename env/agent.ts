@@ -199,21 +199,13 @@ export function policyOf(agent: Agent): Policy {
   };
 }
 
-/**
- * `policy` when it is shown neither the history nor its rivals' chips. It takes their chips to be shared evenly,
- * just as it would if it were given a position with `null` for them.
- */
+/** `policy` when it is shown neither the history nor its rivals' chips, which it takes to be shared evenly. */
 export function withHiddenChips(policy: Policy): Policy {
   let view: Table | undefined;
   return {
     takeChance(table, random) {
       view = view?.copyFrom(table) ?? table.clone();
-      view.hasHistory = false;
-      const { players, player, rules, tokens, chips } = table;
-      const hidden = players * rules.chips - chips[player] - tokens;
-      for (let turn = 1; turn < players; turn++)
-        view.chips[table.seatAfter(player, turn)] = Math.ceil((hidden - turn + 1) / (players - 1));
-      return policy.takeChance(view, random);
+      return policy.takeChance(view.hideChips(table.player), random);
     },
   };
 }

@@ -173,6 +173,16 @@ export class Table {
     return this;
   }
 
+  /** Forgets the history, and shares the rivals' chips evenly, as a position with `null` for them is read. */
+  hideChips(viewer: number): this {
+    const { players, chips } = this;
+    const hidden = players * this.rules.chips - chips[viewer] - this.tokens;
+    for (let turn = 1; turn < players; turn++)
+      chips[this.seatAfter(viewer, turn)] = Math.ceil((hidden - turn + 1) / (players - 1));
+    this.hasHistory = false;
+    return this;
+  }
+
   clone(): Table {
     return new Table(this.rules).copyFrom(this);
   }

@@ -1,11 +1,17 @@
 import { type Analysis, analyze } from '../agents/advice/analysis.js';
-import { closeAgent, loadLocalAgent, resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
+import {
+  closeAgent,
+  loadLocalAgent,
+  resolveAgent,
+  startIsolatedAgent,
+  strongestAgent,
+} from '../agents/external/load.js';
 import { DEFAULT_TIMEOUT } from '../agents/external/outside.js';
 import { type Agent, type AsyncAgent, PolicyAgent } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { freshSeed, Random } from '../env/random.js';
 import { MAX_PLAYERS, MIN_PLAYERS, playersSchema, type Rules, type RulesChoice } from '../env/rules.js';
-import { InputError, isInputError } from '../input/errors.js';
+import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Move, Session } from './session.js';
 
@@ -35,16 +41,10 @@ function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
   if (agent instanceof PolicyAgent) agent.policy.checkRules?.(rules);
 }
 
-/** By default the champion, or `advice` under rules that the champion cannot play. */
 export async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
-  const coach = await loadLocalAgent(name ?? 'champion');
-  try {
-    checkPlays(coach, rules);
-    return coach;
-  } catch (error) {
-    if (name !== undefined || !isInputError(error)) throw error;
-    return loadLocalAgent('advice');
-  }
+  const coach = await loadLocalAgent(name ?? (await strongestAgent(rules)));
+  checkPlays(coach, rules);
+  return coach;
 }
 
 /** A session that needs no server: it loads its opponents and its coach itself. */

@@ -64,6 +64,7 @@ const ppoSchema = z.strictObject({
   horizon: count(1, 1024).default(32),
   minibatches: count(1, 1024).default(16),
   epochs: count(1, 100).default(1),
+  thinning: count(1, 64).default(4),
   shards: count(1, 256).default(8),
   optimizer: z.enum(['adam', 'muon']).default('muon'),
   learningRate: z.number().positive().default(0.012),
@@ -109,6 +110,9 @@ export const configSchema = z.strictObject({
 export type TrainSettings = z.input<typeof configSchema>;
 /** The settings of a training run, with every default filled in. */
 export type TrainConfig = z.output<typeof configSchema>;
+
+/** How many frozen copies of the learner a run takes, at even intervals. */
+export const SNAPSHOTS = 8;
 
 const MAX_SAMPLES = 2 ** 20;
 

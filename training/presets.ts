@@ -58,7 +58,7 @@ export async function startingSettings(start: string): Promise<TrainSettings> {
   return {
     // Only the user may name a custom encoder's file.
     ...(!custom && { encoder: name }),
-    hiddenChips,
+    hiddenChips: Boolean(hiddenChips),
     hidden: sizes.slice(1, -1),
     shaping: 0,
     ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005, lambda: 0.95 },

@@ -13,7 +13,7 @@ import { outputCount, TAKE_LOGIT } from '../models/heads.js';
 import { FLOAT } from '../models/kernels.js';
 import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
-import { sitsAt, tableSizesOf, tablesOf, type TrainConfig } from './config.js';
+import { sitsAt, SNAPSHOTS, tableSizesOf, tablesOf, type TrainConfig } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
 import { resolveReward } from './ppo/reward.js';
 import type { RolloutState } from './ppo/rollout.js';
@@ -116,7 +116,7 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
   const { metadata, sizes, weights } = await loadModel(modelFolder(agentOfVersion(config, start)));
-  const { hiddenChips: _, ...own } = metadata.encoder;
+  const { hiddenChips: wereHidden, ...own } = metadata.encoder;
   const name = typeof choice === 'string' ? choice : choice.name;
   const widths = sizes.slice(1, -1);
   try {
@@ -127,7 +127,9 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
       throw new InputError(
         `its hidden layers are [${widths.join(', ')}], but the config's are [${hidden.join(', ')}]`,
       );
-    return { encoder: encoderSpecFor(own, tablesOf(config), hiddenChips), weights };
+    // A model that has seen chips would be lost among zeros, so it is shown a guess at them instead.
+    const shown: EncoderSpec = hiddenChips ? { ...own, hiddenChips: wereHidden || 'even' } : own;
+    return { encoder: encoderSpecFor(shown, tablesOf(config)), weights };
   } catch (error) {
     throw isInputError(error) ? new InputError(`cannot start from ${start}: ${error.message}`) : error;
   }
@@ -138,7 +140,7 @@ function checkMemory(design: Design): void {
   const { hidden, ppo, league } = design.config;
   const sizes = sizesOf(design);
   // A gradient for each shard; the optimizer's arrays and a thread's; and each frozen network, with a save's copy.
-  const copies = ppo.shards + 14 + 3 * (league.rounds + (league.snapshots > 0 ? 8 : 0));
+  const copies = ppo.shards + 14 + 3 * (league.rounds + (league.snapshots > 0 ? SNAPSHOTS : 0));
   const weights = FLOAT * weightCount(sizes) * copies;
   const samples = FLOAT * ppo.games * ppo.horizon * (sizes[0] + 8 * design.encoder.seats + 6);
   // A container's limit is 0 where there is none, or on some systems absurdly high.

@@ -45,7 +45,7 @@ const NEUTRAL = {
   formatVersion: 1,
   finalShaping: 0,
   league: { evolved: 0, responses: 0, rounds: 0, outnumber: 0 },
-  ppo: { optimizer: 'adam' },
+  ppo: { optimizer: 'adam', thinning: 1 },
 };
 
 type Group = Record<string, unknown>;

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Agent, AsyncAgent, BuiltInAgent, ClosableAgent, PolicyAgent } from '../../env/agent.js';
 import { freshSeed } from '../../env/random.js';
-import { InputError, quote } from '../../input/errors.js';
+import type { Rules } from '../../env/rules.js';
+import { InputError, isInputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
@@ -107,6 +108,18 @@ export async function loadLocalAgent(name: string): Promise<Agent> {
 /** A bot, a shipped opponent or a model's folder, with its policy. */
 export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
   return buildAgent(await resolveBuiltIn(name, modelInFolder));
+}
+
+/** The name of the strongest shipped agent that can play under `rules`. */
+export async function strongestAgent(rules: Rules): Promise<'champion' | 'advice'> {
+  const { policy } = await loadPolicyAgent('champion');
+  try {
+    policy.checkRules?.(rules);
+    return 'champion';
+  } catch (error) {
+    if (isInputError(error)) return 'advice';
+    throw error;
+  }
 }
 
 /** An agent that plays a model: from its folder, from its files in memory, or from a URL. */

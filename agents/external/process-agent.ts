@@ -6,7 +6,7 @@ import { InputError, messageOf, quote } from '../../input/errors.js';
 import { packageFile } from '../../io/package-files.js';
 import type { ModuleSpec, ProgramSpec } from '../spec.js';
 import { LineProcess, ProcessFailure } from './line-process.js';
-import { cannotLoad } from './module.js';
+import { cannotLoad } from '../../io/user-module.js';
 import { botSeed, DEFAULT_TIMEOUT, OutsideAgent, type OutsideOptions } from './outside.js';
 
 /** What the host of a file is sent for each move. */
@@ -54,7 +54,7 @@ async function startHost({ path }: ModuleSpec, { timeout }: OutsideOptions): Pro
     return host;
   } catch (error) {
     await host.close();
-    throw error instanceof ProcessFailure ? cannotLoad(path, `it ${error.message}`) : error;
+    throw error instanceof ProcessFailure ? cannotLoad('bot', path, `it ${error.message}`) : error;
   }
 }
 

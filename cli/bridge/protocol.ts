@@ -4,7 +4,8 @@ import { MAX_PLAYERS } from '../../env/rules.js';
 import { InputError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { unpack } from '../../io/msgpack.js';
-import { isEncoderFile, loadEncoder } from '../../models/files/encoders.js';
+import { isModuleFile } from '../../io/user-module.js';
+import { loadEncoder } from '../../models/files/encoders.js';
 import { openEnv, type WireEnv } from './environments.js';
 import { Framer, readFrames } from './frames.js';
 import {
@@ -63,7 +64,7 @@ function readRequest(body: Uint8Array): Request {
 /** A client names its own encoder by its file. */
 async function withEncoder(given: Record<string, unknown>): Promise<Record<string, unknown>> {
   const { observation } = given;
-  if (typeof observation !== 'string' || !isEncoderFile(observation)) return given;
+  if (typeof observation !== 'string' || !isModuleFile(observation)) return given;
   return { ...given, observation: await loadEncoder(observation) };
 }
 

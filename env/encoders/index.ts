@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { cardSchema, playersSchema, type Rules } from '../rules.js';
+import type { Table } from '../table.js';
 import { type CustomEncoder, customEncoder, customEncoderSchema, fingerprintOf } from './custom.js';
 import { derivedEncoder } from './derived.js';
 import { type Encoder, ENCODER_NAMES, type EncoderName, type EncoderShape } from './encoder.js';
@@ -29,7 +30,8 @@ export const encoderSpecSchema = z.object({
   seats: playersSchema,
   minCard: cardSchema,
   maxCard: cardSchema,
-  hiddenChips: z.boolean().optional(),
+  /** True sets the secret features to 0. `even` works them out as if the rivals' chips were shared evenly. */
+  hiddenChips: z.union([z.boolean(), z.literal('even')]).optional(),
   custom: z.object({ base: z.enum(ENCODER_NAMES).optional(), fingerprint: z.string() }).optional(),
 });
 
@@ -96,7 +98,7 @@ export function encoderSpecFor(
     return { name: choice, version: VERSIONS[choice].length, ...shape, ...hidden };
   if (!isCustom(choice)) {
     checkRoom(choice, shape);
-    return { ...choice, ...hidden };
+    return { ...choice, ...(!choice.hiddenChips && hidden) };
   }
   useEncoder(choice);
   const { name, base } = choice;
@@ -144,7 +146,19 @@ function findCustom({ name, seats, custom }: EncoderSpec): CustomEncoder {
   );
 }
 
+function withEvenChips(encoder: Encoder): Encoder {
+  let view: Table | undefined;
+  return {
+    features: encoder.features,
+    write(table, viewer, out, offset) {
+      view = view?.copyFrom(table) ?? table.clone();
+      encoder.write(view.hideChips(viewer), viewer, out, offset);
+    },
+  };
+}
+
 export function createEncoder(spec: EncoderSpec): Encoder {
+  if (spec.hiddenChips === 'even') return withEvenChips(createEncoder({ ...spec, hiddenChips: false }));
   if (!spec.custom) return builtInEncoder(spec.name, spec);
   const { base } = spec.custom;
   return customEncoder(findCustom(spec), base && builtInEncoder(base, spec), spec.hiddenChips ?? false);

@@ -44,6 +44,7 @@ ppo:
   games: 2048
   horizon: 64
   minibatches: 8
+  thinning: 1
   shards: 16
   optimizer: muon
   learningRate: 4e-3

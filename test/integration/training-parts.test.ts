@@ -90,6 +90,21 @@ describe("a run with the user's parts", () => {
     expect(new Set(await answers(false)).size).toBe(2);
   });
 
+  it('starts, when it hides the chips from a model, as that model plays without them', async () => {
+    const { folder } = await train({
+      start: 'champion',
+      hiddenChips: true,
+      workers: 1,
+      out: scratch(),
+      signal: AbortSignal.abort(),
+    });
+    const [tuned, champion] = await Promise.all([loadPolicyAgent(folder), loadPolicyAgent('champion')]);
+    const position = { card: 26, tokens: 6, player: 0, hands: [[22], [17], []] };
+    const expected = champion.decide({ ...position, chips: [10, null, null] }).probabilities;
+    expect(tuned.decide({ ...position, chips: [10, 16, 1] }).probabilities).toEqual(expected);
+    expect(champion.decide({ ...position, chips: [10, 16, 1] }).probabilities).not.toEqual(expected);
+  });
+
   it('takes its shape from the model that it starts from', async () => {
     const start = (await tiny({ steps: 1000, encoder: 'combined' })).folder;
     const { config, folder } = await train({

@@ -7,7 +7,7 @@ import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
-import { lossGradient } from '../../training/ppo/loss.js';
+import { lossGradient, OLD_PROB, sampleWidth, SURE } from '../../training/ppo/loss.js';
 import { Rollout } from '../../training/ppo/rollout.js';
 import { initialState, sizesOf } from '../../training/state.js';
 
@@ -32,8 +32,17 @@ describe('the fast gradient', () => {
       const weights = state.weights.map((weight) => weight + random.between(-0.3, 0.3));
       network.setWeights(weights);
 
-      const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0.3 };
+      const settings = {
+        seats: 5,
+        clip: 0.2,
+        entropy: 0.3,
+        valueWeight: 0.7,
+        distillation: 0.3,
+        thinning: 3,
+      };
       const pieces = [5, 40, 63].flatMap((time) => rollout.samplesAt(time, network.capacity));
+      // Some of the moves become sure ones, which count three times.
+      for (const { labels } of pieces) labels[OLD_PROB] = 0.95;
       const sums = new Float32Array(5);
       for (const samples of pieces) {
         network.inputs.set(samples.observations);
@@ -52,4 +61,37 @@ describe('the fast gradient', () => {
       expect(Math.max(...errors)).toBeLessThan(2e-4);
     },
   );
+});
+
+it('a thinned minibatch holds every unsure move, and one in so many of the sure ones', async () => {
+  const config = resolveConfig({
+    start: 'champion',
+    hidden: [128, 128],
+    ppo: { games: 64, shards: 1, thinning: 4 },
+  });
+  const state = await initialState(config);
+  const network = new TrainableNetwork(sizesOf(state), 50);
+  network.setWeights(state.weights);
+  const rollout = new Rollout(state, { reward: 'win', matchmaker: new League(state, []) }, 0);
+  await rollout.collect(network, 0);
+
+  const [inputs, width] = [sizesOf(state)[0], sampleWidth(7)];
+  const rowsOf = ({ rows, observations, labels }) =>
+    Array.from({ length: rows }, (_, row) => ({
+      isSure: labels[row * width + OLD_PROB] >= SURE,
+      text: [
+        ...observations.subarray(row * inputs, (row + 1) * inputs),
+        ...labels.subarray(row * width, (row + 1) * width),
+      ].join(),
+    }));
+  const times = Array.from({ length: 32 }, (_, time) => time);
+  const buffer = { rows: 50, observations: network.inputs, labels: new Float32Array(50 * width) };
+  const all = times.flatMap((time) => rollout.samplesAt(time, 64)).flatMap(rowsOf);
+  const kept = Array.from(rollout.minibatch(times, buffer), rowsOf).flat();
+
+  expect(kept.filter(({ isSure }) => !isSure)).toEqual(all.filter(({ isSure }) => !isSure));
+  expect(all.map(({ text }) => text)).toEqual(expect.arrayContaining(kept.map(({ text }) => text)));
+  const [sure, keptSure] = [all, kept].map((rows) => rows.filter(({ isSure }) => isSure).length);
+  expect(sure).toBeGreaterThan(1000);
+  expect((4 * keptSure) / sure).toBeCloseTo(1, 1);
 });

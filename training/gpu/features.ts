@@ -33,7 +33,7 @@ function slotOf(name: string): number {
 /** The slot of each feature of a built-in encoder. */
 export function slotsOf(spec: EncoderSpec): number[] {
   return createEncoder(spec).features.map(({ name, secret }) =>
-    secret && spec.hiddenChips ? ZERO : slotOf(name),
+    secret && spec.hiddenChips === true ? ZERO : slotOf(name),
   );
 }
 

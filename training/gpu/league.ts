@@ -117,7 +117,7 @@ export class GpuLeague {
     // WGSL has no empty arrays.
     if (networks.length === 0) described.push([0, 0, 0, 0]);
     const head = words([
-      Float32Array.of(mixed, outnumber, noHistory, sampling, bias),
+      Float32Array.of(mixed, outnumber, state.config.hiddenChips ? 1 : noHistory, sampling, bias),
       [teacher?.kind ?? KINDS.LEARNER, teacher?.first ?? 0, 0],
       ...described,
       ...slots,

@@ -35,7 +35,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 type LossKernel = Kernel<
-  'first' | 'rows' | Exclude<keyof LossSettings, 'seats'>,
+  'first' | 'rows' | Exclude<keyof LossSettings, 'seats' | 'thinning'>,
   'times' | 'labels' | 'outputs',
   'gradient' | 'statistics'
 >;

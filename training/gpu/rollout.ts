@@ -38,6 +38,26 @@ var<workgroup> mover: Agent;
 var<private> choices: u32;
 var<private> openRow = -1;
 
+// The first lane's too: the true chips, while a player is shown a guess at them.
+var<private> purses: array<i32, SEATS>;
+
+// As Table.hideChips, in a run that hides them. showChips must follow before the next move.
+fn hideChips() {
+  if (HIDDEN_CHIPS == 0) { return; }
+  let rivals = table.players - 1;
+  var hidden = 0;
+  for (var turn = 1; turn <= rivals; turn++) {
+    purses[turn] = seats[seatAt(turn)].chips;
+    hidden += purses[turn];
+  }
+  for (var turn = 1; turn <= rivals; turn++) { seats[seatAt(turn)].chips = (hidden + rivals - turn) / rivals; }
+}
+
+fn showChips() {
+  if (HIDDEN_CHIPS == 0) { return; }
+  for (var turn = 1; turn < table.players; turn++) { seats[seatAt(turn)].chips = purses[turn]; }
+}
+
 fn margin(seat: i32) -> f32 {
   return ratio(totalScore() - score(seat) * table.players, table.players - 1);
 }
@@ -86,8 +106,10 @@ fn playOn(hasChosen: bool, choice: bool) {
     mustPlay = true;
     takes = true;
     if (isForced()) { continue; }
+    hideChips();
     if (mover.kind == LEARNER || mover.kind == NETWORK) { return; }
     takes = chance(AGENT, botTakeChance(mover));
+    showChips();
     choices++;
   }
 }
@@ -112,7 +134,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     writeView(lane);
     if (!isLearner || teacher.kind == NETWORK) { logit = takeLogit(select(agent.index, teacher.index, isLearner), lane); }
     if (isLearner) { break; }
-    if (lane == 0) { takes = networkTakes(logit + agent.lean); }
+    if (lane == 0) { showChips(); takes = networkTakes(logit + agent.lean); }
     hasChosen = true;
   }
 
@@ -129,7 +151,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
       labels[row][TEACHER_PROB] = botTakeChance(teacher);
     }
     atomicAdd(&totals.steps, choices);
+    showChips();
   }
+  workgroupBarrier();
   storeGame(game, lane);
 }`;
 
@@ -151,7 +175,12 @@ function stepKernel(state: TrainerState, league: GpuLeague): StepKernel {
       totals: 'Totals',
     },
     code: [
-      constants({ WIN_UNITS, POINTS_PER_WIN, EVOLVED: state.population.length }),
+      constants({
+        WIN_UNITS,
+        POINTS_PER_WIN,
+        EVOLVED: state.population.length,
+        HIDDEN_CHIPS: +state.config.hiddenChips,
+      }),
       `fn reward(seat: i32) -> f32 { return ${REWARDS[state.config.reward]}; }`,
       layoutOf(state),
       TABLE,

@@ -5,8 +5,7 @@ import type { EncoderSpec } from '../../env/encoders/index.js';
 import { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import { InputError, quote } from '../../input/errors.js';
-import { sitsAt, tableSizesOf } from '../config.js';
-import { SNAPSHOTS } from '../league/league.js';
+import { sitsAt, SNAPSHOTS, tableSizesOf } from '../config.js';
 import { STYLES_PER_SIZE } from '../league/population.js';
 import { drawTraits, type Traits } from '../league/styles.js';
 import { isOutcomeName } from '../ppo/reward.js';
@@ -99,6 +98,8 @@ export class Roster {
   private enlist(spec: AgentSpec): Pool {
     if (spec.kind === 'model' && !spec.search && !spec.model.metadata.encoder.custom) {
       const { metadata, sizes, weights } = spec.model;
+      if (metadata.encoder.hiddenChips === 'even' && !this.state.config.hiddenChips)
+        throw refusal(`the agent ${quote(spec.name)}, which guesses at chips, in a run that shows them`);
       const first = this.networks.push({ encoder: metadata.encoder, sizes, weights }) - 1;
       return { kind: KINDS.NETWORK, first, count: 1 };
     }

@@ -1,17 +1,14 @@
 import { NetworkPolicy } from '../../agents/network.js';
-import type { Policy } from '../../env/agent.js';
+import { type Policy, withHiddenChips } from '../../env/agent.js';
 import type { Matchmaker, Matchup } from '../../env/episode.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
 import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
-import { sitsAt, tableSizesOf, tablesOf, totalWeight, type TrainConfig } from '../config.js';
+import { sitsAt, SNAPSHOTS, tableSizesOf, tablesOf, totalWeight, type TrainConfig } from '../config.js';
 import { type Design, type LeagueState, modelOf } from '../state.js';
 import { STYLES_PER_SIZE, type Tally, traitsOf, WIN_UNITS } from './population.js';
 import { drawTraits, Style } from './styles.js';
-
-/** How many frozen copies of the learner a run takes, at even intervals. */
-export const SNAPSHOTS = 8;
 
 /** Whether the next snapshot is due, with `taken` of them in the league. */
 export function isSnapshotDue(config: TrainConfig, steps: number, taken: number): boolean {
@@ -39,6 +36,7 @@ export class League implements Matchmaker {
   private readonly snapshots: Policy[] = [];
   private readonly responses: Policy[] = [];
   private readonly styles: Style[] = [];
+  private readonly blinded = new WeakMap<Policy, Policy>();
   private tallies = new Map<Policy | null, { games: number; wins: number }>();
 
   /** `members` are the policies of `config.league.members`. */
@@ -86,7 +84,12 @@ export class League implements Matchmaker {
       if (outnumbers) seats.push(null);
       else seats.push(isMixed ? this.drawOpponent(table, random, round) : seats[1]);
     }
-    return { rules, seats, temperature: +random.chance(sampling), history: !random.chance(noHistory) };
+    return {
+      rules,
+      seats: seats.map((policy) => policy && this.seated(policy)),
+      temperature: +random.chance(sampling),
+      history: !random.chance(noHistory),
+    };
   }
 
   ended({ seats }: Matchup, table: Table): void {
@@ -98,8 +101,16 @@ export class League implements Matchmaker {
 
   /** Starts to count the games that end from now on, and returns the counts, by evolved style, as they grow. */
   startTallies(): Tally[] {
-    this.tallies = new Map(this.styles.map((style) => [style, { games: 0, wins: 0 }]));
+    this.tallies = new Map(this.styles.map((style) => [this.seated(style), { games: 0, wins: 0 }]));
     return [...this.tallies.values()];
+  }
+
+  /** An opponent as it plays in this run. Copies of one stay one object, by which `ended` knows them. */
+  private seated(policy: Policy): Policy {
+    if (!this.design.config.hiddenChips) return policy;
+    const blind = this.blinded.get(policy) ?? withHiddenChips(policy);
+    this.blinded.set(policy, blind);
+    return blind;
   }
 
   /** The learner itself, as null, stands in for a kind of network that the league does not have yet. */

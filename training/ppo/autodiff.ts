@@ -11,6 +11,7 @@ import {
   type Samples,
   SELF_PLAY,
   SHARE_WEIGHT,
+  SURE,
   TARGETS,
   TEACHER_PROB,
   TOOK,
@@ -33,30 +34,33 @@ export function tensorLoss(
   const labels = matrix(samples.labels);
   const advantage = columns(labels, ADVANTAGE);
   const present = tf.cast(tf.less(tf.range(0, seats), columns(labels, PLAYERS)), 'float32');
+  const isSure = tf.cast(tf.greaterEqual(columns(labels, OLD_PROB), SURE), 'float32');
+  const weight = tf.add(tf.mul(isSure, settings.thinning - 1), 1);
+  const sum = (terms: tf.Tensor): tf.Tensor => tf.sum(tf.mul(terms, weight));
 
   const logit = columns(outputs, TAKE_LOGIT);
   const direction = tf.sub(tf.mul(columns(labels, TOOK), 2), 1);
   const ratio = tf.div(tf.sigmoid(tf.mul(logit, direction)), columns(labels, OLD_PROB));
   const bounded = tf.clipByValue(ratio, 1 - clip, 1 + clip);
-  const policyLoss = tf.neg(tf.sum(tf.minimum(tf.mul(ratio, advantage), tf.mul(bounded, advantage))));
-  const entropy = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, tf.sigmoid(logit))));
-  const imitation = tf.sum(tf.sub(tf.softplus(logit), tf.mul(logit, columns(labels, TEACHER_PROB))));
+  const policyLoss = tf.neg(sum(tf.minimum(tf.mul(ratio, advantage), tf.mul(bounded, advantage))));
+  const entropy = sum(tf.sub(tf.softplus(logit), tf.mul(logit, tf.sigmoid(logit))));
+  const imitation = sum(tf.sub(tf.softplus(logit), tf.mul(logit, columns(labels, TEACHER_PROB))));
 
   const error = tf.mul(
     tf.sub(columns(outputs, FIRST_VALUE, seats), columns(labels, TARGETS, seats)),
     present,
   );
-  const valueLoss = tf.mul(tf.sum(tf.square(error)), 0.5);
+  const valueLoss = tf.mul(sum(tf.square(error)), 0.5);
 
   const shareLogits = tf.add(
     columns(outputs, firstShareLogit(seats), seats),
     tf.mul(tf.sub(present, 1), 1e4),
   );
   const shareTargets = tf.mul(columns(labels, TARGETS + seats, seats), columns(labels, SELF_PLAY));
-  const shareLoss = tf.neg(tf.sum(tf.mul(tf.logSoftmax(shareLogits), shareTargets)));
+  const shareLoss = tf.neg(sum(tf.mul(tf.logSoftmax(shareLogits), shareTargets)));
 
-  const kl = tf.sum(tf.sub(tf.sub(ratio, 1), tf.log(tf.maximum(ratio, 1e-12))));
-  const clipped = tf.sum(tf.cast(tf.notEqual(bounded, ratio), 'float32'));
+  const kl = sum(tf.sub(tf.sub(ratio, 1), tf.log(tf.maximum(ratio, 1e-12))));
+  const clipped = sum(tf.cast(tf.notEqual(bounded, ratio), 'float32'));
   const terms = [
     tf.mul(tf.sub(policyLoss, tf.mul(entropy, settings.entropy)), 1 - distillation),
     tf.mul(imitation, distillation),

@@ -1,3 +1,14 @@
+import {
+  FIRST_VALUE,
+  firstShareLogit,
+  outputCount,
+  sigmoid,
+  softmax,
+  TAKE_LOGIT,
+} from '../../models/heads.js';
+import type { Design } from '../state.js';
+import type { Schedule } from './schedule.js';
+
 // What the loss needs to know about a sample, beside its observation: one row of numbers.
 export const TOOK = 0;
 /** The probability that the policy gave the move when it was made. */
@@ -15,23 +26,15 @@ export function sampleWidth(seats: number): number {
   return TARGETS + 2 * seats;
 }
 
+/** A move that had at least this probability teaches the policy little, so `ppo.thinning` leaves most such out. */
+export const SURE = 0.9375;
+
 /** Consecutive samples. */
 export interface Samples {
   readonly rows: number;
   readonly observations: Float32Array;
   readonly labels: Float32Array;
 }
-
-import {
-  FIRST_VALUE,
-  firstShareLogit,
-  outputCount,
-  sigmoid,
-  softmax,
-  TAKE_LOGIT,
-} from '../../models/heads.js';
-import type { Design } from '../state.js';
-import type { Schedule } from './schedule.js';
 
 export interface LossSettings {
   readonly seats: number;
@@ -40,12 +43,14 @@ export interface LossSettings {
   readonly valueWeight: number;
   /** The share of the policy's loss that is imitation of the teacher rather than PPO. */
   readonly distillation: number;
+  /** How many sure moves each one among the samples stands for. */
+  readonly thinning: number;
 }
 
 export function lossSettings({ config, encoder }: Design, { entropy }: Schedule): LossSettings {
-  const { clip, valueWeight } = config.ppo;
+  const { clip, valueWeight, thinning } = config.ppo;
   const distillation = config.teacher === undefined ? 0 : config.distillation;
-  return { seats: encoder.seats, clip, entropy, valueWeight, distillation };
+  return { seats: encoder.seats, clip, entropy, valueWeight, distillation, thinning };
 }
 
 /** The weight of the cross-entropy of the win shares, beside a weight of 1 for the policy. */
@@ -62,12 +67,13 @@ export const STATISTICS = ['policyLoss', 'valueLoss', 'entropy', 'kl', 'clipFrac
  *          + valueWeight × ½ Σ (value − return)²
  *          + SHARE_WEIGHT × cross-entropy of the win shares, in self-play
  *
+ * A sure move counts `thinning` times.
  * It writes each sample's gradient to `gradient`, and adds the samples' `STATISTICS` to `sums`.
  */
 export function lossGradient(
   { rows, labels }: Samples,
   outputs: Float32Array,
-  { seats, clip, entropy, valueWeight, distillation }: LossSettings,
+  { seats, clip, entropy, valueWeight, distillation, thinning }: LossSettings,
   gradient: Float32Array,
   sums: Float32Array,
 ): void {
@@ -83,6 +89,7 @@ export function lossGradient(
     const took = labels[at + TOOK];
     const advantage = labels[at + ADVANTAGE];
     const players = labels[at + PLAYERS] | 0;
+    const weight = labels[at + OLD_PROB] >= SURE ? thinning : 1;
 
     const logit = outputs[out + TAKE_LOGIT];
     const takeChance = sigmoid(logit);
@@ -91,19 +98,20 @@ export function lossGradient(
     const policySlope =
       ratio * advantage <= bounded * advantage ? -advantage * ratio * (took - takeChance) : 0;
     gradient[out + TAKE_LOGIT] =
-      (1 - distillation) * (policySlope + entropy * logit * takeChance * (1 - takeChance)) +
-      distillation * (takeChance - labels[at + TEACHER_PROB]);
+      weight *
+      ((1 - distillation) * (policySlope + entropy * logit * takeChance * (1 - takeChance)) +
+        distillation * (takeChance - labels[at + TEACHER_PROB]));
 
     const likelier = Math.max(takeChance, 1 - takeChance);
-    policyLoss -= Math.min(ratio * advantage, bounded * advantage);
-    entropies += Math.abs(logit) * (1 - likelier) - Math.log(likelier);
-    kl += ratio - 1 - Math.log(Math.max(ratio, 1e-12));
-    clipped += +(bounded !== ratio);
+    policyLoss -= weight * Math.min(ratio * advantage, bounded * advantage);
+    entropies += weight * (Math.abs(logit) * (1 - likelier) - Math.log(likelier));
+    kl += weight * (ratio - 1 - Math.log(Math.max(ratio, 1e-12)));
+    clipped += weight * +(bounded !== ratio);
 
     for (let turn = 0; turn < players; turn++) {
       const error = outputs[out + FIRST_VALUE + turn] - labels[at + TARGETS + turn];
-      gradient[out + FIRST_VALUE + turn] = valueWeight * error;
-      valueLoss += 0.5 * error * error;
+      gradient[out + FIRST_VALUE + turn] = weight * valueWeight * error;
+      valueLoss += weight * 0.5 * error * error;
     }
 
     if (!labels[at + SELF_PLAY]) continue;
@@ -111,7 +119,7 @@ export function lossGradient(
     softmax(outputs, shares, players, gradient, shares);
     for (let turn = 0; turn < players; turn++) {
       gradient[shares + turn] =
-        SHARE_WEIGHT * (gradient[shares + turn] - labels[at + TARGETS + seats + turn]);
+        weight * SHARE_WEIGHT * (gradient[shares + turn] - labels[at + TARGETS + seats + turn]);
     }
   }
   [policyLoss, valueLoss, entropies, kl, clipped].forEach((sum, index) => (sums[index] += sum));

@@ -1,10 +1,8 @@
-import { existsSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { RewardFunction } from '../../env/gym/reward-tracker.js';
 import { margin, OUTCOMES } from '../../env/rewards.js';
 import type { Table } from '../../env/table.js';
-import { InputError, messageOf, quote } from '../../input/errors.js';
+import { importFunction, isModuleFile } from '../../io/user-module.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 export const POINTS_PER_WIN = 64;
@@ -18,7 +16,7 @@ export function isOutcomeName(reward: string): reward is OutcomeName {
 export const rewardSettingSchema = z
   .string()
   .refine(
-    (reward) => isOutcomeName(reward) || /\.[cm]?js$/i.test(reward),
+    (reward) => isOutcomeName(reward) || isModuleFile(reward),
     'expected "win", "margin", "score" or a .js file',
   );
 
@@ -31,13 +29,5 @@ export function outcomeReward(reward: OutcomeName, shaping: number, table: Table
 
 /** What a setting stands for: a name, or the default export of the user's module. */
 export async function resolveReward(setting: string): Promise<OutcomeName | RewardFunction> {
-  if (isOutcomeName(setting)) return setting;
-  try {
-    if (!existsSync(setting)) throw new Error('there is no such file');
-    const { default: reward } = (await import(pathToFileURL(setting).href)) as { default?: unknown };
-    if (typeof reward === 'function') return reward as RewardFunction;
-    throw new Error(`its default export is ${quote(reward)}, expected a function`);
-  } catch (cause) {
-    throw new InputError(`cannot load the reward ${setting}: ${messageOf(cause)}`, { cause });
-  }
+  return isOutcomeName(setting) ? setting : importFunction('reward', setting, 'that returns a number');
 }

@@ -16,7 +16,7 @@ import type { Network } from '../../models/network.js';
 import type { TrainConfig } from '../config.js';
 import type { Design } from '../state.js';
 import { lambdaReturns, type Trace, type Variances, writeTargets } from './gae.js';
-import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, TEACHER_PROB, TOOK } from './loss.js';
+import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SELF_PLAY, SURE, TEACHER_PROB, TOOK } from './loss.js';
 import { type OutcomeName, outcomeReward } from './reward.js';
 
 export type Forward = Pick<Network, 'capacity' | 'inputs' | 'outputs' | 'forward'>;
@@ -143,6 +143,37 @@ export class Rollout {
       });
     }
     return pieces;
+  }
+
+  /** The samples of the steps `times` that are trained on, in pieces no larger than `buffer`, which they may reuse. */
+  *minibatch(times: readonly number[], buffer: Samples): Generator<Samples> {
+    const { thinning } = this.config.ppo;
+    if (thinning === 1) {
+      for (const time of times) yield* this.samplesAt(time, buffer.rows);
+      return;
+    }
+    const { games } = this.trace;
+    const inputs = this.encoder.features.length;
+    const width = sampleWidth(this.seats);
+    let rows = 0;
+    for (const time of times) {
+      for (let game = 0; game < games; game++) {
+        const row = time * games + game;
+        // Moves that follow each other have much the same targets, so those that are kept lie evenly apart.
+        if (this.labels[row * width + OLD_PROB] >= SURE && (time + game) % thinning !== 0) continue;
+        buffer.observations.set(this.observations.subarray(row * inputs, (row + 1) * inputs), rows * inputs);
+        buffer.labels.set(this.labels.subarray(row * width, (row + 1) * width), rows * width);
+        if (++rows < buffer.rows) continue;
+        yield buffer;
+        rows = 0;
+      }
+    }
+    if (rows > 0)
+      yield {
+        rows,
+        observations: buffer.observations.subarray(0, rows * inputs),
+        labels: buffer.labels.subarray(0, rows * width),
+      };
   }
 
   save(): RolloutState {

@@ -1,10 +1,10 @@
 import { closeAgent, startAgent } from '../../agents/external/load.js';
-import { type Agent, policyOf } from '../../env/agent.js';
+import { type Agent, policyOf, withHiddenChips } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
-import { lossGradient, type LossSettings, type Samples } from './loss.js';
+import { lossGradient, type LossSettings, type Samples, sampleWidth } from './loss.js';
 import { muonLayers, Orthogonalizer } from './optimizer.js';
 import { resolveReward } from './reward.js';
 import { Rollout, type RolloutParts, type RolloutState, type RolloutTotals } from './rollout.js';
@@ -38,6 +38,8 @@ export class Shards {
   pause: () => Promise<void> | void = () => {};
   private readonly shared: Shared;
   private readonly network: TrainableNetwork;
+  /** Where a thinned minibatch is gathered: straight into the network's inputs. */
+  private readonly buffer: Samples;
   private readonly rollouts = new Map<number, Rollout>();
   private readonly orthogonalizers: readonly Orthogonalizer[];
 
@@ -48,7 +50,8 @@ export class Shards {
       for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
         agents.push(await startAgent(spec));
       const policies = agents.map(policyOf);
-      const teacher = state.teacher && policies.pop();
+      const expert = state.teacher && policies.pop();
+      const teacher = expert && state.config.hiddenChips ? withHiddenChips(expert) : expert;
       const reward = await resolveReward(state.config.reward);
       return new Shards(assignment, agents, new League(state, policies), { reward, teacher });
     } catch (error) {
@@ -65,6 +68,11 @@ export class Shards {
   ) {
     this.shared = shared;
     this.network = new TrainableNetwork(sizesOf(state), CAPACITY);
+    this.buffer = {
+      rows: CAPACITY,
+      observations: this.network.inputs,
+      labels: new Float32Array(CAPACITY * sampleWidth(state.encoder.seats)),
+    };
     const edge = (index: number): number => Math.floor((index * state.config.ppo.shards) / threads);
     for (let shard = edge(thread); shard < edge(thread + 1); shard++)
       this.rollouts.set(
@@ -97,8 +105,8 @@ export class Shards {
     for (const [shard, rollout] of this.rollouts) {
       const sums = shared.gradients[shard].subarray(network.gradient.length).fill(0);
       network.gradient.fill(0);
-      for (const samples of times.flatMap((time) => rollout.samplesAt(time, CAPACITY))) {
-        network.inputs.set(samples.observations);
+      for (const samples of rollout.minibatch(times, this.buffer)) {
+        if (samples.observations.buffer !== network.inputs.buffer) network.inputs.set(samples.observations);
         network.forward(samples.rows);
         lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
         network.backward(samples.rows);
@@ -115,13 +123,14 @@ export class Shards {
 
   /** Copies of the minibatch's samples, for a backend that differentiates them itself. */
   samples(times: readonly number[]): Samples[] {
-    return [...this.rollouts.values()]
-      .flatMap((rollout) => times.flatMap((time) => rollout.samplesAt(time, CAPACITY)))
-      .map(({ rows, observations, labels }) => ({
-        rows,
-        observations: observations.slice(),
-        labels: labels.slice(),
-      }));
+    const copy = ({ rows, observations, labels }: Samples): Samples => ({
+      rows,
+      observations: observations.slice(),
+      labels: labels.slice(),
+    });
+    return [...this.rollouts.values()].flatMap((rollout) =>
+      Array.from(rollout.minibatch(times, this.buffer), copy),
+    );
   }
 
   /** Ends the programs among its opponents. */

@@ -1,6 +1,7 @@
 import { isBuiltIn } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
-import { isEncoderFile, loadEncoder } from '../../models/files/encoders.js';
+import { isModuleFile } from '../../io/user-module.js';
+import { loadEncoder } from '../../models/files/encoders.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import { mergeSettings } from '../settings.js';
 import { initialState, type TrainerState } from '../state.js';
@@ -55,7 +56,7 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
         `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
       );
     }
-    if (state.encoder.custom && isEncoderFile(config.encoder)) await loadEncoder(config.encoder);
+    if (state.encoder.custom && isModuleFile(config.encoder)) await loadEncoder(config.encoder);
     // A best response that is in training moves to the new backend too.
     const response = state.response && {
       ...state.response,

@@ -49,7 +49,7 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
     device.write(samples.buffers.labels, all.labels);
     const network = new GpuNetwork(device, sizes, weights, capacity);
     const loss = new GpuLoss(device, state, network, samples);
-    const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0.3 };
+    const settings = { seats: 5, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0.3, thinning: 1 };
     // An earlier minibatch must leave nothing behind.
     loss.start([1]);
     loss.differentiate(0, 150, settings);

@@ -151,6 +151,15 @@ describe.skipIf(lacksAdapter)(
         await stateOf({ encoder: 'planes', hiddenChips: true, reward: 'score', league, teacher: 'advice' }),
       );
     });
+
+    it('with a guess at hidden chips, against a model that is used to seeing them', async () => {
+      const state = await stateOf({
+        hiddenChips: true,
+        league: { ...NOBODY, selfPlay: 0.1, members: ['random'] },
+      });
+      const encoder = { ...state.encoder, hiddenChips: 'even' as const };
+      await expectSameGames({ ...state, encoder, members: [await modelWith({})] });
+    });
   },
 );
 

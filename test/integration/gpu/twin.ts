@@ -82,7 +82,7 @@ export class Twin {
     const [isMixed, outnumbers] = [agent.next() < league.mixed, agent.next() < league.outnumber];
     const seats = [LEARNER, opponent()];
     while (seats.length < rules.players) seats.push(outnumbers ? LEARNER : isMixed ? opponent() : seats[1]);
-    const history = deal.next() >= league.noHistory;
+    const history = deal.next() >= league.noHistory && !config.hiddenChips;
     return { rules, seats, history, temperature: +(agent.next() < league.sampling) };
   }
 
@@ -122,7 +122,7 @@ export class Twin {
         own[label.OLD_PROB] = takes ? odds : 1 - odds;
         own[label.PLAYERS] = players;
         own[label.SELF_PLAY] = +game.seats.every(({ policy }) => policy === null);
-        own[label.TEACHER_PROB] = teacher?.takeChance(table, ODDS) ?? 0;
+        own[label.TEACHER_PROB] = teacher?.takeChance(this.shown(table), ODDS) ?? 0;
         movers[row] = player;
         this.play(game, takes);
         if (!table.over) continue;
@@ -141,6 +141,10 @@ export class Twin {
     const { errorVariance, returnVariance } = writeTargets(trace, returns, movers, labels);
     const explainedVariance = 1 - errorVariance / returnVariance;
     return { observations, labels, explainedVariance, totals: this.totals };
+  }
+
+  private shown(table: Table) {
+    return this.state.config.hiddenChips ? table.clone().hideChips(table.player) : table;
   }
 
   private nextChoice(game: Twin['games'][number]) {
@@ -168,9 +172,9 @@ export class Twin {
       if (table.forced) takes = true;
       else if (policy === null) return;
       else if (policy instanceof NetworkPolicy) {
-        const logit = policy.evaluate(table)[0] + lean;
+        const logit = policy.evaluate(this.shown(table))[0] + lean;
         takes = temperature === 0 ? logit > 0 : agent.next() < sigmoid(logit);
-      } else takes = agent.next() < policy.takeChance(table, ODDS);
+      } else takes = agent.next() < policy.takeChance(this.shown(table), ODDS);
     }
     const tally = this.totals.tallies[this.evolved.indexOf(seats[1].policy as Style)];
     if (!tally || seats.slice(2).some(({ policy }) => policy !== seats[1].policy)) return;

@@ -1,0 +1,34 @@
+// The user's own JavaScript: a bot, an encoder or a reward.
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { InputError, messageOf, quote } from '../input/errors.js';
+
+export function isModuleFile(name: string): boolean {
+  return /\.[cm]?js$/i.test(name);
+}
+
+export function cannotLoad(what: string, path: string, problem: string, options?: ErrorOptions): InputError {
+  return new InputError(`cannot load the ${what} ${path}: ${problem}`, options);
+}
+
+/** Runs the module at `path`, and gives its default export to `accept`. Whatever either throws names the file. */
+export async function importDefault<Value>(
+  what: string,
+  path: string,
+  accept: (value: unknown) => Value,
+): Promise<Value> {
+  if (!existsSync(path)) throw cannotLoad(what, path, 'there is no such file');
+  try {
+    return accept(((await import(pathToFileURL(path).href)) as { default?: unknown }).default);
+  } catch (cause) {
+    throw cannotLoad(what, path, messageOf(cause), { cause });
+  }
+}
+
+/** A module whose default export is a function. `purpose` says what it takes and gives. */
+export function importFunction<Callable>(what: string, path: string, purpose: string): Promise<Callable> {
+  return importDefault(what, path, (value) => {
+    if (typeof value === 'function') return value as Callable;
+    throw new Error(`its default export is ${quote(value)}, expected a function ${purpose}`);
+  });
+}
