@@ -11,6 +11,7 @@ import {
   type RulesOptions,
 } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
+import { callback } from '../input/validate.js';
 import { availableCores } from '../io/cores.js';
 import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
 import type { Match } from './match.js';
@@ -41,10 +42,6 @@ export interface ArenaOptions {
   onProgress?: (gamesPlayed: number, games: number) => void;
   /** Called before the games, for each model that was not trained on these rules. */
   onWarning?: (warning: string) => void;
-}
-
-function callback<Callback>(): z.ZodOptional<z.ZodType<Callback, Callback>> {
-  return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
 }
 
 export const arenaSchema = z.strictObject({

@@ -3,7 +3,7 @@
 import { judge } from '../agents/advice/judge.js';
 import { loadPolicyAgent } from '../agents/external/load.js';
 import { imagineMove, playOut } from '../agents/search/playout.js';
-import { meanInterval } from '../arena/statistics.js';
+import { meanInterval, meanOf } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
 import { decide, type Policy } from '../env/agent.js';
 import { Game } from '../env/game.js';
@@ -83,7 +83,7 @@ for (const name of named.length > 0 ? named : ['easy', 'advice', 'champion']) {
       gainCell(meanInterval(played.map((game) => game.reduce((sum, { gain }) => sum + gain, 0)))),
       percent(hints.filter(({ close }) => close).length / hints.length),
       `${hints.filter(({ atOdds }) => atOdds).length} of ${hints.length}`,
-      (100 * meanInterval(errors).mean).toFixed(1),
+      (100 * meanOf(errors)).toFixed(1),
       `${Math.max(...hints.map(({ milliseconds }) => milliseconds)).toFixed(0)} ms`,
     ]);
   }

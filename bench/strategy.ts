@@ -2,7 +2,13 @@
 import { writeFileSync } from 'node:fs';
 import { loadPolicyAgent } from '../agents/external/load.js';
 import { evaluateByDeal } from '../arena/evaluate.js';
-import { boundedInterval, type Estimate, meanInterval, pairedDifference } from '../arena/statistics.js';
+import {
+  boundedInterval,
+  type Estimate,
+  meanInterval,
+  meanOf,
+  pairedDifference,
+} from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
 import { decide, PolicyAgent } from '../env/agent.js';
 import { Game } from '../env/game.js';
@@ -33,8 +39,8 @@ function selfPlay(players: number, seed: number, visit: (table: Table, take: boo
 
 /** The ratio of two totals over games. Choices in one game are not independent, so the interval is over games. */
 function ratio(games: readonly { followed: number; applied: number }[]): Estimate {
-  const applied = meanInterval(games.map((game) => game.applied)).mean;
-  const mean = meanInterval(games.map((game) => game.followed)).mean / applied;
+  const applied = meanOf(games.map((game) => game.applied));
+  const mean = meanOf(games.map((game) => game.followed)) / applied;
   return meanInterval(games.map((game) => mean + (game.followed - mean * game.applied) / applied));
 }
 
@@ -65,7 +71,7 @@ async function printTips(): Promise<void> {
     });
     rows.push([
       tip.name,
-      meanInterval(games.map(({ applied }) => applied / 3)).mean.toFixed(1),
+      meanOf(games.map(({ applied }) => applied / 3)).toFixed(1),
       shareCell(ratio(games)),
       gainCell(pairedDifference(await dealShares(bound(tip, tip.takes)), free)),
       gainCell(pairedDifference(await dealShares(bound(tip, !tip.takes)), free)),
@@ -94,7 +100,7 @@ function watch(players: number): { firstShares: number[]; wanted: Wanted[] } {
   const wanted = Array.from(piles, ([card, tokens]) => ({
     players,
     card,
-    tokens: meanInterval(tokens).mean,
+    tokens: meanOf(tokens),
   }));
   return { firstShares, wanted: wanted.toSorted((a, b) => a.card - b.card) };
 }

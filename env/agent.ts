@@ -54,7 +54,7 @@ export interface Policy {
  * Picks a move from a probability. Temperature 0 picks the likelier move and tosses a coin at even odds,
  * and 1 follows the probability.
  */
-export function chooseTake(takeChance: number, temperature: number, random: Random): boolean {
+function chooseTake(takeChance: number, temperature: number, random: Random): boolean {
   if (temperature === 0) return takeChance === 0.5 ? random.chance(0.5) : takeChance > 0.5;
   if (temperature === 1) return random.chance(takeChance);
   const logit = Math.log(takeChance / (1 - takeChance));

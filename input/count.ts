@@ -38,3 +38,8 @@ export function parseSeed(text: string): number | undefined {
 export function compact(value: number): string {
   return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }).replace('K', 'k');
 }
+
+/** As in `1 chip` and `2 chips`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { isAmbiguousCount } from './count.js';
 import { didYouMean, InputError, quote } from './errors.js';
 import { normalize } from './normalize.js';
@@ -33,6 +33,11 @@ export function validateExact<Schema extends z.ZodType>(
     issue.code === 'unrecognized_keys' ? unknownKey(issue.keys[0], issue.inst) : undefined;
   const { issues } = schema.safeParse(value, { reportInput: true, error }).error ?? quick.error;
   throw new InputError(describe(mostTelling(issues), label));
+}
+
+/** An optional function, of which only the type can say more. */
+export function callback<Callback>(): z.ZodOptional<z.ZodType<Callback, Callback>> {
+  return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
 }
 
 function unknownKey(key: string, schema: z.core.$ZodRawIssue['inst']): string {

@@ -15,7 +15,7 @@ const BUSY_CODES = new Set(['EPERM', 'EACCES', 'EBUSY']);
 const RETRY_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
 
 /** `rename`, tried again for a moment if it is refused. Shared and mounted Windows drives do that on any system. */
-export async function renamePatiently(from: string, to: string): Promise<void> {
+async function renamePatiently(from: string, to: string): Promise<void> {
   for (const pause of RETRY_MS) {
     try {
       return await rename(from, to);

@@ -1,8 +1,8 @@
 import { MAX_PLAYERS, MIN_PLAYERS, resolveRules, type RulesChoice } from '../env/rules.js';
 import { Table, UNSEEN } from '../env/table.js';
+import { counted } from '../input/count.js';
 import { InputError, quote } from '../input/errors.js';
 import { type GameLog, type Move, moveAt } from './session.js';
-import { counted } from './wording.js';
 
 /** What is settled before the first card. */
 export interface Seating {

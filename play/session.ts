@@ -10,7 +10,7 @@ import { validate } from '../input/validate.js';
 export const YOU = 0;
 export const YOUR_NAME = 'You';
 
-export const setupSchema = z.strictObject({
+const setupSchema = z.strictObject({
   opponents: z
     .array(z.string().min(1))
     .min(MIN_PLAYERS - 1)
@@ -59,15 +59,10 @@ export class Session implements GameLog {
   readonly names: readonly string[];
   readonly moves: Move[] = [];
 
-  /** `letters` are the moves already made, as `Game.save` writes them. */
-  constructor(
-    readonly setup: Setup,
-    letters = '',
-  ) {
+  constructor(readonly setup: Setup) {
     const { opponents, rules, seed } = validate(setupSchema, setup, 'game');
     this.game = Game.deal({ players: opponents.length + 1, rules, seed });
     this.names = numberNames([YOUR_NAME, ...opponents]).with(YOU, YOUR_NAME);
-    for (const letter of letters) this.play(letter === 't' ? 'take' : 'pass');
   }
 
   get table(): Table {

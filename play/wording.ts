@@ -1,14 +1,11 @@
 // The sentences that the page and the terminal share.
 import type { Table } from '../env/table.js';
+import { counted } from '../input/count.js';
 import type { Hint, ReviewedMove } from './review.js';
 import { type ScoreLine, scoreLines } from './scores.js';
 import { type GameLog, type Move, YOUR_NAME } from './session.js';
 
 export const NO_COSTLY_MOVES = 'No move was clearly worse than the other choice.';
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** A number with a true minus sign. */
 export function figure(value: number): string {

@@ -28,7 +28,7 @@ export interface OptimizerState {
 
 export const BETAS = [0.9, 0.99] as const;
 
-export function freshOptimizerState(weights: number): OptimizerState {
+function freshOptimizerState(weights: number): OptimizerState {
   return { firstMoment: new Float32Array(weights), secondMoment: new Float32Array(weights), decays: BETAS };
 }
 

@@ -1,3 +1,4 @@
+import { callback } from '../input/validate.js';
 import { z } from 'zod';
 import { arenaSchema } from '../arena/arena.js';
 import { InputError } from '../input/errors.js';
@@ -12,10 +13,6 @@ export interface TrainOptions extends TrainSettings, SettingSources, RunControls
   out?: string;
   /** The folder of a run to continue. Of its settings, only `steps` and `backend` may then be given. */
   resume?: string;
-}
-
-function callback<Callback>(): z.ZodOptional<z.ZodType<Callback>> {
-  return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
 }
 
 const path = z.string().min(1).optional();

@@ -11,7 +11,7 @@ import { imagineMove, playOut } from './playout.js';
  * The players of a playout. They follow the four tips, except that an opponent whose moves so far all fit one
  * limit on the price may be imagined to keep to such a limit.
  */
-export class ImaginedPlayers implements Policy {
+class ImaginedPlayers implements Policy {
   /** By seat: the highest price that it pays, or NaN if it follows the tips. */
   private readonly limits = new Float64Array(MAX_PLAYERS).fill(NaN);
 

@@ -1,11 +1,11 @@
 import colors from 'picocolors';
 import { describeRules } from '../../env/rules.js';
+import { counted } from '../../input/count.js';
 import { costliest, type ReviewedMove } from '../../play/review.js';
 import { runsOf, scoreLines } from '../../play/scores.js';
 import { type GameLog, type Session, YOU } from '../../play/session.js';
 import {
   chanceText,
-  counted,
   describeCost,
   describeOffer,
   describeOutcome,

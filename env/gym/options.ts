@@ -10,7 +10,7 @@ import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceS
 import { OBSERVATION_NAMES, type ObservationChoice, type ObservationName } from './observation.js';
 import { REWARD_NAMES, type RewardFunction, type RewardName } from './reward-tracker.js';
 
-export const MAX_ENVS = 65_536;
+const MAX_ENVS = 65_536;
 
 /** The seat of the one learner. Observations are relative to the viewer, so any other would look the same. */
 export const LEARNER = 0;

@@ -1,8 +1,5 @@
+import { counted } from '../../input/count.js';
 import type { Table } from '../table.js';
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** An ascending hand with its runs joined, as in `5-7 22`. */
 function runsOf(hand: readonly number[]): string {

@@ -18,6 +18,12 @@ function setupOf(rules: Setup['rules'], opponents = ['a', 'b']) {
     if (new Session({ opponents, rules, seed }).yourTurn) return { opponents, rules, seed };
 }
 
+function sessionAfter(setup: Setup, letters = '') {
+  const session = new Session(setup);
+  for (const letter of letters) session.play(letter === 't' ? 'take' : 'pass');
+  return session;
+}
+
 describe('a session', () => {
   it('numbers only the agents that share a name', () => {
     const { names } = new Session(setupOf('standard', ['easy', 'hard', 'easy', 'You']));
@@ -25,7 +31,7 @@ describe('a session', () => {
   });
 
   it('tells a forced take from a chosen one', () => {
-    const session = new Session(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
+    const session = sessionAfter(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
     expect(session.moves.map((move) => describeMove(move, session.names))).toEqual([
       'You passed.',
       'a passed.',
@@ -35,7 +41,7 @@ describe('a session', () => {
   });
 
   it('refuses saved moves that the rules forbid', () => {
-    expect(() => new Session(setupOf({ chips: 1 }), 'pppp')).toThrow('seat 0 has no chips');
+    expect(() => sessionAfter(setupOf({ chips: 1 }), 'pppp')).toThrow('seat 0 has no chips');
   });
 });
 
@@ -46,7 +52,7 @@ describe('the scores', () => {
   });
 
   it('count the lowest card of a run, less the chips, and share a tied win', () => {
-    const session = new Session(
+    const session = sessionAfter(
       setupOf({ minCard: 5, maxCard: 8, excluded: [7], removed: 0, chips: 3 }),
       'ttt',
     );
@@ -105,7 +111,7 @@ describe('the review', () => {
     take: { winShares: [take, 1 - take, 0] },
   });
   // The person passes the first card on 0 and 3 tokens and takes it on 6, takes the next, and passes the last.
-  const session = new Session(
+  const session = sessionAfter(
     setupOf({ minCard: 20, maxCard: 24, excluded: [21, 23], removed: 0 }),
     'ppppppttpt',
   );
@@ -137,7 +143,7 @@ describe('the review', () => {
   });
 
   it('leaves out forced takes', () => {
-    const forced = new Session(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
+    const forced = sessionAfter(setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 1 }), 'pppt');
     expect(choicesOf(forced, 0).map(({ action }) => action)).toEqual(['pass']);
   });
 });

@@ -2,7 +2,7 @@ import type { MatchResult } from '../../arena/evaluate.js';
 import {
   type Estimate,
   type Interval,
-  meanInterval,
+  meanOf,
   seedInterval,
   studentQuantile,
 } from '../../arena/statistics.js';
@@ -39,7 +39,7 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
 }
 
 export function meanWinShare({ results }: Pick<EvaluatedRun, 'results'>): number {
-  return meanInterval(results.map(({ winShare }) => winShare)).mean;
+  return meanOf(results.map(({ winShare }) => winShare));
 }
 
 function overSeeds(runs: readonly EvaluatedRun['results'][]): SeedMean {
@@ -76,7 +76,7 @@ interface Strength {
 function strengthOf(runs: readonly EvaluatedRun[]): Strength {
   const { players } = runs[0];
   const values = runs.map((run) => meanWinShare(run) * players);
-  const { mean } = meanInterval(values);
+  const mean = meanOf(values);
   const degrees = values.length - 1;
   const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
   const reaches = runs.flatMap(({ results }) => results.map(({ interval: [low, high] }) => (high - low) / 2));
@@ -84,7 +84,7 @@ function strengthOf(runs: readonly EvaluatedRun[]): Strength {
     mean,
     variance: squares / degrees / values.length,
     degrees,
-    dealReach: meanInterval(reaches).mean * players,
+    dealReach: meanOf(reaches) * players,
   };
 }
 

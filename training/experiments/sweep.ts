@@ -1,3 +1,4 @@
+import { callback } from '../../input/validate.js';
 import { join, parse } from 'node:path';
 import { z } from 'zod';
 import { arenaSchema } from '../../arena/arena.js';
@@ -39,8 +40,6 @@ export interface SweepResult {
   runs: SweepRun[];
 }
 
-const listener = z.custom((value) => typeof value === 'function', 'expected a function').optional();
-
 const optionsSchema = z.strictObject({
   plan: z.union([z.string().min(1), z.looseObject({})]),
   out: z.string().min(1).optional(),
@@ -51,9 +50,9 @@ const optionsSchema = z.strictObject({
     .optional(),
   workers: arenaSchema.shape.workers,
   signal: z.instanceof(AbortSignal).optional(),
-  onStart: listener,
-  onProgress: listener,
-  onRun: listener,
+  onStart: callback(),
+  onProgress: callback(),
+  onRun: callback(),
 });
 
 function defaultFolder(plan: SweepOptions['plan']): string {

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { closeAgent, startAgent } from '../../agents/external/load.js';
 import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
-import { meanInterval } from '../../arena/statistics.js';
+import { meanOf } from '../../arena/statistics.js';
 import type { Agent } from '../../env/agent.js';
 import type { Model } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
@@ -118,7 +118,7 @@ export async function runLoop(
       const model = trainer.model();
       if (opponents.length > 0) winShares = await winSharesOf(model, opponents, config, deadline);
       lock.renew();
-      const winShare = winShares && meanInterval(Object.values(winShares)).mean;
+      const winShare = winShares && meanOf(Object.values(winShares));
       await past.add({ steps, previousSteps, winShare }, model);
     }
     return { iteration, steps, ...learning, winShares, phases };

@@ -10,7 +10,7 @@ export const METRICS_FILE = 'metrics.jsonl';
 export const EVENTS_FILE = 'events.out.tfevents.nothanks';
 
 /** One line of `metrics.jsonl`. */
-export const metricsSchema = z.object({
+const metricsSchema = z.object({
   iteration: z.int(),
   /** Steps played so far. */
   steps: z.int(),

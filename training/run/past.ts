@@ -22,7 +22,7 @@ const MAX_PERIODS = 20;
  * The models to keep: the first of each period, the best, and the last of a finished run. The period is the
  * evaluations' own, doubled until the run has few enough, so extending a run only thins out what it has.
  */
-export function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastModel[] {
+function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastModel[] {
   let period = config.evaluation.every;
   while (config.steps > MAX_PERIODS * period) period *= 2;
   const periodOf = ({ steps }: PastModel): number => Math.floor(steps / period);

@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { UNSEEN } from '../../../env/table.js';
+import { counted } from '../../../input/count.js';
 import { writeGame } from '../../notation.js';
 import type { Entry } from '../../scoresheet.js';
-import { counted, describeHint, describeMove, signed } from '../../wording.js';
+import { describeHint, describeMove, signed } from '../../wording.js';
 import type { App } from '../app.js';
 import type { RealGame } from '../real-game.js';
 import { exportGame } from '../saved-games.js';

@@ -1,7 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { keyed } from 'lit-html/directives/keyed.js';
+import { counted } from '../../../input/count.js';
 import { type GameLog, YOU } from '../../session.js';
-import { counted, figure } from '../../wording.js';
+import { figure } from '../../wording.js';
 import { handView } from './cards.js';
 
 /** More chips than this would not fit beside the figure. */

@@ -1,6 +1,6 @@
 import type { Interval } from '../../../arena/statistics.js';
 import { describeRules, resolveRules } from '../../../env/rules.js';
-import { compact } from '../../../input/count.js';
+import { compact, counted } from '../../../input/count.js';
 import { bestOf } from '../../../models/files/past.js';
 import type { Metrics } from '../../run/metrics.js';
 import { describeLead, meanWinShare } from '../ranking.js';
@@ -156,7 +156,6 @@ export function renderPage(opening: string, unranked: readonly Group[], standing
       group.name === variant ? [{ ...group, colour: palette[place] }] : [],
     ),
   );
-  const counted = (count: number, thing: string): string => `${count} ${thing}${count === 1 ? '' : 's'}`;
   const page = markup`<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>No Thanks! training report</title>

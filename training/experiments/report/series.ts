@@ -1,6 +1,6 @@
 // The numbers behind a report's charts.
 import { NetworkPolicy } from '../../../agents/network.js';
-import { meanInterval } from '../../../arena/statistics.js';
+import { meanOf } from '../../../arena/statistics.js';
 import type { Rules } from '../../../env/rules.js';
 import { Table } from '../../../env/table.js';
 import type { Model } from '../../../models/model.js';
@@ -18,15 +18,11 @@ export interface BandPoint extends Point {
 
 const MAX_POINTS = 100;
 
-function mean(values: readonly number[]): number {
-  return meanInterval(values).mean;
-}
-
 /** Averages each `size` neighbours, which keeps a long run's chart small and its noise down. */
 function thin(points: readonly Point[], size: number): Point[] {
   return Array.from({ length: Math.ceil(points.length / size) }, (_, index) => {
     const part = points.slice(index * size, (index + 1) * size);
-    return { steps: mean(part.map(({ steps }) => steps)), value: mean(part.map(({ value }) => value)) };
+    return { steps: meanOf(part.map(({ steps }) => steps)), value: meanOf(part.map(({ value }) => value)) };
   });
 }
 
@@ -49,7 +45,7 @@ export function bandOf(seeds: readonly (readonly Point[])[]): BandPoint[] {
   const longest = curves.reduce((a, b) => ((b.at(-1)?.steps ?? 0) > (a.at(-1)?.steps ?? 0) ? b : a));
   return longest.map(({ steps }) => {
     const values = curves.flatMap((curve) => valueAt(curve, steps));
-    return { steps, value: mean(values), low: Math.min(...values), high: Math.max(...values) };
+    return { steps, value: meanOf(values), low: Math.min(...values), high: Math.max(...values) };
   });
 }
 
@@ -69,7 +65,7 @@ export function policyMap(models: readonly Model[], rules: Rules): MapCell[] {
   for (const card of rules.cards) {
     const table = new Table(rules);
     for (table.flip(card); table.tokens <= MAX_TOKENS && !table.forced; table.pass()) {
-      const take = mean(policies.map((policy) => policy.takeChance(table)));
+      const take = meanOf(policies.map((policy) => policy.takeChance(table)));
       cells.push({ card, tokens: table.tokens, take });
     }
   }
