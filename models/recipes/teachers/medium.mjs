@@ -1,4 +1,4 @@
 import { amateur } from './players.mjs';
 
 // It pays a little too much, and milks a card for a few rounds.
-export default amateur({ slack: 4, tokenWorth: 3.3, scarcity: 1, runHope: 0.13, milking: 6 });
+export default amateur({ slack: 4.2, tokenWorth: 3.15, scarcity: 1, runHope: 0.16, milking: 5 });

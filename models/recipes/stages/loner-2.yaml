@@ -1,0 +1,5 @@
+# A sparring partner that has only ever played itself, and so has conventions of its own.
+preset: self-play
+steps: 20M
+seed: 404
+evaluation: { against: [] }
