@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError, messageOf, quote } from '../input/errors.js';
+import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Action, actionOf, ACTIONS, isTake } from './action.js';
 import { type Position, positionOf } from './position.js';
@@ -48,6 +48,16 @@ export interface Policy {
   readonly microseconds?: number;
   /** Identifies the weights, for a policy that has them. */
   readonly checksum?: string;
+}
+
+export function playsRules(policy: Policy, rules: Rules): boolean {
+  try {
+    policy.checkRules?.(rules);
+    return true;
+  } catch (error) {
+    if (isInputError(error)) return false;
+    throw error;
+  }
 }
 
 /**

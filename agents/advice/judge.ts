@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { actionOf, ACTIONS } from '../../env/action.js';
-import { decide, type Policy } from '../../env/agent.js';
+import { decide, playsRules, type Policy } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import type { Table } from '../../env/table.js';
 import { TAKE_LOGIT } from '../../models/heads.js';
@@ -29,8 +29,8 @@ import { reasonToPass, reasonToTake } from './reasons.js';
 const CHEAP = 50_000;
 /** A game counts as lost when neither move wins this often. */
 const LOST = 0.005;
-/** Against unknown opponents, overruling the coach takes at least this much more margin, or it loses games. */
-const STRANGER_MARGIN = 0.05;
+/** About how far a figure is out against unknown opponents. Overruling the coach by less than this loses games. */
+const STRANGER_MARGIN = 0.1;
 const TIE = 1e-9;
 
 const outlookSchema = z.strictObject({
@@ -155,13 +155,31 @@ function verdictOf(table: Table, values: Estimate, options: JudgeOptions): Verdi
   return { takes: coachTakes, close: true };
 }
 
+/**
+ * Exact opponents spoil every plan that can be spoilt, and real ones often don't. This is the estimate, if the
+ * history shows opponents against whom the coach's move clearly wins more than the exact one.
+ */
+function betterThanExact(table: Table, exactTakes: boolean, options: JudgeOptions): Estimate | undefined {
+  const coach = standIn(options.coach);
+  if (options.exact || options.objective === 'score' || table.forced || !table.hasHistory) return undefined;
+  if (!(coach instanceof NetworkPolicy) || !playsRules(coach, table.rules)) return undefined;
+  if (coach.takeChance(table) > 0.5 === exactTakes) return undefined;
+  const values = estimate(table, options);
+  const gain = values.take[table.player] - (values.pass ?? values.take)[table.player];
+  return (exactTakes ? -gain : gain) > values.winMargin + STRANGER_MARGIN ? values : undefined;
+}
+
+function valuesOf(table: Table, options: JudgeOptions): { values: Estimate; exact: boolean } {
+  if (!isSolved(table, options)) return { values: estimate(table, options), exact: false };
+  const solved = { ...new Solver(options.objective).solve(table), winMargin: 0, scoreMargin: 0 };
+  const better = betterThanExact(table, verdictOf(table, solved, options).takes, options);
+  return { values: better ?? solved, exact: !better };
+}
+
 /** The one source of every hint, analysis and review: the move, its figures and its reason come from one estimate. */
 export function judge(table: Table, options: JudgeOptions): Analysis {
   const { players } = table;
-  const exact = isSolved(table, options);
-  const values = exact
-    ? { ...new Solver(options.objective).solve(table), winMargin: 0, scoreMargin: 0 }
-    : estimate(table, options);
+  const { values, exact } = valuesOf(table, options);
   const { takes, close = false, reason } = verdictOf(table, values, options);
   const outlook = (of: Values): Analysis['take'] => ({
     winShares: of.slice(0, players),

@@ -1,10 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Agent, AsyncAgent, BuiltInAgent, ClosableAgent, PolicyAgent } from '../../env/agent.js';
+import {
+  type Agent,
+  type AsyncAgent,
+  type BuiltInAgent,
+  type ClosableAgent,
+  playsRules,
+  type PolicyAgent,
+} from '../../env/agent.js';
 import { freshSeed } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
-import { InputError, isInputError, quote } from '../../input/errors.js';
+import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
@@ -112,14 +119,7 @@ export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
 
 /** The name of the strongest shipped agent that can play under `rules`. */
 export async function strongestAgent(rules: Rules): Promise<'champion' | 'advice'> {
-  const { policy } = await loadPolicyAgent('champion');
-  try {
-    policy.checkRules?.(rules);
-    return 'champion';
-  } catch (error) {
-    if (isInputError(error)) return 'advice';
-    throw error;
-  }
+  return playsRules((await loadPolicyAgent('champion')).policy, rules) ? 'champion' : 'advice';
 }
 
 /** An agent that plays a model: from its folder, from its files in memory, or from a URL. */

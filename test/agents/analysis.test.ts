@@ -161,6 +161,32 @@ describe('the judge', () => {
     expect([action, pass!.winShares, margin]).toEqual(['pass', [1, 0, 0], 0]);
   });
 
+  it('milks the last card from opponents who have shown that they will not spoil it', () => {
+    const missed = [];
+    for (let seed = 0; missed.length < 3; seed++) {
+      const game = Game.deal({ seed });
+      const { table } = game;
+      const move = () =>
+        game.move(decide((table.player === 0 ? released : advice).policy, table, new Random(0)));
+      while (table.cardsLeft > 0) move();
+      while (!game.over && (table.player !== 0 || table.forced)) move();
+      if (game.over || table.price() > 0) continue;
+      const position = game.position();
+      const exact = analyze(position, { agent: released, exact: true });
+      while (!game.over) move();
+      if (exact.action === 'take' && exact.take.winShares[0] === 0 && table.winShare(0) === 1)
+        missed.push(position);
+    }
+    for (const position of missed) {
+      expect(analyze(position, { agent: released })).toMatchObject({
+        action: 'pass',
+        exact: false,
+        close: false,
+      });
+      expect(analyze({ ...position, history: undefined }, { agent: released }).exact).toBe(true);
+    }
+  });
+
   it('advises by score when the game is lost', () => {
     const { action, reason, close } = analyze(opening, { agent: takesAll });
     expect([action, close]).toEqual(['pass', false]);
