@@ -14,7 +14,6 @@ const PRESETS = new Map<string, TrainSettings>([
       league: { selfPlay: 0.55, scripted: 0.3, evolved: 0.15, snapshots: 0 },
       ppo: {
         games: 2048,
-        minibatches: 8,
         shards: 16,
         learningRate: 6e-3,
         finalLearningRate: 2e-5,

@@ -10,5 +10,5 @@ encoder: derived
 hidden: [48, 32]
 shaping: 0
 league: { selfPlay: 0.4, scripted: 0.6, snapshots: 0 }
-ppo: { games: 512, thinning: 1, shards: 4, learningRate: 8e-3, finalLearningRate: 2e-5 }
+ppo: { games: 512, minibatches: 16, thinning: 1, shards: 4, learningRate: 8e-3, finalLearningRate: 2e-5 }
 evaluation: { against: [] }

@@ -2,4 +2,5 @@
 preset: self-play
 steps: 10M
 seed: 403
+ppo: { minibatches: 16, learningRate: 0.012 }
 evaluation: { against: [] }

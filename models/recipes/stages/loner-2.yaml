@@ -2,4 +2,5 @@
 preset: self-play
 steps: 20M
 seed: 404
+ppo: { minibatches: 16, learningRate: 0.012 }
 evaluation: { against: [] }

@@ -2,4 +2,5 @@
 preset: self-play
 steps: 40M
 seed: 405
+ppo: { minibatches: 16, learningRate: 0.012 }
 evaluation: { against: [] }
