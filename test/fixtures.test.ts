@@ -62,6 +62,23 @@ describe('a config of format version 1', () => {
   });
 });
 
+describe('a config of format version 2', () => {
+  // It starts from a model that is sure of most moves, so that thinning has a part in the result.
+  it('trains the weights that its release gives', async () => {
+    const settings = {
+      formatVersion: 2,
+      start: 'champion-1',
+      steps: 8000,
+      ppo: { games: 64 },
+      evaluation: { against: [] },
+    } as const;
+    const { folder } = await train({ ...settings, workers: 1, out: scratch() });
+    expect((await loadModel(folder)).metadata.checksum).toMatchInlineSnapshot(
+      `"sha256:edb4ba4fc7bc3d79dd5f4df366de05cbfc903cc081f07b4349f66377f6063b8f"`,
+    );
+  });
+});
+
 describe('a run of format version 2', () => {
   const run = packageFile('test', 'fixtures', 'run-v2');
 

@@ -79,12 +79,14 @@ describe('a config', () => {
     await expect(gatherConfig({ preset: 'quik' }, {})).rejects.toThrow('Did you mean "quick"?');
   });
 
-  it.each(readdirSync(packageFile('models', 'recipes')).filter((file) => file.endsWith('.yaml')))(
-    'in the recipe %s is valid, and plays the standard game',
-    async (file) => {
-      const { players, rules } = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
-      expect(players).toContain(3);
-      expect(rules).toContain('standard');
-    },
-  );
+  it.each(
+    readdirSync(packageFile('models', 'recipes'), { recursive: true, encoding: 'utf8' }).filter((file) =>
+      file.endsWith('.yaml'),
+    ),
+  )('in the recipe %s is valid, and names only stages that have a recipe', async (file) => {
+    const config = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
+    expect(config.rules).toContain('standard');
+    for (const [, stage] of JSON.stringify(config).matchAll(/runs\/recipes\/([\w-]+)/g))
+      expect(readdirSync(packageFile('models', 'recipes', 'stages'))).toContain(`${stage}.yaml`);
+  });
 });

@@ -1,4 +1,4 @@
-// The players whom the lower levels learn to imitate. They differ in judgement, as people do, and none of them
+// The players whom the levels learn to imitate. They differ in judgement, as people do, and none of them
 // passes up a win, gives away a card that joins two runs, or throws points after a lost game.
 
 /**
@@ -25,19 +25,29 @@ const cardsLeft = ({ hands, rules }) =>
 const rivalsOf = ({ player, hands }) => hands.slice(1).map((_, turn) => (player + turn + 1) % hands.length);
 
 /**
+ * On the last card: its price, and whether taking it wins or shares the win.
+ * @param {Position} position
+ * @returns {{ price: number, wins: boolean } | undefined}
+ */
+export function lastCard(position) {
+  if (cardsLeft(position) > 0) return undefined;
+  const { card, tokens, player, hands, chips } = position;
+  const price = added(hands[player], card) - tokens;
+  const scores = hands.map((hand, seat) => points(hand) - (chips[seat] ?? 0));
+  return { price, wins: rivalsOf(position).every((rival) => scores[player] + price <= scores[rival]) };
+}
+
+/**
  * A bot that makes the obvious moves itself, and asks `takes` about the rest.
  * @param {(position: Position) => boolean} takes
  * @returns {(position: Position) => 'take' | 'pass'}
  */
 export function sensible(takes) {
   return (position) => {
-    const { card, tokens, player, hands, chips } = position;
+    const last = lastCard(position);
+    if (last) return last.wins || last.price <= 1 ? 'take' : 'pass';
+    const { card, player, hands, chips } = position;
     const rivals = rivalsOf(position);
-    const price = added(hands[player], card) - tokens;
-    if (cardsLeft(position) === 0) {
-      const scores = hands.map((hand, seat) => points(hand) - (chips[seat] ?? 0));
-      return price <= 1 || rivals.every((rival) => scores[player] + price <= scores[rival]) ? 'take' : 'pass';
-    }
     const joinsRuns = added(hands[player], card) < -1;
     return (joinsRuns && rivals.some((rival) => chips[rival] === 0)) || takes(position) ? 'take' : 'pass';
   };
