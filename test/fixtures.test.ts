@@ -74,7 +74,7 @@ describe('a config of format version 2', () => {
     } as const;
     const { folder } = await train({ ...settings, workers: 1, out: scratch() });
     expect((await loadModel(folder)).metadata.checksum).toMatchInlineSnapshot(
-      `"sha256:edb4ba4fc7bc3d79dd5f4df366de05cbfc903cc081f07b4349f66377f6063b8f"`,
+      `"sha256:756f8be0052ecd00b8932362e38698086aaa94337f23bbe8b58ee2b3826b78f4"`,
     );
   });
 });

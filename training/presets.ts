@@ -50,7 +50,10 @@ export function presetSettings(name = 'default', formatVersion?: unknown): Train
   );
 }
 
-/** The defaults of a run that starts from a model: that model's shape, and steps too gentle to undo what it knows. */
+/**
+ * The defaults of a run that starts from a model: that model's shape, and steps too gentle to undo what it
+ * knows. The model also joins the league, or the learner would drift into ways that lose to it.
+ */
 export async function startingSettings(start: string): Promise<TrainSettings> {
   const { metadata, sizes } = await loadModel(modelFolder(start));
   const { name, custom, hiddenChips } = metadata.encoder;
@@ -60,6 +63,7 @@ export async function startingSettings(start: string): Promise<TrainSettings> {
     hiddenChips: Boolean(hiddenChips),
     hidden: sizes.slice(1, -1),
     shaping: 0,
+    league: { members: [{ agent: start, weight: 0.7, players: metadata.players, rules: metadata.rules }] },
     ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005, lambda: 0.95 },
   };
 }

@@ -120,6 +120,16 @@ async function withRulesFiles(flat: FlatSettings, label: string): Promise<Map<st
   return settings.set('league.members', members);
 }
 
+function isValid(settings: Settings): boolean {
+  try {
+    resolveConfig(settings);
+    return true;
+  } catch (error) {
+    if (isInputError(error)) return false;
+    throw error;
+  }
+}
+
 /** Settings as they are checked: over the `preset` that they name, which lies over what a `start` model brings. */
 export async function expandSettings(flat: FlatSettings, label: string): Promise<Settings> {
   const own = await withRulesFiles(flat, label);
@@ -130,13 +140,13 @@ export async function expandSettings(flat: FlatSettings, label: string): Promise
   // A model that cannot be read brings nothing here, and is refused when the run loads it.
   const inherited: TrainSettings =
     typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
+  const chosen = overlay(flatten(presetSettings(preset, isOld ? 1 : undefined), label), own);
   // No preset can change the shape of a model that exists.
-  const layers = [
-    inherited,
-    presetSettings(preset, isOld ? 1 : undefined),
-    { hidden: inherited.hidden, encoder: inherited.encoder },
-  ];
-  return nest(overlay(...layers.map((layer) => flatten(layer, label)), own));
+  const shape = flatten({ hidden: inherited.hidden, encoder: inherited.encoder }, label);
+  const over = (defaults: object): Settings => nest(overlay(flatten(defaults, label), chosen, shape, own));
+  // The model sits in no league of the user's own, nor in a run that has none of its tables.
+  const hasLeague = [...chosen].some(([path, value]) => path.startsWith('league.') && value !== null);
+  return !hasLeague && isValid(over(inherited)) ? over(inherited) : over({ ...inherited, league: {} });
 }
 
 /** Where settings come from, beside those given directly, which override both. */

@@ -79,6 +79,17 @@ describe('a config', () => {
     await expect(gatherConfig({ preset: 'quik' }, {})).rejects.toThrow('Did you mean "quick"?');
   });
 
+  it.each([
+    [{}, ['easy']],
+    [{ players: [3, 5], rules: 'tactical' }, ['easy']],
+    [{ rules: { chips: 3 } }, []],
+    [{ league: { scripted: 1 } }, []],
+    [{ preset: 'self-play' }, []],
+  ])('that starts from a model with %j has the members %j', async (settings, agents) => {
+    const { league } = await gatherConfig({}, { start: 'easy', ...settings });
+    expect(league.members.map(({ agent }) => agent)).toEqual(agents);
+  });
+
   it.each(
     readdirSync(packageFile('models', 'recipes'), { recursive: true, encoding: 'utf8' }).filter((file) =>
       file.endsWith('.yaml'),
