@@ -31,6 +31,8 @@ const CHEAP = 50_000;
 const LOST = 0.005;
 /** About how far a figure is out against unknown opponents. Overruling the coach by less than this loses games. */
 const STRANGER_MARGIN = 0.1;
+/** A model of an opponent that was fitted to a few moves can put each of the two figures that far out. */
+const MODEL_MARGIN = 2 * STRANGER_MARGIN;
 const TIE = 1e-9;
 
 const outlookSchema = z.strictObject({
@@ -116,9 +118,10 @@ function estimate(table: Table, { opponents = [], seed, playouts, ...options }: 
     (coachTakes ? -1 : 1) * (take[table.player] - (pass ?? take)[table.player]);
   if (lead(values) > 0 && !known.every(Boolean)) {
     // A stranger may play otherwise than modelled, so the margin takes in what a copy of the coach would change.
-    const checks = strangers.some(Boolean) && lead(values) > values.winMargin + STRANGER_MARGIN;
+    const isModelled = strangers.some(Boolean);
+    const checks = isModelled && lead(values) > values.winMargin + MODEL_MARGIN;
     const second = checks ? playoutValues(table, copies, { seed, playouts, moves: moves / 3 }) : values;
-    values.winMargin += Math.max(STRANGER_MARGIN, lead(values) - lead(second));
+    values.winMargin += Math.max(isModelled ? MODEL_MARGIN : STRANGER_MARGIN, lead(values) - lead(second));
   }
   return { ...values, coachTakes };
 }
