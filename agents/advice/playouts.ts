@@ -8,7 +8,7 @@ import { SearchPolicy } from '../search/search.js';
 import { finalValues, type MoveValues, prefersTake, type Values } from '../solver/solver.js';
 
 /** The default budget, and what a move costs of it. Work is counted, not timed, so that a seed fixes the result. */
-const MICROSECONDS = 140_000;
+const MICROSECONDS = 110_000;
 const WEIGHTS_PER_MICROSECOND = 24_000;
 const MIN_PLAYOUTS = 30;
 const MAX_PLAYOUTS = 2000;
@@ -43,7 +43,7 @@ export function standIn(policy: Policy): Policy {
   return policy.playouts === undefined ? policy : advicePolicy;
 }
 
-/** The moves that a table of these policies makes in about a seventh of a second. */
+/** The moves that a table of these policies makes in about a tenth of a second. */
 export function affordableMoves(seats: readonly Policy[]): number {
   const weightsOf = (seat: Policy): number => (seat instanceof NetworkPolicy ? seat.model.weights.length : 0);
   const costs = seats.map((seat) => seat.microseconds ?? 1 + weightsOf(seat) / WEIGHTS_PER_MICROSECOND);

@@ -1,7 +1,7 @@
-import { loadAgent } from 'nothanks-rl';
+import { loadModelAgent } from 'nothanks-rl';
 import { lastCard } from './players.mjs';
 
-const finalist = await loadAgent('runs/recipes/finalist');
+const finalist = await loadModelAgent('runs/recipes/finalist');
 
 /**
  * It takes a last card that wins, and leaves one that only costs points. The rest it plays by the network's
