@@ -6,6 +6,13 @@ import { Session } from '../../../play/session.js';
 import { button, inEachBrowser, press, yourTurn } from './browser.js';
 
 async function expectUsable(page: Page) {
+  // A card that is fading in lacks contrast for a moment, and Firefox ignores the request for reduced motion.
+  await page.evaluate(async () => {
+    const ending = document
+      .getAnimations()
+      .filter(({ effect }) => effect?.getTiming().iterations !== Infinity);
+    await Promise.allSettled(ending.map(({ finished }) => finished));
+  });
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
