@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { judge } from '../agents/advice/judge.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
-import { loadPolicyAgent, strongestAgent } from '../agents/external/load.js';
+import { strongestAgent } from '../agents/external/load.js';
 import { type Action, actionOf } from '../env/action.js';
 import { type Agent, decide, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
 import type { Position } from '../env/position.js';
@@ -95,7 +95,7 @@ export class Explainer {
 
   static async start(matches: readonly Match[], agents: Explainer['agents']): Promise<Explainer> {
     const [{ rules }] = matches;
-    const adviser = await loadPolicyAgent(await strongestAgent(rules));
+    const adviser = await strongestAgent(rules);
     return new Explainer(adviser, agents, Math.ceil(GAMES / matches.length / rules.players));
   }
 

@@ -42,7 +42,8 @@ function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
 }
 
 export async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
-  const coach = await loadLocalAgent(name ?? (await strongestAgent(rules)));
+  if (name === undefined) return strongestAgent(rules);
+  const coach = await loadLocalAgent(name);
   checkPlays(coach, rules);
   return coach;
 }

@@ -146,7 +146,8 @@ export async function expandSettings(flat: FlatSettings, label: string): Promise
   const over = (defaults: object): Settings => nest(overlay(flatten(defaults, label), chosen, shape, own));
   // The model sits in no league of the user's own, nor in a run that has none of its tables.
   const hasLeague = [...chosen].some(([path, value]) => path.startsWith('league.') && value !== null);
-  return !hasLeague && isValid(over(inherited)) ? over(inherited) : over({ ...inherited, league: {} });
+  const withParent = over(inherited);
+  return !hasLeague && isValid(withParent) ? withParent : over({ ...inherited, league: {} });
 }
 
 /** Where settings come from, beside those given directly, which override both. */

@@ -94,6 +94,11 @@ interface Estimate extends PlayoutValues {
   coachTakes?: boolean;
 }
 
+/** How much more `seat` wins by the other move than by the one that `takes` stands for. */
+function leadOver(takes: boolean, { take, pass }: MoveValues, seat: number): number {
+  return (takes ? -1 : 1) * (take[seat] - (pass ?? take)[seat]);
+}
+
 function estimate(table: Table, { opponents = [], seed, playouts, ...options }: JudgeOptions): Estimate {
   const coach = standIn(options.coach);
   const known = Array.from({ length: table.players }, (_, seat) => {
@@ -114,8 +119,7 @@ function estimate(table: Table, { opponents = [], seed, playouts, ...options }: 
   const values = playoutValues(table, seats, { seed, playouts, moves });
   const coachTakes = decide(coach, table, new Random(seed, 'agent'));
   /** How far the move that the coach would not make is ahead. */
-  const lead = ({ take, pass }: MoveValues): number =>
-    (coachTakes ? -1 : 1) * (take[table.player] - (pass ?? take)[table.player]);
+  const lead = (of: MoveValues): number => leadOver(coachTakes, of, table.player);
   if (lead(values) > 0 && !known.every(Boolean)) {
     // A stranger may play otherwise than modelled, so the margin takes in what a copy of the coach would change.
     const isModelled = strangers.some(Boolean);
@@ -168,8 +172,7 @@ function betterThanExact(table: Table, exactTakes: boolean, options: JudgeOption
   if (!(coach instanceof NetworkPolicy) || !playsRules(coach, table.rules)) return undefined;
   if (coach.takeChance(table) > 0.5 === exactTakes) return undefined;
   const values = estimate(table, options);
-  const gain = values.take[table.player] - (values.pass ?? values.take)[table.player];
-  return (exactTakes ? -gain : gain) > values.winMargin + STRANGER_MARGIN ? values : undefined;
+  return leadOver(exactTakes, values, table.player) > values.winMargin + STRANGER_MARGIN ? values : undefined;
 }
 
 function valuesOf(table: Table, options: JudgeOptions): { values: Estimate; exact: boolean } {

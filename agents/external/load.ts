@@ -117,9 +117,10 @@ export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
   return buildAgent(await resolveBuiltIn(name, modelInFolder));
 }
 
-/** The name of the strongest shipped agent that can play under `rules`. */
-export async function strongestAgent(rules: Rules): Promise<'champion' | 'advice'> {
-  return playsRules((await loadPolicyAgent('champion')).policy, rules) ? 'champion' : 'advice';
+/** The champion, or `advice` under rules that the champion cannot play. */
+export async function strongestAgent(rules: Rules): Promise<PolicyAgent> {
+  const champion = await loadPolicyAgent('champion');
+  return playsRules(champion.policy, rules) ? champion : loadPolicyAgent('advice');
 }
 
 /** An agent that plays a model: from its folder, from its files in memory, or from a URL. */
