@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { advicePolicy } from '../../agents/baselines.js';
 import { Random } from '../../env/random.js';
 import { useBackend } from '../../models/tfjs/backend.js';
@@ -7,7 +7,7 @@ import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
-import { lossGradient, OLD_PROB, sampleWidth, SURE } from '../../training/ppo/loss.js';
+import { lossGradient, OLD_PROB, sampleWidth, SURE, TEACHER_PROB } from '../../training/ppo/loss.js';
 import { Rollout } from '../../training/ppo/rollout.js';
 import { initialState, sizesOf } from '../../training/state.js';
 
@@ -72,13 +72,15 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
   const state = await initialState(config);
   const network = new TrainableNetwork(sizesOf(state), 50);
   network.setWeights(state.weights);
-  const rollout = new Rollout(state, { reward: 'win', matchmaker: new League(state, []) }, 0);
+  const teacher = { takeChance: vi.fn(() => 1) };
+  const rollout = new Rollout(state, { reward: 'win', matchmaker: new League(state, []), teacher }, 0);
   await rollout.collect(network, 0);
 
   const [inputs, width] = [sizesOf(state)[0], sampleWidth(7)];
   const rowsOf = ({ rows, observations, labels }) =>
     Array.from({ length: rows }, (_, row) => ({
       isSure: labels[row * width + OLD_PROB] >= SURE,
+      isTaught: labels[row * width + TEACHER_PROB] === 1,
       text: [
         ...observations.subarray(row * inputs, (row + 1) * inputs),
         ...labels.subarray(row * width, (row + 1) * width),
@@ -94,4 +96,7 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
   const [sure, keptSure] = [all, kept].map((rows) => rows.filter(({ isSure }) => isSure).length);
   expect(sure).toBeGreaterThan(1000);
   expect((4 * keptSure) / sure).toBeCloseTo(1, 1);
+  // A teacher may be slow, so it is asked about the kept moves and no others.
+  expect(kept.every(({ isTaught }) => isTaught)).toBe(true);
+  expect(teacher.takeChance).toHaveBeenCalledTimes(kept.length);
 });

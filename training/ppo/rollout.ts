@@ -147,8 +147,7 @@ export class Rollout {
 
   /** The samples of the steps `times` that are trained on, in pieces no larger than `buffer`, which they may reuse. */
   *minibatch(times: readonly number[], buffer: Samples): Generator<Samples> {
-    const { thinning } = this.config.ppo;
-    if (thinning === 1) {
+    if (this.config.ppo.thinning === 1) {
       for (const time of times) yield* this.samplesAt(time, buffer.rows);
       return;
     }
@@ -158,9 +157,8 @@ export class Rollout {
     let rows = 0;
     for (const time of times) {
       for (let game = 0; game < games; game++) {
+        if (!this.isTrainedOn(time, game)) continue;
         const row = time * games + game;
-        // Moves that follow each other have much the same targets, so those that are kept lie evenly apart.
-        if (this.labels[row * width + OLD_PROB] >= SURE && (time + game) % thinning !== 0) continue;
         buffer.observations.set(this.observations.subarray(row * inputs, (row + 1) * inputs), rows * inputs);
         buffer.labels.set(this.labels.subarray(row * width, (row + 1) * width), rows * width);
         if (++rows < buffer.rows) continue;
@@ -178,6 +176,12 @@ export class Rollout {
 
   save(): RolloutState {
     return { random: this.random.save(), episodes: this.episodes.map((episode) => episode.save()) };
+  }
+
+  /** Moves that follow each other have much the same targets, so the sure ones that are kept lie evenly apart. */
+  private isTrainedOn(time: number, game: number): boolean {
+    const at = (time * this.trace.games + game) * sampleWidth(this.seats);
+    return this.labels[at + OLD_PROB] < SURE || (time + game) % this.config.ppo.thinning === 0;
   }
 
   /** Plays the chosen move in every game. One that ends is dealt again in the same step. */
@@ -270,7 +274,7 @@ export class Rollout {
     labels[at + OLD_PROB] = take ? takeChance : 1 - takeChance;
     labels[at + PLAYERS] = players;
     labels[at + SELF_PLAY] = selfPlay;
-    if (this.parts.teacher)
+    if (this.parts.teacher && this.isTrainedOn(this.time, index))
       labels[at + TEACHER_PROB] = this.parts.teacher.takeChance(game.table, this.random);
     if (this.trackers.length > 0) this.trackers[index].mark(game.table);
     this.movers[row] = player;
