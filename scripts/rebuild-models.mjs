@@ -10,22 +10,22 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const trained = new Set();
 
 /**
- * Trains a recipe, after the stages whose runs it names, and gives its run's folder. A run that exists is resumed.
+ * Trains a recipe, after the stages whose runs it names, and gives its folder. A run that exists is resumed.
+ * A recipe with variants is a sweep.
  * @param {string} recipe
  * @returns {string}
  */
 function train(recipe) {
   const run = join('runs', 'recipes', basename(recipe, '.yaml'));
   if (trained.has(run)) return run;
-  for (const [, stage] of readFileSync(recipe, 'utf8').matchAll(/runs\/recipes\/([\w-]+)/g))
+  const text = readFileSync(recipe, 'utf8');
+  for (const [, stage] of text.matchAll(/runs\/recipes\/([\w-]+)/g))
     train(`models/recipes/stages/${stage}.yaml`);
 
-  const flags = existsSync(join(run, 'checkpoint.msgpack'))
-    ? ['--resume', run]
-    : ['--config', recipe, '--out', run];
-  const { status } = spawnSync(process.execPath, ['dist/cli/main.js', 'train', ...flags], {
-    stdio: 'inherit',
-  });
+  let command = ['train', '--config', recipe, '--out', run];
+  if (/^variants:/m.test(text)) command = ['sweep', recipe, '--out', run];
+  else if (existsSync(join(run, 'checkpoint.msgpack'))) command = ['train', '--resume', run];
+  const { status } = spawnSync(process.execPath, ['dist/cli/main.js', ...command], { stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
   trained.add(run);
   return run;

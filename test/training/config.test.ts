@@ -1,8 +1,10 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { packageFile } from '../../io/package-files.js';
 import { resolveConfig } from '../../training/config.js';
+import { planRuns } from '../../training/experiments/plan.js';
 import { gatherConfig } from '../../training/settings.js';
 import { scratch } from '../cli.js';
 
@@ -95,9 +97,13 @@ describe('a config', () => {
       file.endsWith('.yaml'),
     ),
   )('in the recipe %s is valid, and names only stages that have a recipe', async (file) => {
-    const config = await gatherConfig({ config: packageFile('models', 'recipes', file) }, {});
+    const path = packageFile('models', 'recipes', file);
+    const text = readFileSync(path, 'utf8');
+    const config = /^variants:/m.test(text)
+      ? (await planRuns(parse(text), file))[0].config
+      : await gatherConfig({ config: path }, {});
     expect(config.rules).toContain('standard');
-    for (const [, stage] of JSON.stringify(config).matchAll(/runs\/recipes\/([\w-]+)/g))
+    for (const [, stage] of text.matchAll(/runs\/recipes\/([\w-]+)/g))
       expect(readdirSync(packageFile('models', 'recipes', 'stages'))).toContain(`${stage}.yaml`);
   });
 });

@@ -1,4 +1,4 @@
-# The champion's second stage plays only to win. Its copies then give up as many opponents do, and it learns to expect that.
+# The generalist, trained on only to win. Its copies then give up as many opponents do, and it learns to expect that.
 start: runs/recipes/generalist
 players: [3, 3, 3, 3, 3, 3, 3, 4, 5, 5, 5, 6, 7, 7]
 rules:

@@ -1,4 +1,4 @@
-# The champion's first stage: release 1.0's, trained on in a league of everything. Rules and sizes are listed by share.
+# Release 1.0's champion, trained on in a league of everything. Rules and sizes are listed by share.
 start: champion-1
 players: [3, 3, 3, 3, 3, 3, 4, 5, 5, 6, 7, 7]
 rules:
