@@ -183,20 +183,17 @@ export function isAgent(value: unknown): value is Agent {
   return typeof value === 'object' && value !== null && 'act' in value && typeof value.act === 'function';
 }
 
-/** An outside agent's answer, unchecked. An error shows a fresh `position()`, since the agent may have changed `shown`. */
-function answerOf(agent: Agent, shown: Position, position: () => Position, random: RandomSource): unknown {
+/** Whether an outside agent takes. An error shows a fresh `position()`, since the agent may have changed its own. */
+export function askAgent(agent: Agent, position: () => Position, random: RandomSource): boolean {
+  const shown = position();
+  let answer: unknown;
   try {
-    return agent.act(shown, random);
+    answer = agent.act(shown, random);
   } catch (cause) {
     if (cause instanceof AgentError) throw cause;
     throw new AgentError(agent.name, `threw: ${messageOf(cause)}`, position(), { cause });
   }
-}
-
-/** Whether an outside agent takes. */
-export function askAgent(agent: Agent, position: () => Position, random: RandomSource): boolean {
-  const shown = position();
-  return readAnswer(agent.name, answerOf(agent, shown, position, random), shown);
+  return readAnswer(agent.name, answer, shown);
 }
 
 const ROUND_TRIP_MICROSECONDS = 100;
@@ -209,20 +206,6 @@ export function policyOf(agent: Agent): Policy {
   return {
     takeChance: (table, random) => Number(askAgent(agent, () => positionOf(table), random)),
     microseconds: 'close' in agent ? ROUND_TRIP_MICROSECONDS : undefined,
-  };
-}
-
-/** Like `policyOf`, but an outside agent may also answer with its probability of taking. */
-export function teacherPolicyOf(agent: Agent): Policy {
-  if (agent instanceof PolicyAgent) return agent.policy;
-  return {
-    takeChance(table, random) {
-      const shown = positionOf(table);
-      const answer = answerOf(agent, shown, () => positionOf(table), random);
-      if (typeof answer !== 'number') return Number(readAnswer(agent.name, answer, shown));
-      if (answer >= 0 && answer <= 1) return answer;
-      throw new AgentError(agent.name, `answered ${answer}, expected a probability from 0 to 1`, shown);
-    },
   };
 }
 

@@ -45,26 +45,6 @@ describe("a run with the user's parts", () => {
     expect(await agreement(folder, (table) => table.price() <= 15)).toBeGreaterThan(0.95);
   });
 
-  it('learns the probability that a teacher answers with', async () => {
-    const { folder } = await tiny({
-      ...SHORT,
-      steps: 20_000,
-      teacher: moduleOf('export default () => 0.3;'),
-    });
-    const { policy } = await loadPolicyAgent(folder);
-    expect(policy.takeChance(Game.deal({ seed: 1 }).table, new Random(1))).toBeCloseTo(0.3, 1);
-  });
-
-  it.each([
-    ['1.5', 'answered 1.5, expected a probability from 0 to 1'],
-    ['-0.1', 'answered -0.1, expected a probability from 0 to 1'],
-    ['0 / 0', 'answered NaN, expected a probability from 0 to 1'],
-    ['"0.3"', 'answered "0.3", expected "pass" or "take"'],
-  ])('refuses a teacher that answers %s', async (answer, problem) => {
-    const teacher = moduleOf(`export default () => ${answer};`);
-    await expect(tiny({ ...SHORT, teacher })).rejects.toThrow(problem);
-  });
-
   it('resumes an encoder, a reward and a teacher to the same bits, in a new process with two workers', async () => {
     const parts = {
       encoder: moduleOf(

@@ -1,5 +1,5 @@
 import { closeAgent, startAgent } from '../../agents/external/load.js';
-import { type Agent, policyOf, teacherPolicyOf, withHiddenChips } from '../../env/agent.js';
+import { type Agent, policyOf, withHiddenChips } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
@@ -49,8 +49,8 @@ export class Shards {
     try {
       for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
         agents.push(await startAgent(spec));
-      const policies = agents.slice(0, state.members.length).map(policyOf);
-      const expert = state.teacher && teacherPolicyOf(agents[state.members.length]);
+      const policies = agents.map(policyOf);
+      const expert = state.teacher && policies.pop();
       const teacher = expert && state.config.hiddenChips ? withHiddenChips(expert) : expert;
       const reward = await resolveReward(state.config.reward);
       return new Shards(assignment, agents, new League(state, policies), { reward, teacher });
