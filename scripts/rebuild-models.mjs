@@ -1,42 +1,41 @@
 // Trains the recipes in models/recipes/, or those named as arguments, and replaces the shipped models.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isSweep, LEVELS, trainingOrder } from './recipes.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** @type {Set<string>} */
-const trained = new Set();
+/** @type {(recipe: string) => string} */
+const runOf = (recipe) => join('runs', 'recipes', basename(recipe, '.yaml'));
 
 /**
- * Trains a recipe, after the stages whose runs it names, and gives its folder. A run that exists is resumed.
- * A recipe with variants is a sweep.
+ * Trains a recipe, or resumes its run if there is one.
  * @param {string} recipe
- * @returns {string}
+ * @returns {void}
  */
 function train(recipe) {
-  const run = join('runs', 'recipes', basename(recipe, '.yaml'));
-  if (trained.has(run)) return run;
-  const text = readFileSync(recipe, 'utf8');
-  for (const [, stage] of text.matchAll(/runs\/recipes\/([\w-]+)/g))
-    train(`models/recipes/stages/${stage}.yaml`);
-
+  const run = runOf(recipe);
   let command = ['train', '--config', recipe, '--out', run];
-  if (/^variants:/m.test(text)) command = ['sweep', recipe, '--out', run];
+  if (isSweep(recipe)) command = ['sweep', recipe, '--out', run];
   else if (existsSync(join(run, 'checkpoint.msgpack'))) command = ['train', '--resume', run];
   const { status } = spawnSync(process.execPath, ['dist/cli/main.js', ...command], { stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
-  trained.add(run);
-  return run;
 }
 
-const recipes = readdirSync('models/recipes').filter((file) => file.endsWith('.yaml'));
-const levels =
-  process.argv.length > 2 ? process.argv.slice(2) : recipes.map((file) => basename(file, '.yaml'));
+const levels = process.argv.length > 2 ? process.argv.slice(2) : LEVELS;
+const unknown = levels.find((level) => !LEVELS.includes(level));
+if (unknown !== undefined) {
+  console.error(`There is no recipe for ${JSON.stringify(unknown)}. The levels are ${LEVELS.join(', ')}.`);
+  process.exit(1);
+}
 
 for (const level of levels) {
-  const [run, shipped] = [train(`models/recipes/${level}.yaml`), join('models', 'shipped', level)];
+  const recipe = `models/recipes/${level}.yaml`;
+  for (const stage of trainingOrder(recipe)) train(stage);
+
+  const [run, shipped] = [runOf(recipe), join('models', 'shipped', level)];
   rmSync(shipped, { recursive: true, force: true });
   for (const file of readdirSync(run)) {
     if (file === 'model.json' || file.endsWith('.bin')) cpSync(join(run, file), join(shipped, file));

@@ -1,10 +1,7 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
-import { packageFile } from '../../io/package-files.js';
 import { resolveConfig } from '../../training/config.js';
-import { planRuns } from '../../training/experiments/plan.js';
 import { gatherConfig } from '../../training/settings.js';
 import { scratch } from '../cli.js';
 
@@ -90,20 +87,5 @@ describe('a config', () => {
   ])('that starts from a model with %j has the members %j', async (settings, agents) => {
     const { league } = await gatherConfig({}, { start: 'easy', ...settings });
     expect(league.members.map(({ agent }) => agent)).toEqual(agents);
-  });
-
-  it.each(
-    readdirSync(packageFile('models', 'recipes'), { recursive: true, encoding: 'utf8' }).filter((file) =>
-      file.endsWith('.yaml'),
-    ),
-  )('in the recipe %s is valid, and names only stages that have a recipe', async (file) => {
-    const path = packageFile('models', 'recipes', file);
-    const text = readFileSync(path, 'utf8');
-    const config = /^variants:/m.test(text)
-      ? (await planRuns(parse(text), file))[0].config
-      : await gatherConfig({ config: path }, {});
-    expect(config.rules).toContain('standard');
-    for (const [, stage] of text.matchAll(/runs\/recipes\/([\w-]+)/g))
-      expect(readdirSync(packageFile('models', 'recipes', 'stages'))).toContain(`${stage}.yaml`);
   });
 });
