@@ -11,6 +11,9 @@ const TERMS: usize = 256;
 const MAX_TERMS = 1024;
 const ITEMS: usize = 4 * (MAX_TERMS + 16);
 
+/** About as much of `right` as stays in the second-level cache. */
+const PART_BYTES: usize = 128 * 1024;
+
 /** For each set of four lanes, writes the shuffle that moves those lanes to the front. Call it once. */
 export function prepare(): void {
   for (let lanes = 0; lanes < 16; lanes++) {
@@ -93,20 +96,19 @@ export function multiply(
   rows: i32, inner: i32, columns: i32, floor: f32,
 ): void {
   const width = <usize>columns << 2;
-  for (let row = 0; row < rows; row++) {
-    // A long sum is made in parts, each of which starts from the one before.
-    for (let done = 0; done < inner; done += MAX_TERMS) {
-      const count = min(inner - done, MAX_TERMS);
-      const end = listTerms(left + (done << 2), count, right + <usize>done * width, width);
-      const from = done === 0 ? start : out;
-      const floors = f32x4.splat(done + count === inner ? floor : -Infinity);
+  // A long sum is made in parts, each of which starts from the one before. All rows use a part while it is in cache.
+  const terms = min(<i32>(PART_BYTES / width) + 1, MAX_TERMS);
+  for (let done = 0; done < inner; done += terms) {
+    const count = min(inner - done, terms);
+    const floors = f32x4.splat(done + count === inner ? floor : -Infinity);
+    for (let row = 0; row < rows; row++) {
+      const end = listTerms(left + ((row * inner + done) << 2), count, right + <usize>done * width, width);
+      const to = out + <usize>row * width;
+      const from = done === 0 ? start + <usize>row * startStride : to;
       let column: usize = 0;
-      for (; column + 128 <= width; column += 128) sumWide(out + column, from + column, end, column, floors);
-      for (; column < width; column += 32) sumNarrow(out + column, from + column, end, column, floors, <i32>(width - column));
+      for (; column + 128 <= width; column += 128) sumWide(to + column, from + column, end, column, floors);
+      for (; column < width; column += 32) sumNarrow(to + column, from + column, end, column, floors, <i32>(width - column));
     }
-    out += width;
-    start += startStride;
-    left += inner << 2;
   }
 }
 
