@@ -4,7 +4,7 @@ import { Random } from '../../env/random.js';
 import { layersOf } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { resolveConfig } from '../../training/config.js';
-import { muonLayers, Optimizer, Orthogonalizer } from '../../training/ppo/optimizer.js';
+import { blocksOf, muonLayers, Optimizer, Orthogonalizer } from '../../training/ppo/optimizer.js';
 import { initialState, sizesOf } from '../../training/state.js';
 
 beforeAll(() => useBackend('wasm'));
@@ -55,7 +55,7 @@ describe('Optimizer', () => {
       // The first step only builds momentum.
       await adam.step(step, never);
       await muon.step(step, async (directions) => {
-        for (const layer of muonLayers(state)) new Orthogonalizer(layer).apply(directions);
+        for (const block of muonLayers(state).flatMap(blocksOf)) new Orthogonalizer(block).apply(directions);
       });
     }
 
@@ -80,5 +80,47 @@ describe('Optimizer', () => {
     }
     expect(Math.max(...expected.map((weight, at) => Math.abs(weight - muon.weights[at])))).toBeLessThan(1e-4);
     expect(muon.weights).not.toEqual(adam.weights);
+  });
+});
+
+describe("Muon's blocks", () => {
+  const firstLayer = (inputs: number, units: number) => layersOf([inputs, units, 1])[0];
+  const stepOf = (blocks: ReturnType<typeof blocksOf>, gradient: Float32Array) => {
+    const directions = gradient.slice();
+    for (const block of blocks) new Orthogonalizer(block).apply(directions);
+    return directions;
+  };
+
+  it.each([
+    [128, [128]],
+    [129, [65, 64]],
+    [512, [128, 128, 128, 128]],
+  ])('split %d units into %j', (units, widths) => {
+    expect(blocksOf(firstLayer(5, units)).map(({ columns }) => columns)).toEqual(widths);
+  });
+
+  it('each turn as a layer of their own would', () => {
+    const [inputs, units] = [10, 129];
+    const gradient = noise(inputs * units);
+    const blocks = blocksOf(firstLayer(inputs, units));
+    const step = stepOf(blocks, gradient);
+    for (const { firstColumn, columns } of blocks) {
+      const cut = (values: Float32Array) =>
+        values.filter((_, at) => at % units >= firstColumn && at % units < firstColumn + columns);
+      const alone = stepOf(blocksOf(firstLayer(inputs, columns)), cut(gradient));
+      cut(step).forEach((value, at) => expect(value).toBeCloseTo(alone[at] * Math.sqrt(65 / columns), 5));
+    }
+  });
+
+  it.each([
+    [20, 300, 0.2],
+    [200, 300, 0.2],
+    [600, 300, 0.2 * Math.sqrt(300 / 600)],
+  ])('make the step of a whole kernel of %d × %d', (inputs, units, size) => {
+    const step = stepOf(blocksOf(firstLayer(inputs, units)), noise(inputs * units));
+    const rootMeanSquare = Math.sqrt(step.reduce((sum, value) => sum + value * value, 0) / step.length);
+    // The iteration leaves singular values between about 0.7 and 1.2.
+    expect(rootMeanSquare / size).toBeGreaterThan(0.7);
+    expect(rootMeanSquare / size).toBeLessThan(1.2);
   });
 });

@@ -1,6 +1,5 @@
 // The step of ../ppo/optimizer.ts: a clipped mean gradient, Adam, and Muon on the hidden kernels.
-import type { Layer } from '../../models/network.js';
-import { EPSILON, muonLayers, muonScale, NEWTON_SCHULZ } from '../ppo/optimizer.js';
+import { type Block, blocksOf, EPSILON, muonLayers, muonScale, NEWTON_SCHULZ } from '../ppo/optimizer.js';
 import { BETAS, type OptimizerState, type TrainerState } from '../state.js';
 import { type Device, MAX_WORK } from './device.js';
 import { constants, kernel, MATH, words } from './kernel.js';
@@ -9,16 +8,25 @@ import { type Matrix, matrix, multiply, transposed } from './product.js';
 
 /**
  * Muon's matrices lie in one buffer, each padded with zeros to the size of the largest. That changes nothing in the
- * Newton-Schulz iteration, and lets one dispatch serve all the layers.
+ * Newton-Schulz iteration, and lets one dispatch serve all the blocks.
  */
 const SHARED = /* wgsl */ `
 ${MATH}
 ${constants({ EPSILON, BETA1: BETAS[0], BETA2: BETAS[1] })}
-struct Layer { kernel: i32, bias: i32, units: i32, matrix: i32, columns: i32, scale: f32 }
+struct Block {
+  kernel: i32, bias: i32, units: i32, firstColumn: i32, columns: i32,
+  matrix: i32, paddedColumns: i32, scale: f32,
+}
 
-// Where a weight of the layer's kernel lies among the matrices.
-fn paddedIndex(layer: Layer, at: i32) -> i32 {
-  return layer.matrix + (at - layer.kernel) / layer.units * layer.columns + (at - layer.kernel) % layer.units;
+fn columnOf(block: Block, at: i32) -> i32 { return (at - block.kernel) % block.units - block.firstColumn; }
+
+fn holds(block: Block, at: i32) -> bool {
+  return at >= block.kernel && at < block.bias && columnOf(block, at) >= 0 && columnOf(block, at) < block.columns;
+}
+
+// Where a weight of the block lies among the matrices.
+fn paddedIndex(block: Block, at: i32) -> i32 {
+  return block.matrix + (at - block.kernel) / block.units * block.paddedColumns + columnOf(block, at);
 }
 `;
 
@@ -26,10 +34,10 @@ fn paddedIndex(layer: Layer, at: i32) -> i32 {
 // oxfmt-ignore
 const ADAM = kernel({
   args: {
-    weights: 'i32', layers: 'i32', rows: 'f32', maxNorm: 'f32', rate: 'f32',
+    weights: 'i32', blocks: 'i32', rows: 'f32', maxNorm: 'f32', rate: 'f32',
     firstCorrection: 'f32', secondCorrection: 'f32',
   },
-  reads: { gradient: 'array<f32>', squares: 'array<f32>', layers: 'array<Layer>' },
+  reads: { gradient: 'array<f32>', squares: 'array<f32>', blocks: 'array<Block>' },
   writes: { weights: 'array<f32>', first: 'array<f32>', second: 'array<f32>', matrices: 'array<f32>' },
   code: /* wgsl */ `
 ${SHARED}
@@ -43,10 +51,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let square = BETA2 * second[at] + (1 - BETA2) * slope * slope;
     first[at] = mean;
     second[at] = square;
-    var layer = 0;
-    while (layer < args.layers && at >= layers[layer].bias) { layer++; }
-    if (layer < args.layers && at >= layers[layer].kernel) {
-      matrices[paddedIndex(layers[layer], at)] = BETA1 * mean + (1 - BETA1) * slope;
+    var block = 0;
+    while (block < args.blocks && !holds(blocks[block], at)) { block++; }
+    if (block < args.blocks) {
+      matrices[paddedIndex(blocks[block], at)] = BETA1 * mean + (1 - BETA1) * slope;
     } else {
       weights[at] -= args.rate * mean / args.firstCorrection / (sqrt(square / args.secondCorrection) + EPSILON);
     }
@@ -72,18 +80,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 }`,
 });
 
-/** Steps Muon's weights. Each row of workgroups takes one layer. */
+/** Steps Muon's weights. Each row of workgroups takes one block. */
 const DESCEND = kernel({
   args: { rate: 'f32' },
-  reads: { matrices: 'array<f32>', layers: 'array<Layer>' },
+  reads: { matrices: 'array<f32>', blocks: 'array<Block>' },
   writes: { weights: 'array<f32>' },
   code: /* wgsl */ `
 ${SHARED}
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  let layer = layers[id.y];
-  for (var at = layer.kernel + i32(id.x); at < layer.bias; at += THREADS * THREADS) {
-    weights[at] -= args.rate * layer.scale * matrices[paddedIndex(layer, at)];
+  let block = blocks[id.y];
+  for (var at = block.kernel + i32(id.x); at < block.bias; at += THREADS * THREADS) {
+    if (holds(block, at)) { weights[at] -= args.rate * block.scale * matrices[paddedIndex(block, at)]; }
   }
 }`,
 });
@@ -92,12 +100,12 @@ export class GpuOptimizer {
   private readonly decays: Float32Array;
   private readonly maxNorm: number;
   private readonly weightCount: number;
-  private readonly muonLayers: readonly Layer[];
+  private readonly blocks: readonly Block[];
   /** The shape of a padded matrix. */
   private readonly rows: number;
   private readonly columns: number;
   private readonly buffers: Record<
-    'first' | 'second' | 'layers' | 'matrices' | 'spare' | 'gram' | 'factor',
+    'first' | 'second' | 'blocks' | 'matrices' | 'spare' | 'gram' | 'factor',
     GPUBuffer
   >;
 
@@ -106,22 +114,30 @@ export class GpuOptimizer {
     private readonly network: GpuNetwork,
     state: TrainerState,
   ) {
-    const layers = (this.muonLayers = muonLayers(state));
-    const rows = (this.rows = Math.max(0, ...layers.map(({ inputs }) => inputs)));
-    const columns = (this.columns = Math.max(0, ...layers.map(({ units }) => units)));
+    const blocks = (this.blocks = muonLayers(state).flatMap(blocksOf));
+    const rows = (this.rows = Math.max(0, ...blocks.map(({ layer }) => layer.inputs)));
+    const columns = (this.columns = Math.max(0, ...blocks.map((block) => block.columns)));
     this.decays = Float32Array.from(state.optimizer.decays);
     this.maxNorm = state.config.ppo.maxGradientNorm;
     this.weightCount = state.weights.length;
-    const described = layers.map((layer, index) => [
-      [layer.kernel, layer.bias, layer.units, index * rows * columns, columns],
+    const described = blocks.map(({ layer, ...block }, index) => [
+      [
+        layer.kernel,
+        layer.bias,
+        layer.units,
+        block.firstColumn,
+        block.columns,
+        index * rows * columns,
+        columns,
+      ],
       Float32Array.of(muonScale(layer)),
     ]);
     const matrices = (height: number): GPUBuffer =>
-      device.buffer("Muon's matrices", layers.length * height * columns);
+      device.buffer("Muon's matrices", blocks.length * height * columns);
     this.buffers = {
       first: device.buffer("Adam's moments", state.optimizer.firstMoment),
       second: device.buffer("Adam's moments", state.optimizer.secondMoment),
-      layers: device.buffer("Muon's layers", words(described.flat())),
+      blocks: device.buffer("Muon's blocks", words(described.flat())),
       matrices: matrices(rows),
       spare: matrices(rows),
       gram: matrices(columns),
@@ -133,14 +149,14 @@ export class GpuOptimizer {
   step(rows: number, rate: number): void {
     const { device, decays, maxNorm } = this;
     const { weights, gradient, squares, weightGroups } = this.network;
-    const layers = this.muonLayers.length;
+    const blocks = this.blocks.length;
     const corrections = { firstCorrection: 1 - decays[0], secondCorrection: 1 - decays[1] };
-    const args = { weights: this.weightCount, layers, rows, maxNorm, rate, ...corrections };
+    const args = { weights: this.weightCount, blocks, rows, maxNorm, rate, ...corrections };
     device.dispatch(ADAM, { ...this.buffers, weights, gradient, squares }, args, [weightGroups]);
     BETAS.forEach((beta, index) => (decays[index] *= Math.fround(beta)));
-    if (layers === 0) return;
+    if (blocks === 0) return;
     const matrices = this.orthogonalize();
-    device.dispatch(DESCEND, { ...this.buffers, weights, matrices }, { rate }, [weightGroups, layers]);
+    device.dispatch(DESCEND, { ...this.buffers, weights, matrices }, { rate }, [weightGroups, blocks]);
   }
 
   async save(): Promise<OptimizerState> {
@@ -153,11 +169,11 @@ export class GpuOptimizer {
   private orthogonalize(): GPUBuffer {
     const { device, buffers, rows, columns } = this;
     const { rounds, a, b, c } = NEWTON_SCHULZ;
-    const layers = this.muonLayers.length;
-    device.dispatch(NORMALIZE, buffers, { size: rows * columns }, [layers]);
-    // Very wide layers go one at a time, for the watchdog's sake.
-    const parts = layers * rows * columns * columns > MAX_WORK ? 1 : layers;
-    for (let first = 0; first < layers; first += parts) {
+    const blocks = this.blocks.length;
+    device.dispatch(NORMALIZE, buffers, { size: rows * columns }, [blocks]);
+    // The blocks of a very large network go one at a time, for the watchdog's sake.
+    const parts = blocks * rows * columns * columns > MAX_WORK ? 1 : blocks;
+    for (let first = 0; first < blocks; first += parts) {
       const view = (buffer: GPUBuffer, height: number): Matrix =>
         matrix(buffer, columns, first * height * columns, height * columns);
       const [gram, factor] = [view(buffers.gram, columns), view(buffers.factor, columns)];

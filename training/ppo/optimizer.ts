@@ -8,9 +8,33 @@ export const EPSILON = 1e-7;
 /** Muon's quintic, which drives every singular value toward 1 (Jordan et al., 2024). */
 export const NEWTON_SCHULZ = { rounds: 5, a: 3.4445, b: -4.775, c: 2.0315 } as const;
 
-/** Makes Muon's step about as large as Adam's, so that one rate suits both. */
-export function muonScale({ units }: Layer): number {
-  return 0.2 * Math.sqrt(units);
+/** The iteration's cost grows with the cube of a matrix's width, so a wider kernel is split into blocks of columns. */
+const MAX_BLOCK_WIDTH = 128;
+
+/** The columns of a layer's kernel that Muon takes as one matrix. */
+export interface Block {
+  readonly layer: Layer;
+  readonly firstColumn: number;
+  readonly columns: number;
+}
+
+/** The width of a layer's blocks, of which the last may be narrower. */
+export function blockWidth({ units }: Layer): number {
+  return Math.ceil(units / Math.ceil(units / MAX_BLOCK_WIDTH));
+}
+
+export function blocksOf(layer: Layer): Block[] {
+  const width = blockWidth(layer);
+  const blocks: Block[] = [];
+  for (let firstColumn = 0; firstColumn < layer.units; firstColumn += width)
+    blocks.push({ layer, firstColumn, columns: Math.min(width, layer.units - firstColumn) });
+  return blocks;
+}
+
+/** Makes Muon's step about as large as Adam's, so that one rate suits both, and as large in blocks as whole. */
+export function muonScale(layer: Layer): number {
+  const { inputs, units } = layer;
+  return 0.2 * Math.sqrt((units * Math.max(inputs, blockWidth(layer))) / Math.max(inputs, units));
 }
 
 /** The layers whose kernels Muon updates: the hidden ones. Biases and heads are always Adam's. */
@@ -24,39 +48,47 @@ function normOf(values: Float32Array): number {
   return Math.sqrt(squares);
 }
 
-/** The Newton-Schulz iteration for one layer: it turns a matrix into a nearly orthogonal one of the same directions. */
+/** The Newton-Schulz iteration for one block: it turns a matrix into a nearly orthogonal one of the same directions. */
 export class Orthogonalizer {
   private readonly kernels: Kernels;
   private readonly arrays: Float32Array[];
 
-  constructor(private readonly layer: Layer) {
-    const { inputs, units } = layer;
-    const [matrix, square] = [inputs * units, units * units];
-    ({ kernels: this.kernels, arrays: this.arrays } = startKernels([matrix, matrix, square, square, units]));
+  constructor(private readonly block: Block) {
+    const { layer, columns } = block;
+    const [matrix, square] = [layer.inputs * columns, columns * columns];
+    ({ kernels: this.kernels, arrays: this.arrays } = startKernels([
+      matrix,
+      matrix,
+      square,
+      square,
+      columns,
+    ]));
   }
 
-  /** Replaces the layer's kernel in `directions`, which is flat like the weights. */
+  /** Replaces the block in `directions`, which is flat like the weights. */
   // oxfmt-ignore
   apply(directions: Float32Array): void {
     const { kernels } = this;
-    const { inputs, units, kernel, bias } = this.layer;
+    const { layer, firstColumn, columns } = this.block;
+    const { inputs } = layer;
+    const startOf = (row: number): number => layer.kernel + row * layer.units + firstColumn;
     const { rounds, a, b, c } = NEWTON_SCHULZ;
     let [x, next] = this.arrays;
     const [gram, factor, zeros] = this.arrays.slice(2).map((array) => array.byteOffset);
-    x.set(directions.subarray(kernel, bias));
+    for (let row = 0; row < inputs; row++) x.set(directions.subarray(startOf(row), startOf(row) + columns), row * columns);
     kernels.mix(x.byteOffset, x.byteOffset, 1 / (normOf(x) + EPSILON), x.byteOffset, 0, x.length);
     for (let round = 0; round < rounds; round++) {
       // X becomes a X + X (b G + c G²), where G is XᵀX.
-      kernels.transpose(next.byteOffset, x.byteOffset, inputs, units);
-      kernels.multiply(gram, zeros, 0, next.byteOffset, x.byteOffset, units, inputs, units, -Infinity);
-      kernels.multiply(factor, zeros, 0, gram, gram, units, units, units, -Infinity);
-      kernels.mix(factor, gram, b, factor, c, units * units);
-      kernels.multiply(next.byteOffset, zeros, 0, x.byteOffset, factor, inputs, units, units, -Infinity);
+      kernels.transpose(next.byteOffset, x.byteOffset, inputs, columns);
+      kernels.multiply(gram, zeros, 0, next.byteOffset, x.byteOffset, columns, inputs, columns, -Infinity);
+      kernels.multiply(factor, zeros, 0, gram, gram, columns, columns, columns, -Infinity);
+      kernels.mix(factor, gram, b, factor, c, columns * columns);
+      kernels.multiply(next.byteOffset, zeros, 0, x.byteOffset, factor, inputs, columns, columns, -Infinity);
       kernels.mix(next.byteOffset, x.byteOffset, a, next.byteOffset, 1, x.length);
       [x, next] = [next, x];
     }
-    kernels.mix(x.byteOffset, x.byteOffset, muonScale(this.layer), x.byteOffset, 0, x.length);
-    directions.set(x, kernel);
+    kernels.mix(x.byteOffset, x.byteOffset, muonScale(layer), x.byteOffset, 0, x.length);
+    for (let row = 0; row < inputs; row++) directions.set(x.subarray(row * columns, (row + 1) * columns), startOf(row));
   }
 }
 
@@ -105,7 +137,7 @@ export class Optimizer {
     return gradient.subarray(weights.length);
   }
 
-  /** Updates the weights. Under Muon, `orthogonalize` must apply each hidden layer's `Orthogonalizer`. */
+  /** Updates the weights. Under Muon, `orthogonalize` must apply each block's `Orthogonalizer`. */
   // oxfmt-ignore
   async step(learningRate: number, orthogonalize: (directions: Float32Array) => Promise<void>): Promise<void> {
     const { kernels, decays } = this;

@@ -5,7 +5,7 @@ import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { lossGradient, type LossSettings, type Samples, sampleWidth } from './loss.js';
-import { muonLayers, Orthogonalizer } from './optimizer.js';
+import { blocksOf, muonLayers, Orthogonalizer } from './optimizer.js';
 import { resolveReward } from './reward.js';
 import { Rollout, type RolloutParts, type RolloutState, type RolloutTotals } from './rollout.js';
 
@@ -80,8 +80,9 @@ export class Shards {
         new Rollout(state, { ...parts, matchmaker: league }, shard, state.rollouts[shard]),
       );
     this.orthogonalizers = muonLayers(state)
+      .flatMap(blocksOf)
       .filter((_, index) => index % threads === thread)
-      .map((layer) => new Orthogonalizer(layer));
+      .map((block) => new Orthogonalizer(block));
   }
 
   setLeague(league: LeagueState): void {

@@ -13,7 +13,7 @@ import { GpuSamples } from '../../../training/gpu/samples.js';
 import { League } from '../../../training/league/league.js';
 import { autodiffGradient, joinSamples } from '../../../training/ppo/autodiff.js';
 import { STATISTICS } from '../../../training/ppo/loss.js';
-import { muonLayers, Optimizer, Orthogonalizer } from '../../../training/ppo/optimizer.js';
+import { blocksOf, muonLayers, Optimizer, Orthogonalizer } from '../../../training/ppo/optimizer.js';
 import { Rollout } from '../../../training/ppo/rollout.js';
 import { initialState, sizesOf } from '../../../training/state.js';
 import { floatsIn, lacksAdapter, openDevice, worstError } from './adapter.js';
@@ -71,33 +71,38 @@ describe.skipIf(lacksAdapter)("the GPU's optimizer", () => {
   it.each([
     { optimizer: 'adam', hidden: [700] },
     { optimizer: 'muon', hidden: [20, 70, 9] },
-  ] as const)("takes the CPU's steps with $optimizer, clipped or not", async ({ optimizer, hidden }) => {
-    const config = resolveConfig({ hidden: [...hidden], ppo: { optimizer, maxGradientNorm: 1 } });
-    const state = await initialState(config);
-    const device = await openDevice();
-    const network = new GpuNetwork(device, sizesOf(state), state.weights, 1);
-    const [gpu, cpu] = [new GpuOptimizer(device, network, state), new Optimizer(state)];
-    const rows = 10;
-    for (const size of [1, 0.02, 3]) {
-      const gradient = state.weights.map(() => random.between(-size, size));
-      device.write(network.gradient, gradient);
-      device.write(network.squares, new Float32Array(THREADS).fill(squaredNorm(gradient) / THREADS));
-      gpu.step(rows, 0.1);
-      const part = new Float32Array(gradient.length + STATISTICS.length);
-      part.set(gradient);
-      cpu.setGradient([part], rows);
-      await cpu.step(0.1, async (directions) => {
-        for (const layer of muonLayers(state)) new Orthogonalizer(layer).apply(directions);
-      });
-    }
-    expect(worstError(cpu.weights, state.weights)).toBeGreaterThan(0.1);
-    expect(worstError(await floatsIn(device, network.weights), cpu.weights)).toBeLessThan(1e-4);
-    const [actual, expected] = [await gpu.save(), cpu.save()];
-    expect(actual.decays).toEqual(expected.decays);
-    for (const moment of ['firstMoment', 'secondMoment'] as const)
-      expect(
-        squaredNorm(actual[moment].map((value, at) => value - expected[moment][at])) /
-          squaredNorm(expected[moment]),
-      ).toBeLessThan(1e-9);
-  });
+    { optimizer: 'muon', hidden: [20, 131] },
+  ] as const)(
+    "takes the CPU's steps with $optimizer on $hidden, clipped or not",
+    async ({ optimizer, hidden }) => {
+      const config = resolveConfig({ hidden: [...hidden], ppo: { optimizer, maxGradientNorm: 1 } });
+      const state = await initialState(config);
+      const device = await openDevice();
+      const network = new GpuNetwork(device, sizesOf(state), state.weights, 1);
+      const [gpu, cpu] = [new GpuOptimizer(device, network, state), new Optimizer(state)];
+      const rows = 10;
+      for (const size of [1, 0.02, 3]) {
+        const gradient = state.weights.map(() => random.between(-size, size));
+        device.write(network.gradient, gradient);
+        device.write(network.squares, new Float32Array(THREADS).fill(squaredNorm(gradient) / THREADS));
+        gpu.step(rows, 0.1);
+        const part = new Float32Array(gradient.length + STATISTICS.length);
+        part.set(gradient);
+        cpu.setGradient([part], rows);
+        await cpu.step(0.1, async (directions) => {
+          for (const block of muonLayers(state).flatMap(blocksOf))
+            new Orthogonalizer(block).apply(directions);
+        });
+      }
+      expect(worstError(cpu.weights, state.weights)).toBeGreaterThan(0.1);
+      expect(worstError(await floatsIn(device, network.weights), cpu.weights)).toBeLessThan(1e-4);
+      const [actual, expected] = [await gpu.save(), cpu.save()];
+      expect(actual.decays).toEqual(expected.decays);
+      for (const moment of ['firstMoment', 'secondMoment'] as const)
+        expect(
+          squaredNorm(actual[moment].map((value, at) => value - expected[moment][at])) /
+            squaredNorm(expected[moment]),
+        ).toBeLessThan(1e-9);
+    },
+  );
 });
