@@ -21,4 +21,4 @@ await train({
 });
 rmSync(out, { recursive: true });
 printTable(['steps', 'resident MB', 'steps/s so far'], rows);
-console.log(`The peak was ${Math.round(process.resourceUsage().maxRSS / 1000)} MB.`);
+console.log(`The peak was ${Math.round((process.resourceUsage().maxRSS * 1024) / 1e6)} MB.`);
