@@ -1,7 +1,7 @@
 // The step of ../ppo/optimizer.ts: a clipped mean gradient, Adam, and Muon on the hidden kernels.
 import { type Block, blocksOf, EPSILON, muonLayers, muonScale, NEWTON_SCHULZ } from '../ppo/optimizer.js';
 import { BETAS, type OptimizerState, type TrainerState } from '../state.js';
-import { type Device, MAX_WORK } from './device.js';
+import type { Device } from './device.js';
 import { constants, kernel, MATH, words } from './kernel.js';
 import type { GpuNetwork } from './network.js';
 import { type Matrix, matrix, multiply, transposed } from './product.js';
@@ -169,30 +169,25 @@ export class GpuOptimizer {
   private orthogonalize(): GPUBuffer {
     const { device, buffers, rows, columns } = this;
     const { rounds, a, b, c } = NEWTON_SCHULZ;
-    const blocks = this.blocks.length;
-    device.dispatch(NORMALIZE, buffers, { size: rows * columns }, [blocks]);
-    // The blocks of a very large network go one at a time, for the watchdog's sake.
-    const parts = blocks * rows * columns * columns > MAX_WORK ? 1 : blocks;
-    for (let first = 0; first < blocks; first += parts) {
-      const view = (buffer: GPUBuffer, height: number): Matrix =>
-        matrix(buffer, columns, first * height * columns, height * columns);
-      const [gram, factor] = [view(buffers.gram, columns), view(buffers.factor, columns)];
-      let [x, next] = [view(buffers.matrices, rows), view(buffers.spare, rows)];
-      // oxfmt-ignore
-      for (let round = 0; round < rounds; round++) {
-        // X becomes a X + X (b G + c G²), where G is XᵀX.
-        multiply(device, { out: gram, left: transposed(x), right: x, shape: [columns, rows, columns], parts });
-        multiply(device, {
-          out: factor, left: gram, right: gram, shape: [columns, columns, columns], parts,
-          scale: c, other: gram, otherScale: b,
-        });
-        multiply(device, {
-          out: next, left: x, right: factor, shape: [rows, columns, columns], parts,
-          other: x, otherScale: a,
-        });
-        [x, next] = [next, x];
-      }
+    const parts = this.blocks.length;
+    device.dispatch(NORMALIZE, buffers, { size: rows * columns }, [parts]);
+    const view = (buffer: GPUBuffer, height: number): Matrix => matrix(buffer, columns, 0, height * columns);
+    const [gram, factor] = [view(buffers.gram, columns), view(buffers.factor, columns)];
+    let [x, next] = [view(buffers.matrices, rows), view(buffers.spare, rows)];
+    // oxfmt-ignore
+    for (let round = 0; round < rounds; round++) {
+      // X becomes a X + X (b G + c G²), where G is XᵀX.
+      multiply(device, { out: gram, left: transposed(x), right: x, shape: [columns, rows, columns], parts });
+      multiply(device, {
+        out: factor, left: gram, right: gram, shape: [columns, columns, columns], parts,
+        scale: c, other: gram, otherScale: b,
+      });
+      multiply(device, {
+        out: next, left: x, right: factor, shape: [rows, columns, columns], parts,
+        other: x, otherScale: a,
+      });
+      [x, next] = [next, x];
     }
-    return rounds % 2 === 0 ? buffers.matrices : buffers.spare;
+    return x.buffer;
   }
 }

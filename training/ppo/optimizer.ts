@@ -19,7 +19,7 @@ export interface Block {
 }
 
 /** The width of a layer's blocks, of which the last may be narrower. */
-export function blockWidth({ units }: Layer): number {
+function blockWidth({ units }: Layer): number {
   return Math.ceil(units / Math.ceil(units / MAX_BLOCK_WIDTH));
 }
 
