@@ -21,7 +21,7 @@ import { LEVELS } from '../../models/shipped.js';
 import { withProblemCode } from '../http/problem.js';
 import type { AgentSummary } from './schemas.js';
 
-const BUILT_IN = [...LEVELS, 'champion-1', 'random', 'threshold:5', 'advice', 'mcts'];
+const BUILT_IN = [...LEVELS, 'champion-1', 'champion-2', 'random', 'threshold:5', 'advice', 'mcts'];
 
 /** A short position at a table that an agent plays: the first card, after a round of passes. */
 export function examplePosition({

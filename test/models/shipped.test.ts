@@ -33,8 +33,11 @@ describe('the shipped models', () => {
     });
   });
 
-  it('keep the first champion as it was', async () => {
-    expect((await loadModel(modelFolder('champion-1'))).metadata.checksum).toMatch(/8107a0441cde8b5f$/);
+  it.each([
+    ['champion-1', '8107a0441cde8b5f'],
+    ['champion-2', 'ee4947fef7a24651'],
+  ])('keep %s as it was', async (name, checksum) => {
+    expect((await loadModel(modelFolder(name))).metadata.checksum).toContain(checksum);
   });
 
   it('take at most 10 MB together', () => {
