@@ -1,4 +1,5 @@
 // What `evaluate`, `compare` and `tournament` share: their options, and setting up the games.
+import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { seedSchema } from '../env/random.js';
@@ -12,7 +13,6 @@ import {
 } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
 import { callback } from '../input/validate.js';
-import { availableCores } from '../io/cores.js';
 import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
 import type { Match } from './match.js';
 import { Scheduler } from './scheduler.js';
@@ -55,7 +55,7 @@ export const arenaSchema = z.strictObject({
     .int()
     .min(1)
     .max(MAX_WORKERS)
-    .default(() => Math.min(availableCores(), MAX_WORKERS)),
+    .default(() => Math.min(availableParallelism(), MAX_WORKERS)),
   timeout: timeoutSchema,
   onProgress: callback<ArenaOptions['onProgress']>(),
   onWarning: callback<ArenaOptions['onWarning']>(),

@@ -1,19 +1,19 @@
 // Games a second in `evaluate`, start-up included, beside a plain loop over the public `Game` and `Agent.act`;
 // then moves a second for the example bots. It needs `python3`.
 // `npm run bench -- arena [AGENT]` measures another agent than the champion.
+import { availableParallelism } from 'node:os';
 import { loadAgent } from '../agents/external/load.js';
 import { evaluate } from '../arena/evaluate.js';
 import { printTable } from '../cli/print.js';
 import type { Agent } from '../env/agent.js';
 import { Game } from '../env/game.js';
-import { availableCores } from '../io/cores.js';
 import { packageFile } from '../io/package-files.js';
 import { compact, rates, type Work } from './measure.js';
 
 const [name = 'champion'] = process.argv.slice(2);
 const OPPONENT = 'threshold:5';
 const PLAIN = 'a plain loop over Game and act';
-const cores = availableCores();
+const cores = availableParallelism();
 const [agent, opponent] = await Promise.all([loadAgent(name), loadAgent(OPPONENT)]);
 
 function plainLoop(): number {

@@ -1,6 +1,6 @@
 // Training on the GPU beside training on every core, with the default league. It needs the package webgpu.
 // The arguments are numbers of games, each of which gets a row.
-import { availableCores } from '../io/cores.js';
+import { availableParallelism } from 'node:os';
 import { resolveConfig, SNAPSHOTS, type TrainConfig } from '../training/config.js';
 import { adapterName, findAdapter } from '../training/gpu/adapter.js';
 import type { Phases } from '../training/ppo/learner.js';
@@ -16,7 +16,7 @@ async function startTrainer(backend: TrainConfig['backend'], games: number): Pro
   const ppo = { games, minibatches: 8, shards: 16 };
   const state = await initialState(resolveConfig({ backend, steps: 1e12, hidden: [128, 128], ppo }));
   const snapshots = Array.from({ length: SNAPSHOTS }, () => state.weights);
-  return Trainer.start({ ...state, snapshots }, availableCores());
+  return Trainer.start({ ...state, snapshots }, availableParallelism());
 }
 
 function secondOfTraining(trainer: Trainer, spent?: Phases): Work {
@@ -47,7 +47,7 @@ for (const games of process.argv.length > 2 ? process.argv.slice(2).map(Number) 
   rows.push([`${games}`, compact(wasm), compact(webgpu), `${(webgpu / wasm).toPrecision(2)}×`, ...shares]);
 }
 printMarkdown(
-  `Two layers of 128, on ${availableCores()} cores and on ${adapter}`,
+  `Two layers of 128, on ${availableParallelism()} cores and on ${adapter}`,
   ['games', 'wasm steps/s', 'webgpu steps/s', 'ratio', ...PHASES],
   rows,
 );

@@ -1,8 +1,8 @@
 // Training with the default config, end to end with the league, against a plain tfjs loop.
 import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { printTable } from '../cli/print.js';
-import { availableCores } from '../io/cores.js';
 import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig } from '../training/config.js';
 import type { Phases } from '../training/ppo/learner.js';
@@ -16,7 +16,7 @@ const ITERATIONS = 12;
 /** A default run a quarter of the way in, when games have their usual length and the league has frozen networks. */
 async function warmState(): Promise<TrainerState> {
   const config = resolveConfig({});
-  const trainer = await Trainer.start(await initialState(config), availableCores());
+  const trainer = await Trainer.start(await initialState(config), availableParallelism());
   while (trainer.steps < config.steps / 4) await trainer.iterate();
   const state = await trainer.state();
   await trainer.stop();

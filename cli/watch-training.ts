@@ -1,6 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { compact } from '../input/count.js';
-import { availableCores } from '../io/cores.js';
 import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
@@ -26,7 +26,7 @@ export async function watchTraining<Run extends TrainResult>(
   });
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
     console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
-    const hint = backendHint(config, availableCores());
+    const hint = backendHint(config, availableParallelism());
     if (hint) console.error(hint);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };

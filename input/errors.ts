@@ -7,18 +7,23 @@ export class InputError extends Error {
   override readonly name = NAME;
 }
 
+/** In place of `instanceof Error`, which Node's own errors fail in another realm, such as a test under Jest. */
+export function isError(value: unknown): value is Error {
+  return typeof (value as Partial<Error> | null | undefined)?.message === 'string';
+}
+
 /** Also recognises an `InputError` that lost its class on the way from a worker thread. */
 export function isInputError(error: unknown): error is Error {
-  return error instanceof Error && error.name === NAME;
+  return isError(error) && error.name === NAME;
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return isError(error) ? error.message : String(error);
 }
 
 /** The `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  return isError(error) && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
 const QUOTE_LIMIT = 60;

@@ -9,25 +9,38 @@ export function unwritable(path: string, cause: unknown): Error {
   return new Error(`cannot write ${path}: ${problem}`, { cause });
 }
 
-/** What Windows answers while a reader, an indexer or a virus scanner has the file open. */
-const BUSY_CODES = new Set(['EPERM', 'EACCES', 'EBUSY']);
+/** What Windows answers while a reader, an indexer or a virus scanner has the file open, or one in the folder. */
+const BUSY_CODES = new Set(['EPERM', 'EACCES', 'EBUSY', 'ENOTEMPTY']);
 /** About 2.5 seconds in all. */
 const RETRY_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
 
-/** `rename`, tried again for a moment if it is refused. Shared and mounted Windows drives do that on any system. */
-async function renamePatiently(from: string, to: string): Promise<void> {
+/** Tries `change` again for a moment if it is refused. Shared and mounted Windows drives do that on any system. */
+async function patiently(change: () => Promise<void>): Promise<void> {
   for (const pause of RETRY_MS) {
     try {
-      return await rename(from, to);
+      return await change();
     } catch (error) {
       if (!BUSY_CODES.has(codeOf(error) ?? '')) throw error;
     }
     await setTimeout(pause);
   }
-  return rename(from, to);
+  return change();
 }
 
-/** Replaces a file so that a reader, or a crash at any moment, finds either the old one or the new one, whole. */
+/** Renames a file or a folder. */
+export function move(from: string, to: string): Promise<void> {
+  return patiently(() => rename(from, to));
+}
+
+/** Deletes a file, or a folder with all that is in it, if it is there. */
+export function remove(path: string): Promise<void> {
+  return patiently(() => rm(path, { recursive: true, force: true }));
+}
+
+/**
+ * Replaces a file so that a reader, or a crash at any moment, finds either the old one or the new one, whole.
+ * The libraries for this take over the host's signals, which would end a run before its last save.
+ */
 export async function replaceFile(path: string, data: string | Uint8Array): Promise<void> {
   const temporary = `${path}.${process.pid}${TEMPORARY_SUFFIX}`;
   try {
@@ -38,9 +51,9 @@ export async function replaceFile(path: string, data: string | Uint8Array): Prom
     } finally {
       await file.close();
     }
-    await renamePatiently(temporary, path);
+    await move(temporary, path);
   } catch (error) {
-    await rm(temporary, { force: true }).catch(() => undefined);
+    await remove(temporary).catch(() => undefined);
     throw unwritable(path, error);
   }
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError, messageOf, quote } from '../input/errors.js';
+import { InputError, isError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { MODEL_FILE } from './model.js';
 import type { ModelSource } from './read-model.js';
@@ -41,7 +41,7 @@ async function download(url: URL): Promise<Uint8Array | undefined> {
     if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
     return new Uint8Array(await response.arrayBuffer());
   } catch (error) {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
+    const cause = isError(error) && error.cause ? error.cause : error;
     throw new InputError(`cannot fetch ${url.origin}${url.pathname}: ${messageOf(cause)}`);
   }
 }

@@ -1,9 +1,10 @@
+import { availableParallelism } from 'node:os';
 import { destination, type Logger, pino } from 'pino';
 import { z } from 'zod';
 import { type Agent, isAgent } from '../env/agent.js';
 import { InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { availableCores } from '../io/cores.js';
+import { readSecret } from '../io/secrets.js';
 
 /** How to set up the opponent server. */
 export interface AppOptions {
@@ -55,7 +56,7 @@ const optionsSchema = z.strictObject({
     .int()
     .min(1)
     .max(256)
-    .default(() => Math.min(4, Math.max(1, availableCores() - 1))),
+    .default(() => Math.min(4, Math.max(1, availableParallelism() - 1))),
   queue: z.int().min(0).default(32),
   logger: z
     .custom<Logger>(isLogger, 'expected a pino logger')
@@ -84,7 +85,7 @@ function readModels(given: NonNullable<AppOptions['models']>): Settings['models'
 
 /** An empty token is more likely a variable that failed to expand than a wish for an open server. */
 function readToken(given: unknown): string | undefined {
-  const token = given ?? process.env.NOTHANKS_TOKEN;
+  const token = given ?? readSecret('NOTHANKS_TOKEN');
   if (token === undefined || (typeof token === 'string' && /^[!-~]+$/.test(token))) return token;
   // Unlike every other message, this one does not show the value.
   const problem = token === '' ? 'is empty' : 'cannot be sent in a header';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Unpackr } from 'msgpackr';
 import { Game } from '../../env/game.js';
-import { InputError, messageOf } from '../../input/errors.js';
+import { InputError, isError, messageOf } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 import { STANDARD_MSGPACK } from '../../io/msgpack.js';
@@ -51,7 +51,7 @@ async function* valuesOf(path: string): AsyncGenerator<[value: unknown, end: num
         values.push([value, offset + (used = end)]);
       });
     } catch (error) {
-      const incomplete = error instanceof Error && 'incomplete' in error;
+      const incomplete = isError(error) && 'incomplete' in error;
       if (!incomplete || rest.length - used > VALUE_LIMIT) values.push([JUNK, offset + used]);
     }
     yield* values;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { loadLocalAgent } from '../../agents/external/load.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
-import { InputError, messageOf } from '../../input/errors.js';
+import { InputError, isError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { unpack } from '../../io/msgpack.js';
 import { isModuleFile } from '../../io/user-module.js';
@@ -148,7 +148,7 @@ export async function* answerRequests(input: AsyncIterable<Uint8Array>): AsyncGe
     try {
       reply = await client.answer(readRequest(body));
     } catch (error) {
-      reply = { error: { name: error instanceof Error ? error.name : 'Error', message: messageOf(error) } };
+      reply = { error: { name: isError(error) ? error.name : 'Error', message: messageOf(error) } };
     }
     yield framer.frame(reply);
   }

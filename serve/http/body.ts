@@ -1,6 +1,6 @@
 import express, { type Request, type Response } from 'express';
 import { decodeText } from '../../input/bytes.js';
-import { codeOf, InputError, messageOf, quote } from '../../input/errors.js';
+import { codeOf, InputError, isError, messageOf, quote } from '../../input/errors.js';
 import { DOCUMENT_LIMIT } from '../../io/documents.js';
 import { parseJson, parseMsgpack } from './parse.js';
 import { withProblemCode, Problem } from './problem.js';
@@ -18,7 +18,7 @@ export function sentMsgpack(request: Request): boolean {
 }
 
 function readingProblem(error: unknown, request: Request): Problem {
-  const type = error instanceof Error && 'type' in error ? error.type : undefined;
+  const type = isError(error) && 'type' in error ? error.type : undefined;
   const encoding = quote(request.headers['content-encoding']);
   if (type === 'entity.too.large') {
     return new Problem(

@@ -1,4 +1,5 @@
 import { InputError } from '../../../input/errors.js';
+import { readSecret } from '../../../io/secrets.js';
 
 /** Where a Redis server is, and how to log in. */
 export interface Address {
@@ -22,7 +23,7 @@ function read(text: string): Address | undefined {
     port: Number(port || 6379),
     db: Number(pathname.slice(1)),
     username: decodeURIComponent(username) || undefined,
-    password: decodeURIComponent(password) || process.env.NOTHANKS_QUEUE_PASSWORD || undefined,
+    password: decodeURIComponent(password) || readSecret('NOTHANKS_QUEUE_PASSWORD') || undefined,
     isSecure: protocol === 'rediss:',
     shown: `${protocol}//${host}${pathname}`,
   };

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
-import { codeOf, messageOf } from '../../../input/errors.js';
+import { codeOf, isError, messageOf } from '../../../input/errors.js';
 import type { Address } from './address.js';
 
 export const QUEUE_NAME = 'nothanks';
@@ -29,7 +29,7 @@ const UNREACHABLE: Record<string, string> = {
 };
 
 function isReply(error: unknown): error is Error {
-  return error instanceof Error && error.name === 'ReplyError';
+  return isError(error) && error.name === 'ReplyError';
 }
 
 /** Why Redis refuses writes for the moment, if that is what `error` says. */
