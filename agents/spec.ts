@@ -7,6 +7,7 @@ import { advicePolicy, randomPolicy, thresholdPolicy } from './baselines.js';
 import { NetworkPolicy } from './network.js';
 import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';
 import { SearchPolicy } from './search/search.js';
+import { STRANGERS } from './strangers.js';
 
 /** What a name that ends in `+search` or `+search:N` adds to a model. */
 export interface Search {
@@ -76,6 +77,7 @@ export function splitSearch(name: string): { base: string; anyRules: boolean; se
 export function botPolicy(name: string): Policy | undefined {
   if (name === 'random') return randomPolicy;
   if (name === 'advice') return advicePolicy;
+  if (STRANGERS.has(name)) return STRANGERS.get(name);
   const mcts = /^mcts(?::(.*))?$/s.exec(name);
   if (mcts) return new MctsPolicy(playoutsOf(name, mcts[1]));
   const threshold = /^threshold(?::(.*))?$/s.exec(name);
@@ -86,6 +88,23 @@ export function botPolicy(name: string): Policy | undefined {
   return thresholdPolicy(Number(threshold[1]));
 }
 
+/** A field of opponents that never changes, so that scores against it can be cited. */
+export const BENCHMARK = 'benchmark-1';
+
+const BENCHMARK_FIELD: readonly string[] = [
+  'threshold:5',
+  'threshold:10',
+  'advice',
+  ...STRANGERS.keys(),
+  'champion-1',
+  'champion-2',
+];
+
+/** A list of opponents, with the benchmark's name replaced by those of its members. */
+export function expandBenchmark<Other>(against: readonly (string | Other)[]): (string | Other)[] {
+  return against.flatMap((one): readonly (string | Other)[] => (one === BENCHMARK ? BENCHMARK_FIELD : [one]));
+}
+
 /** Whether `name` stands for an agent of this package, and so for no file. */
 export function isBuiltIn(name: string): boolean {
   const { base } = splitSearch(name);
@@ -94,8 +113,12 @@ export function isBuiltIn(name: string): boolean {
 
 /** `others` are the further kinds of name that the caller takes. */
 export function unknownAgent(name: string, others = ''): InputError {
+  if (name === BENCHMARK)
+    return new InputError(`"${BENCHMARK}" is a field of opponents, not an agent: give it to --against`);
   const examples = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
-  const hint = didYouMean(name, examples) || ` Expected ${examples.join(', ')}${others}.`;
+  const hint =
+    didYouMean(name, [...examples, ...BENCHMARK_FIELD, BENCHMARK]) ||
+    ` Expected ${examples.join(', ')}${others}.`;
   return new InputError(`unknown agent ${quote(name)}.${hint}`);
 }
 

@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
+import { expandBenchmark } from '../agents/spec.js';
 import { seedSchema } from '../env/random.js';
 import {
   MAX_PLAYERS,
@@ -86,7 +87,8 @@ export const againstSchema = z
   )
   .min(1)
   .readonly()
-  .default(DEFAULT_OPPONENTS);
+  .default(DEFAULT_OPPONENTS)
+  .transform(expandBenchmark<Opposition>);
 
 function isLineup(opposition: Opposition): opposition is readonly AgentChoice[] {
   return Array.isArray(opposition);

@@ -1,18 +1,21 @@
 import { z } from 'zod';
+import { type RulesOptions, rulesOptionsOf } from '../env/rules.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { VERSION } from '../io/package-files.js';
 import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
 import { Explainer, type Explanation } from './explain.js';
-import { type Standing, standingOf } from './match.js';
+import { type Share, shareOver, type Standing, standingOf } from './match.js';
 import { RecordWriter } from './records/writer.js';
 import type { Stage } from './scheduler.js';
+import { meanOf } from './statistics.js';
 
 /** Whom `evaluate` measures, against whom, and how. */
 export interface EvaluateOptions extends ArenaOptions {
   /** An agent given as an object plays on the caller's thread. */
   agent: AgentChoice;
-  /** One match is played against each. Default: the baseline bots. */
+  /** One match is played against each. `benchmark-1` stands for all of its members. Default: the baseline bots. */
   against?: readonly Opposition[];
   /** Seats copies of the agent against one opponent. Default false. */
   outnumber?: boolean;
@@ -33,6 +36,23 @@ export interface MatchResult extends Standing {
 
 /** What `evaluate` found. */
 export interface Evaluation {
+  /** The agent's name. */
+  agent: string;
+  /** Of its weights, if it is a model. */
+  checksum: string | null;
+  /** Of this package. */
+  version: string;
+  seed: number;
+  deals: number;
+  players: number;
+  /** The fields that differ from the standard game. */
+  rules: RulesOptions;
+  hiddenChips: boolean;
+  history: boolean;
+  outnumber: boolean;
+  temperature: number;
+  /** Over the opponents, each of which counts the same. */
+  mean: Share;
   /** One for each opponent, in order. */
   results: MatchResult[];
   /** Present under `explain`. */
@@ -54,9 +74,7 @@ interface ResultByDeal {
   dealShares: Float64Array;
 }
 
-async function playMatches(
-  options: EvaluateOptions,
-): Promise<{ results: ResultByDeal[]; explanation?: Explanation }> {
+async function playMatches(options: EvaluateOptions): Promise<[Evaluation, ResultByDeal[]]> {
   const settings = validate(evaluateSchema, options, 'options');
   const { against, deals, outnumber, history, record } = settings;
   if (outnumber && against.some(Array.isArray))
@@ -74,7 +92,7 @@ async function playMatches(
       await writer?.write(records);
     };
     const onRecords = writer || explainer ? keep : undefined;
-    const results = [];
+    const results: ResultByDeal[] = [];
     for await (const [match, tally] of arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords })) {
       const result = { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) };
       results.push({ result, dealShares: tally.shares });
@@ -82,7 +100,26 @@ async function playMatches(
     await writer?.finish();
     writer = undefined;
     const explanation = await explainer?.explain();
-    return { results, ...(explanation && { explanation }) };
+    const [{ rules, seed, hiddenChips, temperature }] = matches;
+    const spec = arena.entrants.specs[agent];
+    const means = results[0].dealShares.map((_, deal) => meanOf(results.map((one) => one.dealShares[deal])));
+    const evaluation = {
+      agent: arena.entrants.names[agent],
+      checksum: spec?.kind === 'model' ? spec.model.metadata.checksum : null,
+      version: VERSION,
+      seed,
+      deals,
+      players: rules.players,
+      rules: rulesOptionsOf(rules),
+      hiddenChips,
+      history,
+      outnumber,
+      temperature,
+      mean: shareOver(matches, means),
+      results: results.map(({ result }) => result),
+      ...(explanation && { explanation }),
+    };
+    return [evaluation, results];
   } catch (error) {
     await writer?.abandon();
     throw error;
@@ -96,7 +133,7 @@ async function playMatches(
  * rules, so `pairedDifference` can compare their `dealShares`.
  */
 export async function evaluateByDeal(options: EvaluateOptions): Promise<ResultByDeal[]> {
-  return (await playMatches(options)).results;
+  return (await playMatches(options))[1];
 }
 
 /**
@@ -104,6 +141,5 @@ export async function evaluateByDeal(options: EvaluateOptions): Promise<ResultBy
  * times out or moves illegally ends it with an `AgentError`.
  */
 export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
-  const evaluation = await playMatches(options);
-  return { ...evaluation, results: evaluation.results.map(({ result }) => result) };
+  return (await playMatches(options))[0];
 }

@@ -33,13 +33,16 @@ export interface Tally {
   scoreSum: number;
 }
 
-/** How an agent did in a match, for each seat that it held. */
-export interface Standing {
-  games: number;
+export interface Share {
   /** From 0 to 1. A tie shares the win. */
   winShare: number;
   /** The 95% interval of `winShare`, taken over deals. */
   interval: Interval;
+}
+
+/** How an agent did in a match, for each seat that it held. */
+export interface Standing extends Share {
+  games: number;
   /** Lower is better. */
   meanScore: number;
 }
@@ -49,15 +52,18 @@ export function seatsHeld({ outnumber, rules }: Match): number {
   return outnumber ? rules.players - 1 : 1;
 }
 
-export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing {
-  const { players } = match.rules;
-  const games = shares.length * players;
-  const { mean, interval } = boundedInterval(shares, 0, 1 / seatsHeld(match));
+/** The agent's win share over some matches, given its mean over them in each deal. */
+export function shareOver(matches: readonly Match[], shares: Float64Array): Share {
+  const { mean, interval } = boundedInterval(shares, 0, 1 / seatsHeld(matches[0]));
   // Among its own copies an agent has an equal share by symmetry, and without coin tosses it gets exactly that.
-  const isMirror = match.opponents.every((place) => place === match.agent);
-  const isExact = isMirror && Math.abs(mean - 1 / players) < 1e-12;
-  const meanScore = scoreSum / (games * seatsHeld(match));
-  return { games, winShare: mean, interval: isExact ? [mean, mean] : interval, meanScore };
+  const isMirror = matches.every(({ agent, opponents }) => opponents.every((place) => place === agent));
+  const isExact = isMirror && Math.abs(mean - 1 / matches[0].rules.players) < 1e-12;
+  return { winShare: mean, interval: isExact ? [mean, mean] : interval };
+}
+
+export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing {
+  const games = shares.length * match.rules.players;
+  return { games, ...shareOver([match], shares), meanScore: scoreSum / (games * seatsHeld(match)) };
 }
 
 function withoutHistory(policy: Policy): Policy {

@@ -5,7 +5,6 @@ import { pairedDifference } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
 import { PolicyAgent } from '../env/agent.js';
 import { gainCell, printMarkdown } from './markdown.js';
-import { STRANGERS } from './strangers.js';
 
 const [dealsText = '200', name = 'champion+search', ...named] = process.argv.slice(2);
 const deals = Number(dealsText);
@@ -25,11 +24,7 @@ for (const opponent of named.length > 0 ? named : [model, 'advice']) {
       return chance;
     },
   });
-  const match = {
-    against: [STRANGERS.find((style) => style.name === opponent) ?? opponent],
-    deals,
-    workers: 1,
-  };
+  const match = { against: [opponent], deals, workers: 1 };
   const [bare] = await evaluateByDeal({ ...match, agent: model });
   const before = process.cpuUsage();
   const [searching] = await evaluateByDeal({ ...match, agent });

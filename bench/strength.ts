@@ -1,5 +1,6 @@
 // `npm run bench -- strength [AGENT]`: prints the tables of docs/strength.md.
 import { loadPolicyAgent } from '../agents/external/load.js';
+import { STRANGERS } from '../agents/strangers.js';
 import { evaluate, type EvaluateOptions } from '../arena/evaluate.js';
 import { percent } from '../cli/print.js';
 import { decide } from '../env/agent.js';
@@ -7,7 +8,6 @@ import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import { LEVELS } from '../models/shipped.js';
 import { printMarkdown } from './markdown.js';
-import { STRANGERS } from './strangers.js';
 import { RULE_OF_THUMB } from './tips.js';
 
 const [agent = 'champion'] = process.argv.slice(2);
@@ -45,7 +45,9 @@ async function thrownAway(level: string, players: number): Promise<string> {
 const bots = ['threshold:0', 'threshold:5', 'threshold:10', 'threshold:14', 'advice', 'champion-1'];
 const bySize = [];
 for (const players of SIZES) {
-  const strangers = (await winShares({ agent, against: STRANGERS, players, deals: DEALS / 2 })).map(Number);
+  const strangers = (
+    await winShares({ agent, against: [...STRANGERS.keys()], players, deals: DEALS / 2 })
+  ).map(Number);
   const range = `${Math.min(...strangers).toFixed(1)} to ${Math.max(...strangers).toFixed(1)}`;
   bySize.push([
     `${players}`,

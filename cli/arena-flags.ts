@@ -39,7 +39,7 @@ export function addFieldFlags(command: Command): Command {
   return command
     .option(
       '--against <agents>',
-      'opponents, separated by commas; copies of each fill a table (default: the baseline bots)',
+      'opponents, separated by commas, or benchmark-1; copies of each fill a table (default: the baseline bots)',
       (text, earlier?: string[]) => [...(earlier ?? []), ...agentList(text)],
     )
     .option(

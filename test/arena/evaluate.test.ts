@@ -76,7 +76,8 @@ test('a name, a loaded agent, an object and a batched object play the same games
   ];
   const options = { against: ['random', 'advice'], deals: 20, players: 4, rules: 'tactical' as const };
   const expected = await evaluate({ ...options, agent: 'threshold:7' });
-  for (const agent of agents) expect(await evaluate({ ...options, agent })).toEqual(expected);
+  for (const agent of agents)
+    expect((await evaluate({ ...options, agent })).results).toEqual(expected.results);
 });
 
 test('a deal depends on the seed, and not on the other deals or opponents', async () => {
