@@ -23,7 +23,10 @@ function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): n
   return means;
 }
 
-/** Plays a trained model, one position at a time. */
+/** Rows in one pass of the network. */
+const BATCH = 64;
+
+/** Plays a trained model. */
 export class NetworkPolicy implements Policy {
   readonly checksum: string;
   readonly checkRules: (rules: Rules) => string | undefined;
@@ -40,7 +43,7 @@ export class NetworkPolicy implements Policy {
     this.checksum = metadata.checksum;
     this.checkRules = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
-    this.network = new Network(model.sizes);
+    this.network = new Network(model.sizes, BATCH);
     this.network.setWeights(model.weights);
     this.shares = new Float64Array(metadata.encoder.seats);
     if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
@@ -48,21 +51,37 @@ export class NetworkPolicy implements Policy {
 
   /** Runs the network on the mover's view. The next call overwrites the outputs, which `models/heads.ts` lists. */
   evaluate(table: Table): Float32Array {
-    const { network } = this;
-    network.inputs.fill(0);
-    this.encoder.write(table, table.player, network.inputs, 0);
-    network.forward(1);
-    const { outputs } = network;
-    let sum = 0;
-    for (let index = 0; index < outputs.length; index++) sum += outputs[index];
-    if (Number.isFinite(sum)) return outputs;
-    throw new InputError(
-      `model ${quote(this.name)} gives outputs that are not finite numbers, as after training that diverged`,
-    );
+    return this.evaluateAll([table]);
   }
 
   takeChance(table: Table): number {
     return sigmoid(this.evaluate(table)[TAKE_LOGIT]);
+  }
+
+  takeChances(tables: readonly Table[]): number[] {
+    const width = this.network.outputs.length / BATCH;
+    const chances: number[] = [];
+    for (let first = 0; first < tables.length; first += BATCH) {
+      const batch = tables.slice(first, first + BATCH);
+      const outputs = this.evaluateAll(batch);
+      for (let row = 0; row < batch.length; row++) chances.push(sigmoid(outputs[row * width + TAKE_LOGIT]));
+    }
+    return chances;
+  }
+
+  private evaluateAll(tables: readonly Table[]): Float32Array {
+    const { network, encoder } = this;
+    const { inputs, outputs } = network;
+    const size = encoder.features.length;
+    inputs.fill(0, 0, tables.length * size);
+    tables.forEach((table, row) => encoder.write(table, table.player, inputs, row * size));
+    network.forward(tables.length);
+    let sum = 0;
+    for (let index = 0; index < (tables.length * outputs.length) / BATCH; index++) sum += outputs[index];
+    if (Number.isFinite(sum)) return outputs;
+    throw new InputError(
+      `model ${quote(this.name)} gives outputs that are not finite numbers, as after training that diverged`,
+    );
   }
 
   /** The network is trained only on real choices, so a forced take is valued by the positions after it. */

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Action, actionOf, ACTIONS, isTake } from './action.js';
-import { type Position, positionOf } from './position.js';
+import { positionFor } from './game.js';
+import type { Position } from './position.js';
 import { freshSeed, Random, seedSchema } from './random.js';
 import { type ReadPosition, readPosition } from './read-position.js';
 import type { Rules } from './rules.js';
@@ -38,6 +39,8 @@ export interface AsyncAgent {
 export interface Policy {
   /** The probability of taking. The mover has a choice, and the table must be left as it is. */
   takeChance(table: Table, random: Random): number;
+  /** The same for many tables, from a policy that answers faster in batches and tosses no coin of its own. */
+  takeChances?(tables: readonly Table[]): number[];
   /** Estimated win shares by seat, from a policy that has them. */
   winShares?(table: Table): number[];
   /** Throws an `InputError` if the policy cannot play under these rules, and gives a warning if it may play badly. */
@@ -64,7 +67,7 @@ export function playsRules(policy: Policy, rules: Rules): boolean {
  * Picks a move from a probability. Temperature 0 picks the likelier move and tosses a coin at even odds,
  * and 1 follows the probability.
  */
-function chooseTake(takeChance: number, temperature: number, random: Random): boolean {
+export function chooseTake(takeChance: number, temperature: number, random: Random): boolean {
   if (temperature === 0) return takeChance === 0.5 ? random.chance(0.5) : takeChance > 0.5;
   if (temperature === 1) return random.chance(takeChance);
   const logit = Math.log(takeChance / (1 - takeChance));
@@ -204,7 +207,8 @@ export function policyOf(agent: Agent): Policy {
   if (!isAgent(agent))
     throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
   return {
-    takeChance: (table, random) => Number(askAgent(agent, () => positionOf(table), random)),
+    takeChance: (table, random) =>
+      Number(askAgent(agent, () => positionFor(table, table.player, table.guessesChips), random)),
     microseconds: 'close' in agent ? ROUND_TRIP_MICROSECONDS : undefined,
   };
 }

@@ -35,6 +35,8 @@ export class Table {
   takenCount = 0;
   /** Without it, `habits`, `takenTokens` and the order of `takenCards` are not to be read. */
   hasHistory = true;
+  /** Whether the rivals' chips are a guess, as after `hideChips`. */
+  guessesChips = false;
   readonly habits = new Habits();
 
   constructor(
@@ -63,6 +65,7 @@ export class Table {
     }
     this.takenCount = 0;
     this.hasHistory = true;
+    this.guessesChips = false;
     this.habits.clear();
   }
 
@@ -169,6 +172,7 @@ export class Table {
     this.takenTokens.set(other.takenTokens);
     this.takenCount = other.takenCount;
     this.hasHistory = other.hasHistory;
+    this.guessesChips = other.guessesChips;
     this.habits.copyFrom(other.habits);
     return this;
   }
@@ -180,6 +184,7 @@ export class Table {
     for (let turn = 1; turn < players; turn++)
       chips[this.seatAfter(viewer, turn)] = Math.ceil((hidden - turn + 1) / (players - 1));
     this.hasHistory = false;
+    this.guessesChips = true;
     return this;
   }
 
