@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { judge } from '../agents/advice/judge.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
 import { strongestAgent } from '../agents/external/load.js';
-import { type Action, actionOf } from '../env/action.js';
+import type { Action } from '../env/action.js';
 import { type Agent, decide, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
@@ -149,16 +149,15 @@ export class Explainer {
       const { policy } = !played.isAgentSeat(seat) && agent instanceof PolicyAgent ? agent : this.adviser;
       return match.hiddenChips ? withHiddenChips(standIn(policy)) : standIn(policy);
     });
-    for (const letter of moves) {
-      const take = letter === 't';
-      if (played.isAgentSeat(table.player) && take !== decide(seats[table.player], table, this.random)) {
-        const kind = kindOf(table, take);
-        const deviations = this.kinds.get(kind) ?? [];
-        deviations.push({ table: table.clone(), position: played.position(), action: actionOf(take), seats });
-        this.kinds.set(kind, deviations);
-      }
-      game.move(take);
-    }
+    game.playMoves(moves, (action) => {
+      const take = action === 'take';
+      if (!played.isAgentSeat(table.player) || take === decide(seats[table.player], table, this.random))
+        return;
+      const kind = kindOf(table, take);
+      const deviations = this.kinds.get(kind) ?? [];
+      deviations.push({ table: table.clone(), position: played.position(), action, seats });
+      this.kinds.set(kind, deviations);
+    });
   }
 
   /** One that `analyze`, which knows nothing of the opponents, also calls a mistake: a clear one if there is any. */

@@ -1,4 +1,9 @@
+import { basename } from 'node:path';
+import progress, { type Options, SingleBar } from 'cli-progress';
 import Table from 'cli-table3';
+import { plain, plainJson } from '../input/plain.js';
+
+export { plain };
 
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
@@ -9,13 +14,35 @@ export function points(difference: number): string {
   return `${difference < 0 ? '' : '+'}${(100 * difference).toFixed(1)}`;
 }
 
+/** A win share with the furthest that its interval reaches, as in `41.2% ±1.3`. */
+export function withReach({
+  winShare,
+  interval,
+}: {
+  winShare: number;
+  interval: readonly number[] | null;
+}): string {
+  if (!interval) return percent(winShare);
+  const reach = Math.max(winShare - interval[0], interval[1] - winShare);
+  return `${percent(winShare)} ±${(100 * reach).toFixed(1)}`;
+}
+
 export function percentRange([low, high]: readonly [number, number]): string {
   return `${(100 * low).toFixed(1)} to ${(100 * high).toFixed(1)}`;
 }
 
-/** A user's text without the control characters that a terminal would obey. */
-export function plain(text: string): string {
-  return text.replace(/\p{Cc}/gu, '\ufffd');
+/** Prints lines of a result. Users' text may be put in them as it is. */
+export function say(...lines: string[]): void {
+  console.log(lines.map(plain).join('\n'));
+}
+
+/** Like `say`, for what is no part of the result, and so goes to stderr. */
+export function note(...lines: string[]): void {
+  console.error(lines.map(plain).join('\n'));
+}
+
+export function warn(warning: string): void {
+  note(`warning: ${warning}`);
 }
 
 /** Prints a table whose first column is text and whose other columns are figures. */
@@ -30,11 +57,29 @@ export function printTable(head: string[], rows: readonly (readonly (string | nu
 }
 
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2));
+  console.log(plainJson(value));
 }
 
 /** One argument of a command that the user is meant to paste into a shell. */
 export function shellWord(text: string): string {
   if (/^[\w./:=@+,-]+$/.test(text)) return text;
   return process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** This program, as the user would type it again. */
+export function ownCommand(): string {
+  if (process.env.npm_execpath) return 'npx nothanks';
+  return basename(process.argv[1]) === 'nothanks' ? 'nothanks' : `node ${shellWord(process.argv[1])}`;
+}
+
+/** The library's own rounding would print `14m60s`, and it gives a word for a time that it cannot yet estimate. */
+export function formatTime(seconds: number, options: Options): string {
+  if (!Number.isFinite(seconds)) return '?';
+  const unit = seconds > 3600 ? 60 : seconds > 10 ? 5 : 1;
+  return progress.Format.TimeFormat(unit * Math.round(seconds / unit), options, 1);
+}
+
+/** A bar on stderr. It changes no terminal setting that Ctrl-C would leave behind. */
+export function progressBar(options: Options): SingleBar {
+  return new SingleBar({ linewrap: true, formatTime, ...options });
 }

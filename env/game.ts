@@ -115,7 +115,7 @@ export class Game {
   static restore(state: GameState): Game {
     const { moves, ...deal } = validate(gameStateSchema, state, 'game');
     const game = Game.deal(deal);
-    for (const move of moves) game.play(move === 't' ? 'take' : 'pass');
+    game.playMoves(moves);
     return game;
   }
 
@@ -177,6 +177,15 @@ export class Game {
     if (!take && this.table.forced)
       throw new InputError(`seat ${this.player} has no chips, so it cannot pass`);
     this.move(take);
+  }
+
+  /** @internal Plays a string of moves, as `save` gives it. `before` is told of each while it is yet to be made. */
+  playMoves(moves: string, before?: (action: Action) => void): void {
+    for (const letter of moves) {
+      const action = letter === 't' ? 'take' : 'pass';
+      before?.(action);
+      this.play(action);
+    }
   }
 
   /** @internal `play` for a move that is known to be legal. */

@@ -64,3 +64,20 @@ export function positionOf(table: Table): Position {
   if (Object.keys(rules).length > 0) position.rules = rules;
   return position;
 }
+
+/** Splits an ascending hand into its runs of consecutive cards. */
+export function runsOf(hand: readonly number[]): number[][] {
+  const runs: number[][] = [];
+  hand.forEach((card, index) => {
+    if (hand[index - 1] === card - 1) runs[runs.length - 1].push(card);
+    else runs.push([card]);
+  });
+  return runs;
+}
+
+/** An ascending hand with its runs joined, as in `5-7 22`. */
+export function describeHand(hand: readonly number[]): string {
+  return runsOf(hand)
+    .map((run) => (run.length === 1 ? run[0] : `${run[0]}-${run.at(-1)}`))
+    .join(' ');
+}

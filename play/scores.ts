@@ -1,3 +1,4 @@
+import { runsOf } from '../env/position.js';
 import type { GameLog } from './session.js';
 
 /** One seat's score, worked out. */
@@ -10,16 +11,6 @@ export interface ScoreLine {
   readonly points: number;
   readonly chips: number;
   readonly score: number;
-}
-
-/** Splits an ascending hand into its runs of consecutive cards. */
-export function runsOf(hand: readonly number[]): number[][] {
-  const runs: number[][] = [];
-  hand.forEach((card, index) => {
-    if (hand[index - 1] === card - 1) runs[runs.length - 1].push(card);
-    else runs.push([card]);
-  });
-  return runs;
 }
 
 /** Every seat's score as it stands, the best first. */

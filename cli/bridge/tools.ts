@@ -13,6 +13,7 @@ import { readPosition } from '../../env/read-position.js';
 import { isSameRules, type Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
 import { InputError, quote } from '../../input/errors.js';
+import { plain } from '../../input/plain.js';
 import { validate } from '../../input/validate.js';
 import { saveModel } from '../../models/files/import.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
@@ -103,7 +104,7 @@ export async function* evaluatePolicy({
       new Promise((answer) => questions.write({ positions, answer } satisfies Question)),
     close: () => Promise.resolve(),
   };
-  const onWarning = (warning: string): unknown => process.stderr.write(`warning: ${warning}\n`);
+  const onWarning = (warning: string): unknown => process.stderr.write(`warning: ${plain(warning)}\n`);
   const evaluation = evaluate({ agent: client, ...options, onWarning });
   const end = (): unknown => questions.end();
   evaluation.then(end, end);
@@ -147,22 +148,20 @@ export async function* readDecisions(path: string, options: object): Conversatio
     const replay = Game.restore(state);
     const winShares = replay.winShares();
     replay.restart();
-    for (const move of state.moves) {
+    replay.playMoves(state.moves, (action) => {
       const { table, player: seat } = replay;
-      const take = move === 't';
-      if (!table.forced) {
-        observations.add(table);
-        decisions.push({
-          game,
-          seat,
-          take,
-          agent: agents[seat],
-          score: scores[seat],
-          winShare: winShares[seat],
-        });
-      }
-      replay.move(take);
-    }
+      if (table.forced) return;
+      observations.add(table);
+      const take = action === 'take';
+      decisions.push({
+        game,
+        seat,
+        take,
+        agent: agents[seat],
+        score: scores[seat],
+        winShare: winShares[seat],
+      });
+    });
     game++;
     if (decisions.length >= CHUNK_ROWS) yield flush();
   }

@@ -1,8 +1,9 @@
 import colors from 'picocolors';
+import { runsOf } from '../../env/position.js';
 import { describeRules } from '../../env/rules.js';
 import { counted } from '../../input/count.js';
 import { costliest, type ReviewedMove } from '../../play/review.js';
-import { runsOf, scoreLines } from '../../play/scores.js';
+import { scoreLines } from '../../play/scores.js';
 import { type GameLog, type Session, YOU } from '../../play/session.js';
 import {
   chanceText,

@@ -157,7 +157,7 @@ export class MultiAgentEnv<Name extends ObservationChoice = 'planes'> {
     if (!isSameRules(game.table.rules, this.rules))
       throw new InputError('state.game has other players or rules than the state itself');
     if (saved.position) game.continueFrom(saved.position);
-    for (const move of saved.game.moves) game.play(move === 't' ? 'take' : 'pass');
+    game.playMoves(saved.game.moves);
     this.game = game;
     this.dealRandom.restore(saved.dealRandom);
     this.phase = game.over ? 'ended' : 'playing';

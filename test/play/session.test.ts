@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import type { Analysis } from '../../agents/advice/analysis.js';
 import { choicesOf, costliest, reviewMove } from '../../play/review.js';
-import { runsOf, scoreLines } from '../../play/scores.js';
+import { runsOf } from '../../env/position.js';
+import { scoreLines } from '../../play/scores.js';
 import { Session, type Setup } from '../../play/session.js';
 import {
   chanceText,

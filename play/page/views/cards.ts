@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit-html';
-import { runsOf } from '../../scores.js';
+import { runsOf } from '../../../env/position.js';
 import { describeRun } from '../../wording.js';
 
 /** From a calm blue for the 3, through green and amber, to red for the 35. */

@@ -1,3 +1,5 @@
+import { plain } from '../../../input/plain.js';
+
 /** HTML that is safe to put in a page as it is. */
 export class Markup {
   constructor(readonly source: string) {}
@@ -8,7 +10,7 @@ export type Content = Markup | string | number | readonly Content[];
 function render(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (typeof content === 'object') return content.map(render).join('');
-  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return plain(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A template in which every value is text, unless it is `Markup` already. */
