@@ -9,6 +9,8 @@ import type { Model } from '../models/model.js';
 import { Network } from '../models/network.js';
 import { rulesCheck } from '../models/tables.js';
 
+const WEIGHTS_PER_MICROSECOND = 24_000;
+
 /** Each seat's win share if the mover takes, by a model's estimates: the mean over the next card. */
 function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
   const taken = table.clone();
@@ -29,6 +31,7 @@ const BATCH = 64;
 /** Plays a trained model. */
 export class NetworkPolicy implements Policy {
   readonly checksum: string;
+  readonly microseconds: number;
   readonly checkRules: (rules: Rules) => string | undefined;
   readonly winShares?: (table: Table) => number[];
   private readonly network: Network;
@@ -41,6 +44,7 @@ export class NetworkPolicy implements Policy {
   ) {
     const { metadata } = model;
     this.checksum = metadata.checksum;
+    this.microseconds = 1 + model.weights.length / WEIGHTS_PER_MICROSECOND;
     this.checkRules = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
     this.network = new Network(model.sizes, BATCH);

@@ -1,11 +1,11 @@
 // Where an agent loses. Each move in which it parts from the adviser costs the gap between the two moves' win shares,
 // with the adviser playing on. Over a game, those gaps add up to how much more the adviser would have won.
 import { setImmediate } from 'node:timers/promises';
-import { judge } from '../agents/advice/judge.js';
+import { judge, knownOpponent } from '../agents/advice/analysis.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
 import { strongestAgent } from '../agents/external/load.js';
 import type { Action } from '../env/action.js';
-import { type Agent, decide, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
+import { type Agent, decide, type Policy, type PolicyAgent, withHiddenChips } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
@@ -144,9 +144,8 @@ export class Explainer {
     const { game, match } = played;
     const { table } = game;
     const seats = played.entrants.map((place, seat) => {
-      const agent = this.agents[place];
-      // An outside opponent cannot be asked about imagined games, so the adviser stands in for it.
-      const { policy } = !played.isAgentSeat(seat) && agent instanceof PolicyAgent ? agent : this.adviser;
+      const known = played.isAgentSeat(seat) ? null : knownOpponent(this.agents[place], table.rules);
+      const { policy } = known ?? this.adviser;
       return match.hiddenChips ? withHiddenChips(standIn(policy)) : standIn(policy);
     });
     game.playMoves(moves, (action) => {
@@ -165,7 +164,7 @@ export class Explainer {
     let closeCall: Deviation | undefined;
     for (const candidate of candidates) {
       const { table } = readPosition(candidate.position);
-      const { action, close } = judge(table, { coach: this.adviser.policy, seed: 1 });
+      const { action, close } = judge(table, { agent: this.adviser });
       if (action === candidate.action) continue;
       if (!close) return candidate;
       closeCall ??= candidate;

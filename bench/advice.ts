@@ -1,11 +1,11 @@
 // `npm run bench -- advice [GAMES] [OPPONENT…]`: what following every hint gains over the bare champion, and how
 // the hints' figures compare with the outcomes.
-import { judge } from '../agents/advice/judge.js';
+import { judge } from '../agents/advice/analysis.js';
 import { loadPolicyAgent } from '../agents/external/load.js';
-import { imagineMove, playOut } from '../agents/search/playout.js';
+import { imagineMove, playOut } from '../agents/search/mcts.js';
 import { meanInterval, meanOf } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
-import { decide, type Policy } from '../env/agent.js';
+import { decide, type Policy, type PolicyAgent } from '../env/agent.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import type { Table } from '../env/table.js';
@@ -14,7 +14,8 @@ import { gainCell, printMarkdown } from './markdown.js';
 const CHECK_PLAYOUTS = 1000;
 
 const [games = '60', ...named] = process.argv.slice(2);
-const { policy: coach } = await loadPolicyAgent('champion');
+const agent = await loadPolicyAgent('champion');
+const coach = agent.policy;
 
 /** Seat 0's win share after a move, if it then plays as the bare coach. It shares no decks with the judge. */
 function valueOf(table: Table, take: boolean, opponent: Policy): number {
@@ -43,7 +44,8 @@ interface Advised {
   milliseconds: number;
 }
 
-function follow(seed: number, opponent: Policy, known: boolean): Advised[] {
+function follow(seed: number, rival: PolicyAgent, known: boolean): Advised[] {
+  const opponent = rival.policy;
   const game = Game.deal({ seed });
   const { table } = game;
   const random = new Random(seed, 'agent');
@@ -54,7 +56,7 @@ function follow(seed: number, opponent: Policy, known: boolean): Advised[] {
       continue;
     }
     const before = process.cpuUsage();
-    const analysis = judge(table, { coach, opponents: known ? [opponent, opponent] : undefined, seed: 1 });
+    const analysis = judge(table, { agent, opponents: known ? [rival, rival] : undefined });
     const milliseconds = process.cpuUsage(before).user / 1000;
     const takes = analysis.action === 'take';
     const [take, pass] = [analysis.take.winShares[0], analysis.pass?.winShares[0] ?? 0];
@@ -73,9 +75,9 @@ function follow(seed: number, opponent: Policy, known: boolean): Advised[] {
 
 const rows = [];
 for (const name of named.length > 0 ? named : ['easy', 'advice', 'champion']) {
-  const { policy } = await loadPolicyAgent(name);
+  const rival = await loadPolicyAgent(name);
   for (const known of [true, false]) {
-    const played = Array.from({ length: Number(games) }, (_, seed) => follow(seed, policy, known));
+    const played = Array.from({ length: Number(games) }, (_, seed) => follow(seed, rival, known));
     const hints = played.flat();
     const errors = hints.flatMap(({ error }) => (error === undefined ? [] : Math.abs(error)));
     rows.push([

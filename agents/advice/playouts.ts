@@ -1,34 +1,27 @@
-import type { Policy } from '../../env/agent.js';
+import { decide, type Policy } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import type { Table } from '../../env/table.js';
 import { advicePolicy } from '../baselines.js';
-import { NetworkPolicy } from '../network.js';
-import { imagineMove } from '../search/playout.js';
+import { imagineMove } from '../search/mcts.js';
 import { SearchPolicy } from '../search/search.js';
 import { finalValues, type MoveValues, prefersTake, type Values } from '../solver/solver.js';
 
-/** The default budget, and what a move costs of it. Work is counted, not timed, so that a seed fixes the result. */
+/** The budget of an estimate. Work is counted, not timed, so that a seed fixes the result. */
 const MICROSECONDS = 110_000;
-const WEIGHTS_PER_MICROSECOND = 24_000;
 const MIN_PLAYOUTS = 30;
 const MAX_PLAYOUTS = 2000;
 /** From here on, a gap of twice its margin ends the playouts. */
 const ENOUGH_PLAYOUTS = 300;
 const Z_95 = 1.96;
-
-/** Who plays a seat in a playout. It makes its likelier move, as agents do, unless it is `mixed`. */
-export interface Player extends Policy {
-  /** It follows its probabilities. */
-  readonly mixed?: boolean;
-}
+/** A taker is usual if they take the card in this share of so many rounds. */
+const USUAL = 0.7;
+const ROUNDS = 40;
 
 /** How many playouts to make, and on which decks. */
 export interface PlayoutOptions {
   readonly seed: number;
   /** The most for each move. */
   readonly playouts?: number;
-  /** The most moves in all of them together. */
-  readonly moves?: number;
 }
 
 /** Both moves' values, with the 95% margins of the gaps between them for the mover. */
@@ -44,10 +37,8 @@ export function standIn(policy: Policy): Policy {
 }
 
 /** The moves that a table of these policies makes in about a tenth of a second. */
-export function affordableMoves(seats: readonly Policy[]): number {
-  const weightsOf = (seat: Policy): number => (seat instanceof NetworkPolicy ? seat.model.weights.length : 0);
-  const costs = seats.map((seat) => seat.microseconds ?? 1 + weightsOf(seat) / WEIGHTS_PER_MICROSECOND);
-  return (MICROSECONDS * seats.length) / costs.reduce((sum, cost) => sum + cost);
+function affordableMoves(seats: readonly Policy[]): number {
+  return (MICROSECONDS * seats.length) / seats.reduce((sum, { microseconds = 1 }) => sum + microseconds, 0);
 }
 
 /** How the game ends if the mover takes its last card. The table is left as it is. */
@@ -68,7 +59,7 @@ class Playouts {
 
   constructor(
     private readonly root: Table,
-    private readonly seats: readonly Player[],
+    private readonly seats: readonly Policy[],
     private readonly seed: number,
   ) {
     this.table = root.clone();
@@ -88,9 +79,8 @@ class Playouts {
     const { table } = this;
     this.moves++;
     if (table.forced) return 1;
-    const seat = this.seats[table.player];
-    const chance = seat.takeChance(table, this.choices);
-    return seat.mixed || chance === 0.5 ? chance : +(chance > 0.5);
+    const chance = this.seats[table.player].takeChance(table, this.choices);
+    return chance === 0.5 ? chance : +(chance > 0.5);
   }
 
   /** The last card needs no sampling: the others' moves are weighed, and the mover answers them as well as can be. */
@@ -136,10 +126,11 @@ class Gap {
  */
 export function playoutValues(
   table: Table,
-  seats: readonly Player[],
+  seats: readonly Policy[],
   options: PlayoutOptions,
 ): PlayoutValues {
-  const { seed, playouts = MAX_PLAYOUTS, moves = affordableMoves(seats) } = options;
+  const { seed, playouts = MAX_PLAYOUTS } = options;
+  const moves = affordableMoves(seats);
   const { player, players, forced } = table;
   const games = new Playouts(table, seats, seed);
   if (table.cardsLeft === 0) {
@@ -167,4 +158,18 @@ export function playoutValues(
   }
   const [take, pass] = totals.map((values) => values.map((total) => total / count));
   return { take, pass: forced ? null : pass, winMargin: win.margin, scoreMargin: score.margin };
+}
+
+/** The seat that usually takes the card if the mover passes, or the mover's own if it usually comes back round. */
+export function usualTaker(table: Table, seats: readonly Policy[], seed: number): number | undefined {
+  const random = new Random(seed, 'agent');
+  const round = table.clone();
+  const counts = seats.map(() => 0);
+  for (let count = 0; count < ROUNDS; count++) {
+    round.copyFrom(table).pass();
+    while (round.player !== table.player && !decide(seats[round.player], round, random)) round.pass();
+    counts[round.player]++;
+  }
+  const seat = counts.findIndex((count) => count >= USUAL * ROUNDS);
+  return seat < 0 ? undefined : seat;
 }

@@ -1,44 +1,108 @@
-// Why a move is advised, in a player's words. The figures choose the move; a reason names the plainest fact on the
-// table that speaks for it.
+// Why a move is advised, in a player's words. The figures choose the move. A reason states what lies on the table or
+// what the playouts showed, and never reads the others' chips, which the player may be meant to count.
 import type { Table } from '../../env/table.js';
-import { comesBack } from '../baselines.js';
+import { counted } from '../../input/count.js';
 
 const FEW_CHIPS = 3;
-const LOW_CARD = 12;
 
-function rivalsOf(table: Table): number[] {
-  return Array.from({ length: table.players - 1 }, (_, turn) => table.seatAfter(table.player, turn + 1));
+/** The name of whoever is addressed. */
+export const YOUR_NAME = 'You';
+
+/** Which of the figures settled the move. */
+export type Ground = 'forced' | 'win in hand' | 'shared win' | 'chance' | 'lost' | 'score' | 'even';
+
+/** What an analysis found. */
+export interface Finding {
+  readonly takes: boolean;
+  readonly ground: Ground;
+  /** The seat that usually takes the card after a pass, if one does. It is the mover's if the card comes back. */
+  readonly taker?: number;
 }
 
-export function reasonToTake(table: Table): string {
-  const { card, tokens, player, cardsLeft, chips } = table;
+/** A player within a sentence. Every verb that follows is one that "you" and a name share, such as "would". */
+interface Person {
+  readonly they: string;
+  readonly their: string;
+}
+
+function personOf(name: string): Person {
+  return name === YOUR_NAME ? { they: 'you', their: 'your' } : { they: name, their: `${name}'s` };
+}
+
+/** The opponent who usually takes the card after a pass, and what it then adds to their score. */
+interface Rival extends Person {
+  readonly joins: boolean;
+  readonly price: number;
+}
+
+function reasonToTake(table: Table, { they, their }: Person, rival?: Rival): string | undefined {
+  const { tokens, player, cardsLeft } = table;
   const added = table.addedPoints(player);
-  if (added < -1) return 'It joins two of your runs.';
-  if (added <= 0) return 'It joins your run.';
-  if (added <= tokens) return 'Its tokens pay for it.';
-  if (cardsLeft > 0 && chips[player] <= FEW_CHIPS) return 'You are nearly out of chips.';
-  if (rivalsOf(table).some((rival) => table.addedPoints(rival) <= 0))
-    return "It would join an opponent's run.";
-  if (rivalsOf(table).every((rival) => chips[rival] >= chips[player]) && cardsLeft === 0)
-    return 'The others have the chips to keep refusing it.';
-  if (card <= LOW_CARD) return 'It is a low card, and taking it saves you a chip.';
-  return tokens > 0
-    ? 'Its tokens are worth the points: they pay for later passes.'
-    : 'Passing would cost you a chip.';
+  const chips = table.chips[player];
+  const otherwise = rival ? ` After a pass, ${rival.they} would usually take it.` : '';
+  const pile = `its ${counted(tokens, 'token')}`;
+  if (added < -1) return `It joins two of ${their} runs, which takes ${-added} points off.${otherwise}`;
+  if (added <= 0) return `It joins ${their} run, so it adds no points.${otherwise}`;
+  if (added <= tokens) return `Its ${counted(added, 'point')} would be paid for by ${pile}.${otherwise}`;
+  if (rival?.joins)
+    return `After a pass, ${rival.they} would usually take it, and gain by it: it joins ${rival.their} run.`;
+  if (cardsLeft === 0) return undefined;
+  if (chips <= FEW_CHIPS) {
+    const left = chips === 1 ? 'no chips' : `only ${counted(chips - 1, 'chip')}`;
+    return `A pass would leave ${they} with ${left} to refuse later cards with.`;
+  }
+  return tokens > 0 ? `With ${pile}, ${they} could refuse more of the later cards.${otherwise}` : undefined;
 }
 
-export function reasonToPass(table: Table): string {
-  const { tokens, player, chips } = table;
-  const rivals = rivalsOf(table);
+function reasonToPass(
+  table: Table,
+  { they, their }: Person,
+  rival?: Rival,
+  comesBack = false,
+): string | undefined {
   const price = table.price();
-  if (chips[rivals[0]] === 0) return 'The next player has no chips, and must take it.';
-  if (price <= 0) {
-    return comesBack(table, 0)
-      ? 'It would cost the others points, so it may come back with more tokens.'
-      : 'It is cheap, but you do better by passing it on.';
+  if (comesBack) {
+    const pile = counted(table.tokens + table.players, 'token');
+    return `It would usually come back to ${they} with ${pile}, which makes it cheaper.`;
   }
-  if (rivals.some((rival) => chips[rival] < Math.min(chips[player], FEW_CHIPS)))
-    return 'An opponent will run out of chips before you do.';
-  const cost = `It would add ${price} to your score`;
-  return tokens === 0 ? `${cost}, and brings no tokens.` : `${cost}, even with its tokens.`;
+  if (rival && rival.price > 0) {
+    const own = price > 0 ? `${price} to ${their} score` : `nothing to ${their} score`;
+    return `It would add ${own}. After a pass, ${rival.they} would usually take it, at a cost of ${rival.price}.`;
+  }
+  return price > 1 ? `It would add ${price} to ${their} score, where a pass costs one chip.` : undefined;
+}
+
+/** `names` are by seat. */
+export function reasonFor(
+  table: Table,
+  { takes, ground, taker }: Finding,
+  names?: readonly string[],
+): string {
+  const { player, players } = table;
+  const seated = (seat: number): Person =>
+    personOf(names?.[seat] ?? (seat === player ? YOUR_NAME : `seat ${seat}`));
+  const mover = seated(player);
+  if (ground === 'forced') return 'With no chips, there is no passing.';
+  if (ground === 'win in hand')
+    return `Taking it ${table.cardsLeft > 0 ? 'and every card after it ' : ''}wins the game.`;
+  if (ground === 'shared win') return 'Taking it shares the win.';
+  if (ground === 'score') return `It leaves ${mover.they} the lower score.`;
+  if (ground === 'lost')
+    return `The win is out of reach, barring luck, and this leaves ${mover.they} the lower score.`;
+
+  let rival: Rival | undefined;
+  if (taker !== undefined && taker !== player) {
+    const passes = (taker - player + players) % players;
+    rival = { ...seated(taker), joins: table.addedPoints(taker) <= 0, price: table.price(taker) - passes };
+  }
+  const fact = takes
+    ? reasonToTake(table, mover, rival)
+    : reasonToPass(table, mover, rival, taker === player);
+  if (fact) return fact;
+  const move = takes ? 'taking' : 'passing';
+  const price = table.price();
+  const cost =
+    price > 0 ? `It would add ${price} to ${mover.their} score` : `It would cost ${mover.they} nothing`;
+  const outcome = ground === 'chance' ? `${move} wins more often` : 'neither move wins clearly more often';
+  return `${cost}. Played to the end, ${outcome}.`;
 }

@@ -4,8 +4,23 @@ import { Random } from '../../env/random.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
 import { advicePolicy } from '../baselines.js';
+import { hasWinInHand } from '../solver/solver.js';
 import { fixedLimit } from './opponent-model.js';
-import { imagineMove, playOut } from './playout.js';
+
+/** Makes a move in an imagined game, where the card after a take is drawn from the unseen ones. */
+export function imagineMove(table: Table, take: boolean, cards: Random): void {
+  if (!take) return table.pass();
+  table.take();
+  if (table.cardsLeft > 0) table.flip(table.unseen[cards.below(table.unseenCount)]);
+}
+
+/**
+ * Has `policy` play every seat to the end of an imagined game. The cards have a generator of their own, so that two
+ * playouts from one seed meet the same deck whatever the players do.
+ */
+export function playOut(table: Table, policy: Policy, cards: Random, choices: Random): void {
+  while (!table.over) imagineMove(table, decide(policy, table, choices), cards);
+}
 
 /**
  * The players of a playout. They follow the four tips, except that an opponent whose moves so far all fit one
@@ -89,6 +104,8 @@ export class MctsPolicy implements Policy {
   constructor(readonly playouts = DEFAULT_PLAYOUTS) {}
 
   takeChance(table: Table, random: Random): number {
+    // A soft win share would stake a certain win on a wider lead.
+    if (hasWinInHand(table)) return 1;
     const root = new Choice();
     const scratch = table.clone();
     const seed = random.below(2 ** 31);

@@ -1,9 +1,8 @@
 import { CHEAPEST_PASSED, DEAREST_TAKEN, FREE_TAKES, PASSES } from '../../env/habits.js';
 import { revisitChoices } from '../../env/history.js';
 import type { Table } from '../../env/table.js';
-import { TAKE_LOGIT } from '../../models/heads.js';
+import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
 import type { NetworkPolicy } from '../network.js';
-import { type Example, fitLogistic, predict } from './logistic-regression.js';
 
 /** What is known of a limit on the price: it is at least `paid`, and less than `refused`. */
 export interface LimitRange {
@@ -28,6 +27,59 @@ export const COPY: OpponentModel = (_, logit) => +(logit > 0);
 
 function withinLimit({ paid, refused }: LimitRange): OpponentModel {
   return (table) => Math.max(0, Math.min(1, (refused - table.price()) / (refused - paid)));
+}
+
+/** A yes or a no, with the numbers that may explain it. */
+interface Example {
+  readonly features: readonly number[];
+  readonly outcome: boolean;
+}
+
+const NEWTON_STEPS = 8;
+
+export function predict(weights: readonly number[], features: readonly number[]): number {
+  let logit = 0;
+  for (let index = 0; index < weights.length; index++) logit += weights[index] * features[index];
+  return sigmoid(logit);
+}
+
+/** Solves `matrix` × x = `vector` and spoils both. The matrix is positive definite, so no pivot is zero. */
+function solve(matrix: number[][], vector: number[]): number[] {
+  const size = vector.length;
+  for (let pivot = 0; pivot < size; pivot++) {
+    for (let row = 0; row < size; row++) {
+      if (row === pivot) continue;
+      const factor = matrix[row][pivot] / matrix[pivot][pivot];
+      for (let column = pivot; column < size; column++) matrix[row][column] -= factor * matrix[pivot][column];
+      vector[row] -= factor * vector[pivot];
+    }
+  }
+  return vector.map((value, row) => value / matrix[row][row]);
+}
+
+/** The likeliest weights under a normal prior about `prior`, whose inverse variance is `precision`. */
+export function fitLogistic(
+  examples: readonly Example[],
+  prior: readonly number[],
+  precision: number,
+): number[] {
+  // Newton's method can overshoot from a confident start, which zero is not.
+  const weights = prior.map(() => 0);
+  for (let step = 0; step < NEWTON_STEPS; step++) {
+    const gradient = prior.map((mean, row) => precision * (mean - weights[row]));
+    const curvature = prior.map((_, row) => prior.map((__, column) => (row === column ? precision : 0)));
+    for (const { features, outcome } of examples) {
+      const chance = predict(weights, features);
+      for (let row = 0; row < weights.length; row++) {
+        gradient[row] += (+outcome - chance) * features[row];
+        const weight = chance * (1 - chance) * features[row];
+        for (let column = 0; column < weights.length; column++)
+          curvature[row][column] += weight * features[column];
+      }
+    }
+    solve(curvature, gradient).forEach((change, row) => (weights[row] += change));
+  }
+  return weights;
 }
 
 /** The weights of a stranger not yet seen: mostly like the network, and drawn by a low price and by tokens. */

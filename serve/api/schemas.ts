@@ -50,10 +50,17 @@ export const analyzeRequestSchema = z.strictObject({
     .describe(
       'Who the others are, in the order of play after the mover: a name as for `agent`, or null for one who is unknown. Default: all unknown.',
     ),
+  names: z
+    .array(z.string())
+    .max(MAX_PLAYERS)
+    .optional()
+    .describe('What the reason calls each seat. Default: "you" for the mover, and "seat 1" and so on.'),
   exact: z
     .boolean()
     .default(false)
-    .describe('Solve the position or refuse it. Otherwise it is solved only when that is quick.'),
+    .describe(
+      'Solve the position or refuse it; it takes no `opponents`. Otherwise it is solved only when that is quick.',
+    ),
   objective: z
     .enum(OBJECTIVES)
     .default('win')

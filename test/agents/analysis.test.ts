@@ -1,8 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { analysisSchema, analyze, checkAnalysisBudget } from '../../agents/advice/analysis.js';
-import { judge } from '../../agents/advice/judge.js';
+import { analysisSchema, analyze, checkAnalysisBudget, knownOpponent } from '../../agents/advice/analysis.js';
 import { playoutValues } from '../../agents/advice/playouts.js';
-import { reasonToPass, reasonToTake } from '../../agents/advice/reasons.js';
 import { loadPolicyAgent } from '../../agents/external/load.js';
 import { hasWinInHand } from '../../agents/solver/solver.js';
 import { type Agent, decide, PolicyAgent } from '../../env/agent.js';
@@ -52,43 +50,24 @@ describe('the judge', () => {
     expect(pass!.scores).toEqual([22 - 9, expect.any(Number), -7]);
   });
 
-  it('overrules the coach by a clear gap', () => {
-    // The 25 is a gift to seat 2, who has the chips to wait for it. Long playouts give about 28% and 51%.
-    const position = {
-      card: 25,
-      tokens: 1,
-      player: 0,
-      hands: [[3], [16, 29], [6, 24, 26, 27, 28, 32, 33]],
-      chips: [1, 5, 26],
-    };
-    const history = [
-      [6, 1, 2],
-      [33, 3, 2],
-      [16, 2, 1],
-      [28, 4, 2],
-      [26, 3, 2],
-      [27, 6, 2],
-      [3, 1, 0],
-      [29, 4, 1],
-      [32, 4, 2],
-      [24, 6, 2],
-    ].map(([card, tokens, player]) => ({ card, tokens, player }));
-    expect(released.act({ ...position, history })).toBe('take');
-    const { action, close, take, pass } = analyze({ ...position, history }, { agent: released });
-    expect({ action, close }).toEqual({ action: 'pass', close: false });
-    expect(Math.abs(take.winShares[0] - 0.28)).toBeLessThan(0.08);
-    expect(Math.abs(pass!.winShares[0] - 0.51)).toBeLessThan(0.08);
+  it('has the coach play for unknown opponents, whatever their moves so far, and says so', () => {
+    const position = withCardsLeft(6).position();
+    const [unknown, mixed, known] = [undefined, [null, released], [released, released]].map((opponents) =>
+      analyze(position, { agent: released, opponents }),
+    );
+    expect(known.strangers).toBe(false);
+    for (const analysis of [unknown, mixed]) expect(analysis).toEqual({ ...known, strangers: true });
   });
 
   it("advises the higher figure outside its margin, and the coach's move inside it", () => {
-    const game = Game.deal({ seed: 3 });
+    const game = withCardsLeft(9, { seed: 3 });
     const random = new Random(1);
     const seen = new Set<boolean>();
     for (const { table } = game; !game.over;) {
       const own = decide(advice.policy, table, random);
       if (!table.forced) {
-        const options = { coach: advice.policy, opponents: [threshold.policy, threshold.policy], seed: 1 };
-        const { action, close, margin, take, pass } = judge(table, { ...options, playouts: 60 });
+        const options = { agent: advice, opponents: [threshold, threshold] };
+        const { action, close, margin, take, pass } = analyze(game.position(), options);
         const gain = take.winShares[table.player] - pass!.winShares[table.player];
         if (Math.abs(gain) > margin) expect([action, close]).toEqual([gain > 0 ? 'take' : 'pass', false]);
         if (close) expect(action).toBe(own ? 'take' : 'pass');
@@ -161,49 +140,74 @@ describe('the judge', () => {
     expect([action, pass!.winShares, margin]).toEqual(['pass', [1, 0, 0], 0]);
   });
 
-  it('milks the last card from opponents who have shown that they will not spoil it', () => {
-    const missed = [];
-    for (let seed = 0; missed.length < 3; seed++) {
-      const game = Game.deal({ seed });
-      const { table } = game;
-      const move = () =>
-        game.move(decide((table.player === 0 ? released : advice).policy, table, new Random(0)));
-      while (table.cardsLeft > 0) move();
-      while (!game.over && (table.player !== 0 || table.forced)) move();
-      if (game.over || table.price() > 0) continue;
-      const position = game.position();
-      const exact = analyze(position, { agent: released, exact: true });
-      while (!game.over) move();
-      if (exact.action === 'take' && exact.take.winShares[0] === 0 && table.winShare(0) === 1)
-        missed.push(position);
-    }
-    for (const position of missed) {
-      expect(analyze(position, { agent: released })).toMatchObject({
-        action: 'pass',
-        exact: false,
-        close: false,
-      });
-      expect(analyze({ ...position, history: undefined }, { agent: released }).exact).toBe(true);
-    }
-  });
-
   it('advises by score when the game is lost', () => {
     const { action, reason, close } = analyze(opening, { agent: takesAll });
     expect([action, close]).toEqual(['pass', false]);
     expect(reason).toMatch(/win is out of reach/);
   });
+});
+
+describe('a reason', () => {
+  const names = ['Ann', 'Bob', 'Cy'];
+  /** Like `advice`, but it makes this move on the first card, as does everyone in its care. */
+  const coach = (action: string) =>
+    new PolicyAgent(action, {
+      takeChance: (table, random) =>
+        table.takenCount > 2 ? advice.policy.takeChance(table, random) : +(action === 'take'),
+    });
 
   it.each([
-    [reasonToTake, { card: 23 }, 'It joins your run.'],
-    [reasonToTake, { card: 23, hands: [[22, 24], [17], []] }, 'It joins two of your runs.'],
-    [reasonToTake, { card: 3 }, 'Its tokens pay for it.'],
-    [reasonToTake, { chips: [2, 20, 8] }, 'You are nearly out of chips.'],
-    [reasonToTake, { card: 18 }, "It would join an opponent's run."],
-    [reasonToPass, { chips: [10, 0, 20] }, 'The next player has no chips, and must take it.'],
-    [reasonToPass, { card: 23 }, 'It would cost the others points, so it may come back with more tokens.'],
-    [reasonToPass, {}, 'It would add 23 to your score, even with its tokens.'],
-  ])('gives a reason that is true of the table: %#', (reasonOf, change, reason) => {
-    expect(reasonOf(readPosition({ ...opening, ...change }).table)).toBe(reason);
+    [
+      { card: 23, tokens: 9, chips: [10, 6, 8] },
+      'take',
+      "It joins Ann's run, so it adds no points. After a pass, Bob would usually take it.",
+    ],
+    [
+      { card: 35 },
+      'take',
+      "It would add 32 to Ann's score. After a pass, Bob would usually take it, at a cost of 31.",
+    ],
+    [
+      { card: 35, chips: [20, 5, 5] },
+      'pass',
+      'It would usually come back to Ann with 6 tokens, which makes it cheaper.',
+    ],
+  ])('names the players, and who takes the card after a pass: %j', (change, others, reason) => {
+    const opponents = [coach(others), coach(others)];
+    expect(analyze({ ...opening, ...change }, { agent: advice, opponents, names }).reason).toBe(reason);
+  });
+
+  it("holds true in the game that follows, and never tells of the others' chips", () => {
+    const claims = new Set<string>();
+    for (let seed = 0; seed < 3; seed++) {
+      const game = Game.deal({ seed, rules: { chips: 4, removed: 25 } });
+      const { table } = game;
+      for (; !game.over; game.move(decide(threshold.policy, table, new Random(0)))) {
+        if (table.forced) continue;
+        const { player, tokens } = table;
+        const { reason } = analyze(game.position(), {
+          agent: advice,
+          opponents: [threshold, threshold],
+          names,
+        });
+        const passed = table.clone();
+        do passed.pass();
+        while (passed.player !== player && !decide(threshold.policy, passed, new Random(0)));
+        const facts: [RegExp, unknown][] = [
+          [/(\w+) would usually take it/, names[passed.player]],
+          [/at a cost of (\d+)/, passed.price()],
+          [/come back to \w+ with (\d+)/, passed.player === player && tokens + 3],
+          [/would add (\d+)/, table.price()],
+          [/A pass would leave (\w+)/, names[player]],
+        ];
+        for (const [claim, fact] of facts) {
+          const [, said] = claim.exec(reason) ?? [];
+          if (said && claims.add(claim.source)) expect(said, reason).toBe(String(fact));
+        }
+        expect(reason.replace(/A pass would leave.*|a pass costs one chip/, '')).not.toMatch(/chip|must/);
+      }
+    }
+    expect(claims.size).toBe(5);
   });
 });
 
@@ -266,6 +270,22 @@ describe('analyze', () => {
   it("passes on an agent's warning about the rules, once", () => {
     const agent = new PolicyAgent('wary', { takeChance: () => 1, checkRules: () => 'may play badly' });
     expect(analyze(opening, { agent, opponents: [agent, null] }).warnings).toEqual(['may play badly']);
+  });
+
+  it('refuses exact play against named opponents, which it would ignore', () => {
+    const exactly = (...opponents: (Agent | null)[]) =>
+      analyze(withCardsLeft(1).position(), { agent: advice, exact: true, opponents });
+    expect(() => exactly(null, advice)).toThrow('takes no opponents');
+    expect(exactly(null, null).exact).toBe(true);
+  });
+
+  it('knows only the built-in agents that play the rules', () => {
+    const { rules } = Game.deal({ rules: { maxCard: 40 } }).table;
+    expect([advice, released, takesAll].map((agent) => knownOpponent(agent, rules))).toEqual([
+      advice,
+      null,
+      null,
+    ]);
   });
 
   it('names a bad option', () => {

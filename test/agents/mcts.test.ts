@@ -33,6 +33,26 @@ describe('mcts', () => {
     expect(mcts.act(position, new Random(1))).toBe('take');
   });
 
+  it.each(['mcts:100', 'champion-1+search:100'])('never passes up a certain win, as %s', async (name) => {
+    const agent = await loadPolicyAgent(name);
+    const hands = [
+      [9, 24, 35],
+      [4, 5, 7, 8, 10, 11, 12, 26, 33],
+      [3, 6, 13, 14, 15, 17, 18, 28, 29, 30, 31],
+    ];
+    const lastCard = { card: 16, tokens: 0, player: 2, chips: [22, 5, 6], hands };
+    // With four cards to come, of which the dearest are the 34, 32, 30 and 28.
+    const farAhead = {
+      card: 4,
+      tokens: 0,
+      player: 0,
+      chips: [11, 11, 11],
+      hands: [[3], [5, 9, 13, 17, 21, 25, 29, 33], [7, 11, 15, 19, 23, 27, 31, 35]],
+      rules: { removed: 11 },
+    };
+    for (const position of [lastCard, farAhead]) expect(agent.act(position, new Random(1))).toBe('take');
+  });
+
   it('repeats under a seed, and leaves the table as it was', () => {
     const { table } = withCardsLeft(12);
     const before = table.clone();

@@ -1,9 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
-import { fitLogistic, predict } from '../../agents/search/logistic-regression.js';
-import { Lookahead } from '../../agents/search/lookahead.js';
-import { COPY, fitOpponentModels, type OpponentModel } from '../../agents/search/opponent-model.js';
+import {
+  COPY,
+  fitLogistic,
+  fitOpponentModels,
+  type OpponentModel,
+  predict,
+} from '../../agents/search/opponent-model.js';
+import { Lookahead } from '../../agents/search/search.js';
 import { decide, type Policy } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { revisitChoices } from '../../env/history.js';
@@ -80,7 +85,7 @@ describe('MODEL+search', () => {
   });
 
   it('leaves the table as it was, and repeats under a seed', async () => {
-    const { policy } = await loadPolicyAgent('champion+search:50');
+    const { policy } = await loadPolicyAgent('champion-1+search:50');
     const game = Game.deal({ players: 4, seed: 3 });
     while (!game.over) {
       const before = game.table.clone();

@@ -33,13 +33,13 @@ describe('POST /v1/analyze', () => {
   it.each(['me', 'object'])(
     'analyses with %s as the library does, against the opponents named',
     async (name) => {
-      const [agent, eager] = await Promise.all([folder, 'threshold:99'].map(loadLocalAgent));
+      const [agent, miser] = await Promise.all([folder, 'threshold:-99'].map(loadLocalAgent));
       const { body } = await post('/v1/analyze', {
         position,
         agent: name,
-        opponents: ['threshold:99', null],
+        opponents: ['threshold:-99', null],
       });
-      expect(body).toEqual(analyze(position, { agent, opponents: [eager, null] }));
+      expect(body).toEqual(analyze(position, { agent, opponents: [miser, null] }));
       expect(body).not.toEqual(analyze(position, { agent }));
     },
   );
