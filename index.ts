@@ -1,7 +1,7 @@
 export * from './env/index.js';
 
 export { type Analysis, type AnalysisOptions, analyze } from './agents/advice/analysis.js';
-export { loadAgent, type LoadAgentOptions, loadModelAgent } from './agents/external/load.js';
+export { loadAgent, type LoadAgentOptions } from './agents/external/load.js';
 export type { ModelAgentOptions } from './agents/load.js';
 export type { BuiltInAgent, ClosableAgent, DecideOptions, Decision } from './env/agent.js';
 export type { ModelFiles } from './models/sources.js';
@@ -36,4 +36,6 @@ export { type App, createApp } from './serve/app.js';
 export type { AppOptions } from './serve/options.js';
 
 export { loadEncoder } from './models/files/encoders.js';
-export { type DenseLayer, saveModel, type SaveModelOptions } from './models/files/import.js';
+export { type LoadedModel, loadModel, loadModelAgent, saveModel } from './agents/external/models.js';
+export type { SaveModelOptions } from './models/files/save.js';
+export type { DenseLayer } from './models/import.js';

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import type { BuiltInAgent } from '../env/agent.js';
+import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import {
+  importModel,
+  importSchema,
+  isLayersModel,
+  type LayersModel,
+  type ModelSettings,
+} from '../models/import.js';
+import { prepareGraph, type Tensorflow } from '../models/layers-network.js';
 import type { Model } from '../models/model.js';
 import { readModel } from '../models/read-model.js';
 import { embeddedModel } from '../models/shipped.js';
@@ -19,30 +28,73 @@ export async function loadAgent(name: string): Promise<BuiltInAgent> {
   return buildAgent(spec);
 }
 
-/** How a model of one's own plays. */
-export interface ModelAgentOptions {
+/** A model: its files in memory, the address of its folder or `model.json`, or a `tf.LayersModel`. */
+export type ModelAgentSource = ModelFiles | string | URL | LayersModel;
+
+/** How a model of one's own plays. The settings of `saveModel` are for a `tf.LayersModel` alone. */
+export interface ModelAgentOptions extends ModelSettings {
   /** Default `model`. */
   name?: string;
   /** Looks ahead, as `+search` does. A number gives the playouts of a move. Default false. */
   search?: boolean | number;
+  /** TensorFlow.js, with core and layers. Outside Node, a model that is no ReLU stack needs it. */
+  tf?: object;
 }
 
 const optionsSchema = z.strictObject({
   name: z.string().default('model'),
   search: z.union([z.boolean(), z.int().min(1).max(MAX_PLAYOUTS)]).default(false),
+  tf: z
+    .custom<Tensorflow>(
+      (tf) => ['tidy', 'loadLayersModel'].every((name) => name in Object(tf)),
+      'expected TensorFlow.js, with core and layers',
+    )
+    .optional(),
 });
+const wrapSchema = optionsSchema.extend(importSchema.omit({ model: true, layers: true }).shape);
 
-export function modelAgent(model: Model, options: ModelAgentOptions): BuiltInAgent {
-  const { name, search } = validate(optionsSchema, options, 'options');
+/** What only Node can do. */
+interface Host {
+  startTensorflow(): Promise<Tensorflow>;
+  readFolder(name: string): Promise<Model>;
+}
+
+function readSource(source: ModelFiles | string | URL, host?: Host): Promise<Model> {
+  if (host && typeof source === 'string' && !/^https?:\/\//i.test(source)) return host.readFolder(source);
+  return readModel(
+    typeof source === 'string' || source instanceof URL ? urlSource(source) : memorySource(source),
+  );
+}
+
+export async function modelAgentOf(
+  source: ModelAgentSource,
+  options: ModelAgentOptions,
+  host?: Host,
+): Promise<BuiltInAgent> {
+  const { name, search, tf, ...settings } = validate(
+    isLayersModel(source) ? wrapSchema : optionsSchema,
+    options,
+    'options',
+  );
+  const model = await (isLayersModel(source)
+    ? importModel({ model: source, ...settings })
+    : readSource(source, host));
+  const { topology, weights } = model;
+  if (topology) {
+    const tensorflow = tf ?? (await host?.startTensorflow());
+    if (!tensorflow)
+      throw new InputError('the model is no ReLU stack, so it needs TensorFlow.js: pass that as options.tf');
+    await tensorflow.ready();
+    await prepareGraph(tensorflow, { topology, weights }, 'the model');
+  }
   const playouts = typeof search === 'number' ? search : undefined;
   return buildAgent({ kind: 'model', name, model, search: search ? { playouts } : undefined });
 }
 
-/** An agent that plays a model of your own: from its files in memory, or from the URL of its folder or `model.json`. */
-export async function loadModelAgent(
-  source: ModelFiles | string | URL,
+/** An agent that plays a model of your own. Of a `tf.LayersModel` it takes a copy. */
+export function loadModelAgent(
+  source: ModelAgentSource,
   options: ModelAgentOptions = {},
 ): Promise<BuiltInAgent> {
-  const isAddress = typeof source === 'string' || source instanceof URL;
-  return modelAgent(await readModel(isAddress ? urlSource(source) : memorySource(source)), options);
+  return modelAgentOf(source, options);
 }

@@ -5,9 +5,9 @@ import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
 import { InputError, quote } from '../input/errors.js';
 import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
-import type { Model } from '../models/model.js';
-import { Network } from '../models/network.js';
-import { rulesCheck } from '../models/tables.js';
+import { networkOf } from '../models/layers-network.js';
+import { type Model, rulesCheck } from '../models/model.js';
+import type { Network } from '../models/network.js';
 
 const WEIGHTS_PER_MICROSECOND = 24_000;
 
@@ -25,8 +25,9 @@ function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): n
   return means;
 }
 
-/** Rows in one pass of the network. */
+/** Rows in one pass of the network. A call of tfjs costs as much as dozens of rows. */
 const BATCH = 64;
+const TFJS_BATCH = 1024;
 
 /** Plays a trained model. */
 export class NetworkPolicy implements Policy {
@@ -47,8 +48,7 @@ export class NetworkPolicy implements Policy {
     this.microseconds = 1 + model.weights.length / WEIGHTS_PER_MICROSECOND;
     this.checkRules = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
-    this.network = new Network(model.sizes, BATCH);
-    this.network.setWeights(model.weights);
+    this.network = networkOf(model, model.topology ? TFJS_BATCH : BATCH);
     this.shares = new Float64Array(metadata.encoder.seats);
     if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
   }
@@ -63,10 +63,11 @@ export class NetworkPolicy implements Policy {
   }
 
   takeChances(tables: readonly Table[]): number[] {
-    const width = this.network.outputs.length / BATCH;
+    const { capacity } = this.network;
+    const width = this.network.outputs.length / capacity;
     const chances: number[] = [];
-    for (let first = 0; first < tables.length; first += BATCH) {
-      const batch = tables.slice(first, first + BATCH);
+    for (let first = 0; first < tables.length; first += capacity) {
+      const batch = tables.slice(first, first + capacity);
       const outputs = this.evaluateAll(batch);
       for (let row = 0; row < batch.length; row++) chances.push(sigmoid(outputs[row * width + TAKE_LOGIT]));
     }
@@ -81,7 +82,8 @@ export class NetworkPolicy implements Policy {
     tables.forEach((table, row) => encoder.write(table, table.player, inputs, row * size));
     network.forward(tables.length);
     let sum = 0;
-    for (let index = 0; index < (tables.length * outputs.length) / BATCH; index++) sum += outputs[index];
+    for (let index = 0; index < (tables.length * outputs.length) / network.capacity; index++)
+      sum += outputs[index];
     if (Number.isFinite(sum)) return outputs;
     throw new InputError(
       `model ${quote(this.name)} gives outputs that are not finite numbers, as after training that diverged`,

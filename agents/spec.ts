@@ -111,6 +111,14 @@ export function isBuiltIn(name: string): boolean {
   return botPolicy(base) !== undefined || isShipped(base);
 }
 
+/** Refuses to write a model to a folder whose name would then stand for another agent. */
+export function checkFolderName(folder: string, label: string): void {
+  if (!isBuiltIn(folder) && folder !== BENCHMARK && !programSpec(folder)) return;
+  throw new InputError(
+    `${label} is ${quote(folder)}, which as an agent's name means a built-in one: write ${quote(`./${folder}`)}`,
+  );
+}
+
 /** `others` are the further kinds of name that the caller takes. */
 export function unknownAgent(name: string, others = ''): InputError {
   if (name === BENCHMARK)

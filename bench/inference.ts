@@ -1,15 +1,15 @@
 // One position at a time: the kernels against `model.predict`, and a whole move of the champion.
-import * as tf from '@tensorflow/tfjs-core';
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { NetworkPolicy } from '../agents/network.js';
 import { printTable } from '../cli/print.js';
 import { decide, PolicyAgent } from '../env/agent.js';
 import { createEncoder } from '../env/encoders/index.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
+import { topologyOf } from '../models/dense-stack.js';
 import { loadModel, modelFolder } from '../models/files/load.js';
-import { Network } from '../models/network.js';
-import { useBackend } from '../models/tfjs/backend.js';
-import { layersModel } from '../models/tfjs/layers-model.js';
+import { buildLayersModel, networkOf } from '../models/layers-network.js';
+import { tf, useBackend } from '../models/tfjs/backend.js';
 import { compact, rates, type Work } from './measure.js';
 
 await useBackend('wasm');
@@ -25,7 +25,7 @@ for (const game = Game.deal({ seed: 1 }); !game.over; game.move(decide(policy, g
 const positions = games.map((game) => game.position());
 const encoder = createEncoder(model.metadata.encoder);
 const observations = games.map(({ table }) => {
-  const observation = new Float32Array(model.sizes[0]);
+  const observation = new Float32Array(encoder.features.length);
   encoder.write(table, table.player, observation, 0);
   return observation;
 });
@@ -37,12 +37,11 @@ function over<Item>(items: readonly Item[], passes: number, use: (item: Item) =>
   };
 }
 
-const stock = layersModel(model.sizes, model.weights);
-const network = new Network(model.sizes);
-network.setWeights(model.weights);
+const stock = await buildLayersModel(tf, { topology: topologyOf(model), weights: model.weights });
+const network = networkOf(model, 1);
 const speed = await rates({
   'model.predict': over(observations, 20, (inputs) =>
-    tf.tidy(() => (stock.predict(tf.tensor2d(inputs, [1, inputs.length])) as tf.Tensor).dataSync()),
+    tf.tidy(() => (stock.predict(tf.tensor2d(inputs, [1, inputs.length])) as Tensor).dataSync()),
   ),
   kernels: over(observations, 500, (inputs) => {
     network.inputs.set(inputs);
@@ -51,7 +50,7 @@ const speed = await rates({
   'agent.act: check, encode, decide': over(positions, 100, (position) => agent.act(position, random)),
 });
 printTable(
-  [`network ${model.sizes.join('-')}`, 'positions/s', 'µs each', 'ratio'],
+  [`network ${model.sizes?.join('-') ?? 'on tfjs'}`, 'positions/s', 'µs each', 'ratio'],
   Object.entries(speed).map(([name, rate]) => [
     name,
     compact(rate),

@@ -1,6 +1,8 @@
+import { createReadStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { codeOf, messageOf } from '../input/errors.js';
+import { codeOf, InputError, messageOf } from '../input/errors.js';
 
 export const TEMPORARY_SUFFIX = '.partial';
 
@@ -56,4 +58,27 @@ export async function replaceFile(path: string, data: string | Uint8Array): Prom
     await remove(temporary).catch(() => undefined);
     throw unwritable(path, error);
   }
+}
+
+/** Enough of a file to tell what it is. */
+const HEAD_BYTES = 4 * 1024 * 1024;
+
+/**
+ * The rule of every writer that is not told to overwrite: it replaces only an earlier output of its own `kind`.
+ * `isOwn` tells that from the start of the file, and may throw in place of a no.
+ */
+export async function checkReplaceable(
+  path: string,
+  kind: string,
+  isOwn: (head: Buffer) => boolean,
+): Promise<void> {
+  try {
+    if (isOwn(await buffer(createReadStream(path, { end: HEAD_BYTES })))) return;
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return;
+    if (codeOf(error) === 'EISDIR') throw new InputError(`cannot write ${path}: it is a folder`);
+  }
+  throw new InputError(
+    `${path} exists, and is not ${kind}: choose another name, or ask to overwrite it (--overwrite)`,
+  );
 }

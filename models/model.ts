@@ -2,7 +2,16 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { z } from 'zod';
 import { encoderSpecSchema } from '../env/encoders/index.js';
-import { playersSchema, rulesChoiceSchema } from '../env/rules.js';
+import {
+  describeRules,
+  isSameRules,
+  playersSchema,
+  resolveRules,
+  type Rules,
+  rulesChoiceSchema,
+} from '../env/rules.js';
+import { InputError } from '../input/errors.js';
+import type { Topology } from './topology.js';
 
 export const MODEL_FORMAT = 1;
 export const MODEL_FILE = 'model.json';
@@ -27,13 +36,16 @@ export const metadataSchema = z.object({
 });
 export type Metadata = z.output<typeof metadataSchema>;
 
+/**
+ * The two kinds of network. A stack of ReLU layers runs on the SIMD kernels, and `sizes` has its inputs, each hidden
+ * layer's units and its outputs. Any other runs on tfjs.
+ */
+export type Architecture =
+  | { readonly sizes: readonly number[]; readonly topology?: undefined }
+  | { readonly topology: Topology; readonly sizes?: undefined };
+
 /** A trained network as plain data. */
-export interface Model {
-  readonly metadata: Metadata;
-  /** The number of inputs, of each hidden layer's units, and of outputs. */
-  readonly sizes: readonly number[];
-  readonly weights: Float32Array;
-}
+export type Model = Architecture & { readonly metadata: Metadata; readonly weights: Float32Array };
 
 export function bytesOf(weights: Float32Array): Uint8Array {
   return new Uint8Array(weights.buffer, weights.byteOffset, weights.byteLength);
@@ -46,4 +58,46 @@ export function floatsOf(bytes: Uint8Array): Float32Array {
 
 export function checksumOf(bytes: Uint8Array): string {
   return `sha256:${bytesToHex(sha256(bytes))}`;
+}
+
+/** What house rules may change, since a network's inputs mean the same for any amount of them. */
+const AMOUNTS = { chips: 'chips', removed: 'removed cards' } as const;
+
+function hasSameCards(a: Rules, b: Rules): boolean {
+  return isSameRules(a, { ...b, chips: a.chips, removed: a.removed });
+}
+
+function warningFor(name: string, rules: Rules, trained: readonly Rules[]): string | undefined {
+  const outside = (['chips', 'removed'] as const).flatMap((key) => {
+    const amounts = trained.map((table) => table[key]);
+    const [low, high] = [Math.min(...amounts), Math.max(...amounts)];
+    if (rules[key] >= low && rules[key] <= high) return [];
+    return [`${low === high ? low : `${low} to ${high}`} ${AMOUNTS[key]}, not ${rules[key]}`];
+  });
+  if (outside.length === 0) return undefined;
+  return `model "${name}" may play badly: it was trained with ${outside.join(', and with ')}`;
+}
+
+/**
+ * Returns a check that throws for a table that the model called `name` does not play. Under house rules outside
+ * the spread of its training, the check returns a warning.
+ */
+export function rulesCheck(name: string, metadata: Metadata): (rules: Rules) => string | undefined {
+  const known = metadata.players.flatMap((players) =>
+    metadata.rules.map((choice) => resolveRules(players, choice)),
+  );
+  return (rules) => {
+    if (known.some((table) => isSameRules(table, rules))) return undefined;
+    const atSize = known.filter((table) => table.players === rules.players);
+    if (atSize.length === 0)
+      throw new InputError(
+        `model "${name}" plays with ${metadata.players.join(' or ')} players, not ${rules.players}`,
+      );
+    const knowsCards = atSize.some((table) => hasSameCards(table, rules));
+    if (knowsCards && metadata.houseRules) return warningFor(name, rules, atSize);
+    const way = knowsCards ? ': to try it anyway, add "+anyrules" to its name' : '';
+    throw new InputError(
+      `model "${name}" plays the rules ${atSize.map(describeRules).join(' or ')}, not ${describeRules(rules)}${way}`,
+    );
+  };
 }

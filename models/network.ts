@@ -25,11 +25,17 @@ export function weightCount(sizes: readonly number[]): number {
   return layersOf(sizes).reduce((_, layer) => layer.end, 0);
 }
 
-/**
- * A dense ReLU network on the SIMD kernels, for up to `capacity` rows at a time. It gives what the tfjs model
- * gives, without tfjs's cost for each call and without loading it. Fill `inputs`, call `forward`, read `outputs`.
- */
-export class Network {
+/** A network of either kind, for up to `capacity` rows at a time. Fill `inputs`, call `forward`, read `outputs`. */
+export interface Network {
+  readonly capacity: number;
+  readonly inputs: Float32Array;
+  readonly outputs: Float32Array;
+  setWeights(weights: Float32Array): void;
+  forward(rows: number): void;
+}
+
+/** A ReLU stack on the SIMD kernels. It gives what tfjs gives, without its cost for each call and without loading it. */
+export class ReluNetwork implements Network {
   readonly weights: Float32Array;
   readonly inputs: Float32Array;
   readonly outputs: Float32Array;

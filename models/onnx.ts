@@ -1,7 +1,7 @@
 import protobuf from 'protobufjs';
+import { type Dense, requireDenseLayers, topologyOf } from './dense-stack.js';
 import { TAKE_LOGIT } from './heads.js';
 import { bytesOf, type Model } from './model.js';
-import { layersOf } from './network.js';
 
 /** The fields of ONNX's messages that a dense network needs, under the numbers that the standard gives them. */
 const SCHEMA = `
@@ -48,37 +48,68 @@ function rowsOf(name: string, ...columns: number[]): object {
   return { name, type: { tensorType: { elemType: FLOAT_TENSOR, shape: { dim } } } };
 }
 
+const PRODUCER = 'nothanks-rl';
+
+/** Whether a file starts as those of `onnxOf` do: with the version of ONNX, and then the producer's name. */
+export function isOwnOnnx(head: Uint8Array): boolean {
+  return head[0] === 8 && new TextDecoder().decode(head.subarray(4, 4 + PRODUCER.length)) === PRODUCER;
+}
+
 /** The model as an ONNX file, from `observations` to `outputs` and `take_probability`, with its metadata as JSON. */
-export function onnxOf({ sizes, weights, metadata }: Model): Uint8Array {
+export function onnxOf(model: Model): Uint8Array {
+  const { weights, metadata } = model;
+  const topology = topologyOf(model);
   const node: object[] = [];
   const initializer: object[] = [{ name: 'take_index', dataType: INT64_TENSOR, int64Data: [TAKE_LOGIT] }];
-  const constant = (name: string, dims: number[], from: number, to: number): string => {
-    initializer.push({ name, dims, dataType: FLOAT_TENSOR, rawData: bytesOf(weights.subarray(from, to)) });
+  const constant = (values: ArrayLike<number>, ...dims: number[]): string => {
+    const name = `constant${initializer.length}`;
+    initializer.push({ name, dims, dataType: FLOAT_TENSOR, rawData: bytesOf(Float32Array.from(values)) });
     return name;
   };
   const apply = (opType: string, input: string[], output: string, attribute?: object[]): string => {
     node.push({ opType, input, output: [output], attribute });
     return output;
   };
+  const op = (opType: string, ...input: string[]): string => apply(opType, input, `value${node.length}`);
+  const activate = (x: string, { activation, alpha = 0 }: Dense): string => {
+    switch (activation) {
+      case 'linear':
+        return x;
+      case 'relu6':
+        return op('Clip', x, constant([0]), constant([6]));
+      case 'leakyRelu':
+        return op('PRelu', x, constant([alpha], 1));
+      case 'swish':
+        return op('Mul', x, op('Sigmoid', x));
+      case 'mish':
+        return op('Mul', x, op('Tanh', op('Softplus', x)));
+      case 'gelu': {
+        const erf = op('Erf', op('Mul', x, constant([Math.SQRT1_2])));
+        return op('Mul', op('Mul', x, constant([0.5])), op('Add', erf, constant([1])));
+      }
+      default:
+        return op(activation[0].toUpperCase() + activation.slice(1), x);
+    }
+  };
 
   let last = 'observations';
-  layersOf(sizes).forEach(({ inputs, units, kernel, bias, end }, index) => {
-    const operands = [
-      last,
-      constant(`kernel${index}`, [inputs, units], kernel, bias),
-      constant(`bias${index}`, [units], bias, end),
-    ];
-    if (end === weights.length) apply('Gemm', operands, 'outputs');
-    else last = apply('Relu', [apply('Gemm', operands, `sums${index}`)], `hidden${index}`);
-  });
+  for (const layer of requireDenseLayers({ topology, weights }, 'ONNX export')) {
+    const { kernel, bias } = layer;
+    const units = bias.length;
+    last = activate(
+      op('Gemm', last, constant(kernel, kernel.length / units, units), constant(bias, units)),
+      layer,
+    );
+  }
+  apply('Identity', [last], 'outputs');
   apply('Gather', ['outputs', 'take_index'], 'take_logit', [{ name: 'axis', i: 1, type: INT_ATTRIBUTE }]);
   apply('Sigmoid', ['take_logit'], 'take_probability');
 
-  const input = [rowsOf('observations', sizes[0])];
-  const output = [rowsOf('outputs', sizes[sizes.length - 1]), rowsOf('take_probability')];
+  const input = [rowsOf('observations', topology.inputs)];
+  const output = [rowsOf('outputs', topology.outputs), rowsOf('take_probability')];
   const message = {
     irVersion: 7,
-    producerName: 'nothanks-rl',
+    producerName: PRODUCER,
     opsetImport: [{ version: 13 }],
     graph: { name: 'nothanks', node, initializer, input, output },
     metadataProps: [{ key: 'nothanks', value: JSON.stringify(metadata) }],

@@ -4,10 +4,10 @@ import { createEncoder, isEncoderName } from '../env/encoders/index.js';
 import { decodeText } from '../input/bytes.js';
 import { InputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { architectureOf } from './dense-stack.js';
 import { outputCount } from './heads.js';
-import { FLOAT } from './kernels.js';
-import { checksumOf, floatsOf, metadataSchema, type Model, MODEL_FILE, MODEL_FORMAT } from './model.js';
-import { layersOf, weightCount } from './network.js';
+import { bytesOf, checksumOf, metadataSchema, type Model, MODEL_FILE, MODEL_FORMAT } from './model.js';
+import { allLayers, gatherWeights, layerSchema, storedTensorSchema } from './topology.js';
 
 /** Where a model's files are: in a folder, at a URL or in memory. */
 export interface ModelSource {
@@ -29,30 +29,19 @@ const encoderNameSchema = z.object({
   userDefinedMetadata: z.object({ encoder: z.object({ name: z.string(), custom: z.unknown().optional() }) }),
 });
 
-const layerSchema = z.object({
-  class_name: z.string(),
-  config: z.object({ units: z.int().min(1).default(1), activation: z.string().optional() }),
-});
-
-/** The parts of a tfjs Layers model that inference needs. Reading them here spares loading tfjs. */
 const fileSchema = z.object({
-  modelTopology: z.object({ config: z.object({ layers: z.array(layerSchema).min(1) }) }),
+  modelTopology: layerSchema,
   weightsManifest: z
     .array(
       z.object({
         paths: z.array(z.string().regex(/^\w[\w.-]*$/, 'expected the name of a file in the same folder')),
-        weights: z.array(
-          z.object({ shape: z.array(z.int()), dtype: z.string(), quantization: z.unknown().optional() }),
-        ),
+        weights: z.array(storedTensorSchema),
       }),
     )
     .min(1),
   userDefinedMetadata: metadataSchema,
 });
 type ModelFile = z.output<typeof fileSchema>;
-
-/** The layers that pass their inputs on unchanged at inference. */
-const IDLE_LAYERS = ['InputLayer', 'Dropout'];
 
 function damaged(place: string, problem: string): InputError {
   return new InputError(`the model in ${place} is damaged: ${problem}`);
@@ -68,69 +57,63 @@ function tooNew(place: string, novelty: string): InputError {
   );
 }
 
+function orDamaged<Value>(place: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw damaged(place, error instanceof SyntaxError ? `${MODEL_FILE} is not valid JSON` : messageOf(error));
+  }
+}
+
 function parseModelFile(place: string, bytes: Uint8Array): ModelFile {
-  const orDamaged = <Value>(read: () => Value): Value => {
-    try {
-      return read();
-    } catch (error) {
-      throw damaged(
-        place,
-        error instanceof SyntaxError ? `${MODEL_FILE} is not valid JSON` : messageOf(error),
-      );
-    }
-  };
-  const json = orDamaged((): unknown => JSON.parse(decodeText(bytes, MODEL_FILE)));
-  const version = orDamaged(() => validate(tfjsSchema, json, MODEL_FILE)).userDefinedMetadata?.formatVersion;
+  const json = orDamaged(place, (): unknown => JSON.parse(decodeText(bytes, MODEL_FILE)));
+  const version = orDamaged(place, () => validate(tfjsSchema, json, MODEL_FILE)).userDefinedMetadata
+    ?.formatVersion;
   if (version === undefined) {
     throw unsupported(
       place,
-      'it is a tfjs model without the userDefinedMetadata that says what its inputs are. Give its layers to saveModel()',
+      'it is a tfjs model without the userDefinedMetadata that says what its inputs are. Load it with tfjs, and give it to saveModel() as `model`',
     );
   }
   if (version > MODEL_FORMAT) throw tooNew(place, `format version ${version}`);
-  const { encoder } = orDamaged(() => validate(encoderNameSchema, json, MODEL_FILE)).userDefinedMetadata;
+  const { encoder } = orDamaged(place, () =>
+    validate(encoderNameSchema, json, MODEL_FILE),
+  ).userDefinedMetadata;
   if (!encoder.custom && !isEncoderName(encoder.name))
     throw tooNew(place, `the encoder ${quote(encoder.name)}`);
-  return orDamaged(() => validate(fileSchema, json, MODEL_FILE));
-}
-
-function hiddenSizes(place: string, file: ModelFile): number[] {
-  const layers = file.modelTopology.config.layers.filter((layer) => !IDLE_LAYERS.includes(layer.class_name));
-  layers.forEach(({ class_name: kind, config: { activation } }, index) => {
-    if (kind === 'Dense' && activation === (index < layers.length - 1 ? 'relu' : 'linear')) return;
-    const found = kind === 'Dense' ? `has the activation ${quote(activation)}` : `is a ${quote(kind)}`;
-    throw unsupported(place, `layer ${index + 1} ${found}, expected dense ReLU layers under a linear one`);
-  });
-  return layers.slice(0, -1).map(({ config }) => config.units);
+  return orDamaged(place, () => validate(fileSchema, json, MODEL_FILE));
 }
 
 function toModel(place: string, file: ModelFile, bytes: Uint8Array): Model {
-  const metadata = file.userDefinedMetadata;
+  const { modelTopology: json, userDefinedMetadata: metadata } = file;
   const { encoder } = metadata;
-  const tensors = file.weightsManifest.flatMap((group) => group.weights);
-  if (tensors.some(({ dtype, quantization }) => dtype !== 'float32' || quantization))
+  const stored = file.weightsManifest.flatMap((group) => group.weights);
+  if (
+    stored.some(
+      ({ dtype, quantization, group }) => quantization || (dtype !== 'float32' && group !== 'optimizer'),
+    )
+  )
     throw unsupported(place, 'its weights are quantized, expected float32');
-  // A custom encoder is the user's code, which only playing the model needs.
-  const inputs = encoder.custom ? (tensors.at(0)?.shape[0] ?? 0) : createEncoder(encoder).features.length;
-  const sizes = [inputs, ...hiddenSizes(place, file), outputCount(encoder.seats)];
-  const expected = JSON.stringify(layersOf(sizes).flatMap(({ inputs, units }) => [[inputs, units], [units]]));
-  const shapes = JSON.stringify(tensors.map(({ shape }) => shape));
-  if (shapes !== expected)
-    throw damaged(place, `its weights have the shapes ${shapes}, expected ${expected}`);
-  if (Math.max(...metadata.players) > encoder.seats) {
-    throw damaged(place, `it lists more players than the ${encoder.seats} that its encoder seats`);
-  }
-  const length = weightCount(sizes) * FLOAT;
-  if (bytes.length !== length)
-    throw damaged(place, `its weights have ${bytes.length} bytes, expected ${length}`);
-  if (checksumOf(bytes) !== metadata.checksum)
+  const { tensors, weights } = orDamaged(place, () => gatherWeights(json, stored, bytes));
+  if (checksumOf(bytesOf(weights)) !== metadata.checksum) {
     throw damaged(
       place,
       'its weights do not match their checksum. If you changed them, save them with saveModel()',
     );
-  const weights = floatsOf(bytes);
-  if (!weights.every(Number.isFinite)) throw damaged(place, 'some of its weights are not finite');
-  return { metadata, sizes, weights };
+  }
+  if (Math.max(...metadata.players) > encoder.seats) {
+    throw damaged(place, `it lists more players than the ${encoder.seats} that its encoder seats`);
+  }
+  const declared = allLayers(json).find(({ config }) => config.batch_input_shape)?.config.batch_input_shape;
+  const inputs = declared?.[1] ?? tensors.at(0)?.shape[0] ?? 0;
+  // A custom encoder is the user's code, which only playing the model needs.
+  const given = encoder.custom ? inputs : createEncoder(encoder).features.length;
+  if (inputs !== given) throw damaged(place, `it takes ${inputs} inputs, but its encoder gives ${given}`);
+  const outputs = outputCount(encoder.seats);
+  const architecture = architectureOf({ topology: { inputs, outputs, json, tensors }, weights });
+  const width = architecture.sizes?.at(-1) ?? outputs;
+  if (width !== outputs) throw damaged(place, `it has ${width} outputs, expected ${outputs}`);
+  return { ...architecture, metadata, weights };
 }
 
 /** Reads and checks a model, also while a run is replacing it. It runs no code of the user's. */
@@ -140,7 +123,8 @@ export async function readModel(source: ModelSource): Promise<Model> {
   for (;;) {
     const file = parseModelFile(place, await source.json());
     const names = file.weightsManifest.flatMap((group) => group.paths);
-    if (missing && names.includes(missing)) throw damaged(place, `its weights file ${missing} is missing`);
+    if (missing && names.includes(missing))
+      throw new InputError(`cannot get the weights of the model in ${place}: the file ${missing} is missing`);
     const shards = await Promise.all(names.map((name, index) => source.weights(name, index)));
     if (shards.every((shard) => shard !== undefined)) return toModel(place, file, concatBytes(...shards));
     // A save may have come between the two reads, in which case model.json now names other weights.

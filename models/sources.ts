@@ -39,6 +39,8 @@ async function download(url: URL): Promise<Uint8Array | undefined> {
     const response = await fetch(url);
     if (response.status === 404) return undefined;
     if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
+    // Hosts of single-page apps answer with their page for a file that they lack.
+    if (response.headers.get('content-type')?.startsWith('text/html')) return undefined;
     return new Uint8Array(await response.arrayBuffer());
   } catch (error) {
     const cause = isError(error) && error.cause ? error.cause : error;

@@ -1,8 +1,8 @@
 import { FLOAT } from './kernels.js';
-import { Network, weightCount } from './network.js';
+import { ReluNetwork, weightCount } from './network.js';
 
 /** A `Network` with a backward pass. After `forward`, fill `outputGradient` and call `backward`. */
-export class TrainableNetwork extends Network {
+export class TrainableNetwork extends ReluNetwork {
   /** The sum of the gradients of every `backward` since it was last cleared. */
   readonly gradient: Float32Array;
   readonly outputGradient: Float32Array;

@@ -39,14 +39,14 @@ describe('the public surface', () => {
 
   it('has those and these in nothanks-rl', async () => {
     expect(namesOf('index.ts')).toMatchInlineSnapshot(
-      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference EvaluateOptions Evaluation Explanation ExploitOptions Exploitation GameRecord Habit LoadAgentOptions MatchResult Metrics ModelAgentOptions ModelFiles Opposition ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModelAgent readRecords report saveModel sweep tournament train"`,
+      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference EvaluateOptions Evaluation Explanation ExploitOptions Exploitation GameRecord Habit LoadAgentOptions LoadedModel MatchResult Metrics ModelAgentOptions ModelFiles Opposition ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
     expect(
       Object.keys(await import('../index.js'))
         .sort()
         .join(' '),
     ).toMatchInlineSnapshot(
-      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv compare createApp encode evaluate exploit loadAgent loadEncoder loadModelAgent readRecords report saveModel sweep tournament train"`,
+      `"AgentError Game InputError MultiAgentEnv NoThanksEnv TruncatedRecordsError VectorEnv analyze checkEnv compare createApp encode evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
   });
 
@@ -81,7 +81,7 @@ describe('the public surface', () => {
         "review --player --game --coach --json --encoder",
         "replay --game --json",
         "report --out --encoder",
-        "export --site --onnx --encoder",
+        "export --site --onnx --overwrite --encoder",
         "sweep --out --queue --workers --json --encoder",
         "worker --queue --workers --lease",
         "env",

@@ -61,7 +61,7 @@ export async function startingSettings(start: string): Promise<TrainSettings> {
     // Only the user may name a custom encoder's file.
     ...(!custom && { encoder: name }),
     hiddenChips: Boolean(hiddenChips),
-    hidden: sizes.slice(1, -1),
+    hidden: sizes?.slice(1, -1),
     shaping: 0,
     league: { members: [{ agent: start, weight: 0.7, players: metadata.players, rules: metadata.rules }] },
     ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005, lambda: 0.95 },

@@ -115,7 +115,7 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   const choice = await resolveEncoder(config.encoder);
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
-  const { metadata, sizes, weights } = await loadModel(modelFolder(agentOfVersion(config, start)));
+  const { metadata, sizes = [], weights } = await loadModel(modelFolder(agentOfVersion(config, start)));
   const { hiddenChips: wereHidden, ...own } = metadata.encoder;
   const name = typeof choice === 'string' ? choice : choice.name;
   const widths = sizes.slice(1, -1);

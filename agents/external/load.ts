@@ -4,7 +4,6 @@ import { z } from 'zod';
 import {
   type Agent,
   type AsyncAgent,
-  type BuiltInAgent,
   type ClosableAgent,
   playsRules,
   type PolicyAgent,
@@ -15,8 +14,6 @@ import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
-import type { ModelFiles } from '../../models/sources.js';
-import { loadModelAgent as loadPortableModelAgent, modelAgent, type ModelAgentOptions } from '../load.js';
 import {
   type AgentSpec,
   buildAgent,
@@ -121,15 +118,6 @@ export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
 export async function strongestAgent(rules: Rules): Promise<PolicyAgent> {
   const champion = await loadPolicyAgent('champion');
   return playsRules(champion.policy, rules) ? champion : loadPolicyAgent('advice');
-}
-
-/** An agent that plays a model: from its folder, from its files in memory, or from a URL. */
-export async function loadModelAgent(
-  source: ModelFiles | string | URL,
-  options: ModelAgentOptions = {},
-): Promise<BuiltInAgent> {
-  if (typeof source !== 'string' || isUrl(source)) return loadPortableModelAgent(source, options);
-  return modelAgent(await loadModel(modelFolder(source)), options);
 }
 
 /** A server's agent. It answers in its own time, so it can play in `evaluate` and `tournament` but in no environment. */

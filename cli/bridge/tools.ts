@@ -1,6 +1,7 @@
 // What a client can ask for beside environments: encoding, the arena, records and models.
 import { PassThrough } from 'node:stream';
 import { z } from 'zod';
+import { saveModel } from '../../agents/external/models.js';
 import { readRecords } from '../../arena/records/reader.js';
 import { type Action, actionOf, isTake } from '../../env/action.js';
 import type { AsyncAgent } from '../../env/agent.js';
@@ -15,10 +16,9 @@ import type { Table } from '../../env/table.js';
 import { InputError, quote } from '../../input/errors.js';
 import { plain } from '../../input/plain.js';
 import { validate } from '../../input/validate.js';
-import { saveModel } from '../../models/files/import.js';
+import { requireDenseLayers, topologyOf } from '../../models/dense-stack.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { floatsOf } from '../../models/model.js';
-import { layersOf } from '../../models/network.js';
 import { tensor } from './frames.js';
 
 /** A request with several replies. The client asks for each further one, and may send an action with that. */
@@ -169,12 +169,14 @@ export async function* readDecisions(path: string, options: object): Conversatio
 }
 
 export async function sendModel(name: string): Promise<object> {
-  const { metadata, sizes, weights } = await loadModel(modelFolder(name));
-  const layers = layersOf(sizes).map(({ inputs, units, kernel, bias, end }) => ({
-    kernel: tensor(weights.subarray(kernel, bias), [inputs, units]),
-    bias: tensor(weights.subarray(bias, end)),
+  const model = await loadModel(modelFolder(name));
+  const stack = requireDenseLayers({ topology: topologyOf(model), weights: model.weights }, 'load_model');
+  const layers = stack.map(({ kernel, bias, ...activation }) => ({
+    kernel: tensor(kernel, [kernel.length / bias.length, bias.length]),
+    bias: tensor(bias),
+    ...activation,
   }));
-  return { metadata, layers };
+  return { metadata: model.metadata, layers };
 }
 
 const floatsSchema = z
@@ -184,7 +186,7 @@ const floatsSchema = z
     'expected the bytes of float32 numbers',
   )
   .transform(floatsOf);
-const layersSchema = z.array(z.strictObject({ kernel: floatsSchema, bias: floatsSchema }));
+const layersSchema = z.array(z.looseObject({ kernel: floatsSchema, bias: floatsSchema }));
 
 export async function receiveModel(folder: string, options: Record<string, unknown>): Promise<object> {
   const layers = validate(layersSchema, options.layers, 'options.layers');

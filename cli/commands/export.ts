@@ -4,6 +4,7 @@ import { codeOf, InputError } from '../../input/errors.js';
 interface Flags {
   site?: string;
   onnx?: string;
+  overwrite?: boolean;
 }
 
 async function exportSite(folder: string): Promise<string> {
@@ -12,12 +13,14 @@ async function exportSite(folder: string): Promise<string> {
   return `Wrote the page to ${folder}. Put the folder on any web host: it needs no other server.`;
 }
 
-async function exportOnnx(model: string, file: string): Promise<string> {
-  const [{ onnxOf }, { loadModel, modelFolder }, { replaceFile }] = await Promise.all([
-    import('../../models/onnx.js'),
-    import('../../models/files/load.js'),
-    import('../../io/atomic-file.js'),
-  ]);
+async function exportOnnx(model: string, file: string, overwrite = false): Promise<string> {
+  const [{ isOwnOnnx, onnxOf }, { loadModel, modelFolder }, { checkReplaceable, replaceFile }] =
+    await Promise.all([
+      import('../../models/onnx.js'),
+      import('../../models/files/load.js'),
+      import('../../io/atomic-file.js'),
+    ]);
+  if (!overwrite) await checkReplaceable(file, 'an earlier export', isOwnOnnx);
   await replaceFile(file, onnxOf(await loadModel(modelFolder(model)))).catch((error: Error) => {
     const code = codeOf(error.cause);
     if (code === 'EISDIR') throw new InputError(`cannot write ${file}: it is a folder`);
@@ -28,9 +31,10 @@ async function exportOnnx(model: string, file: string): Promise<string> {
   return `Wrote ${file}.`;
 }
 
-function write(model: string | undefined, { site, onnx }: Flags): Promise<string> {
+function write(model: string | undefined, { site, onnx, overwrite }: Flags): Promise<string> {
   if (site !== undefined && model === undefined && onnx === undefined) return exportSite(site);
-  if (site === undefined && model !== undefined && onnx !== undefined) return exportOnnx(model, onnx);
+  if (site === undefined && model !== undefined && onnx !== undefined)
+    return exportOnnx(model, onnx, overwrite);
   throw new InputError('expected either "export --site DIR" or "export MODEL --onnx FILE"');
 }
 
@@ -46,5 +50,6 @@ export function addExport(program: Command): void {
     .argument('[model]', "for --onnx: a shipped opponent, or a model's folder")
     .option('--site <dir>', 'write the page as static files, which play and advise with no server')
     .option('--onnx <file>', 'write the model as ONNX')
+    .option('--overwrite', 'also replace what an earlier export did not write')
     .action(run);
 }

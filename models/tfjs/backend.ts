@@ -1,10 +1,14 @@
 import { createRequire } from 'node:module';
 import util from 'node:util';
-import * as tf from '@tensorflow/tfjs-core';
+import * as core from '@tensorflow/tfjs-core';
+import * as layers from '@tensorflow/tfjs-layers';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
+import type { Tensorflow } from '../layers-network.js';
 
 const require = createRequire(import.meta.url);
 const TFJS_NODE = '@tensorflow/tfjs-node';
+
+export const tf: Tensorflow = { ...core, ...layers };
 
 async function startWasm(): Promise<void> {
   require('@tensorflow/tfjs-backend-wasm');
@@ -23,7 +27,7 @@ async function startWasm(): Promise<void> {
   if (!started) throw new Error('the WebAssembly backend of TensorFlow.js did not start');
 }
 
-async function startTensorflow(): Promise<void> {
+async function startNative(): Promise<void> {
   // tfjs-node calls these two, which Node 23 and later lack.
   const legacy: Record<string, unknown> = util;
   legacy.isNullOrUndefined ??= (value: unknown) => value === null || value === undefined;
@@ -46,5 +50,15 @@ async function startTensorflow(): Promise<void> {
 
 /** Makes `name` the backend of TensorFlow.js. */
 export async function useBackend(name: 'wasm' | 'tensorflow'): Promise<void> {
-  await (name === 'wasm' ? startWasm() : startTensorflow());
+  await (name === 'wasm' ? startWasm() : startNative());
+}
+
+let starting: Promise<void> | undefined;
+
+/** tfjs on the backend that the caller's program has loaded, or else on wasm. */
+export async function useAnyBackend(): Promise<Tensorflow> {
+  if (Object.keys(tf.engine().registryFactory).length === 0) starting = startWasm();
+  await starting;
+  await tf.ready();
+  return tf;
 }

@@ -76,7 +76,7 @@ describe('loadModelAgent', () => {
     [
       'answers every path with its home page',
       (_, response) => void response.send('<!doctype html>'),
-      'not valid JSON',
+      'has no such file',
     ],
   ])("says so when the server %s, without the address's query", async (_, handler, message) => {
     const { url } = await listen(express().use(handler));

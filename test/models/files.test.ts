@@ -8,7 +8,7 @@ import { Game } from '../../env/game.js';
 import { loadModel } from '../../models/files/load.js';
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
-import { Network } from '../../models/network.js';
+import { ReluNetwork } from '../../models/network.js';
 import { readModel } from '../../models/read-model.js';
 import { memorySource } from '../../models/sources.js';
 import { useBackend } from '../../models/tfjs/backend.js';
@@ -38,7 +38,7 @@ describe('a saved model', () => {
     const stock = await loadLayersModel(
       tf.io.http('http://localhost/model.json', { fetchFunc: fetchFunc as typeof fetch }),
     );
-    const network = new Network(model.sizes);
+    const network = new ReluNetwork(model.sizes!);
     network.setWeights(model.weights);
     network.inputs.set(network.inputs.map((_, at) => Math.sin(at)));
     network.forward(1);
@@ -95,10 +95,10 @@ describe('a saved model', () => {
     ['has format version 2', edit((json) => (json.userDefinedMetadata = { formatVersion: 2 }))],
     ['encoder "habits" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
     ['has the encoder "future", which', edit((json) => (json.userDefinedMetadata.encoder.name = 'future'))],
-    ['its weights have the shapes', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
+    ['inputs, but its encoder gives', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
     [
-      'is unsupported: layer 1 has the activation "tanh"',
-      edit((json) => (json.modelTopology.config.layers[0].config.activation = 'tanh')),
+      'is unsupported: tfjs cannot build its layers: Unknown activation',
+      edit((json) => (json.modelTopology.config.layers[0].config.activation = 'future')),
     ],
     [
       'is unsupported: its weights are quantized',

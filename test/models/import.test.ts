@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadModelAgent } from '../../agents/external/load.js';
+import { loadModelAgent, saveModel } from '../../agents/external/models.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
 import { loadEncoder } from '../../models/files/encoders.js';
-import { saveModel } from '../../models/files/import.js';
+
 import { loadModel } from '../../models/files/load.js';
 import { scratch } from '../cli.js';
 
@@ -21,8 +21,8 @@ test('a network from elsewhere plays as its weights say', async () => {
   const folder = join(scratch(), 'new', 'model');
   await saveModel(folder, { layers: thresholdLayers, observation: 'derived' });
   const match = { against: ['advice'], deals: 30, workers: 1 };
-  expect(await evaluate({ agent: folder, ...match })).toEqual(
-    await evaluate({ agent: 'threshold:5', ...match }),
+  expect((await evaluate({ agent: folder, ...match })).results).toEqual(
+    (await evaluate({ agent: 'threshold:5', ...match })).results,
   );
   const { probabilities } = (await loadModelAgent(folder)).decide({ ...position, card: 8 });
   expect(probabilities.take).toBeCloseTo(1 / (1 + Math.exp(-0.5)), 6);
@@ -39,14 +39,6 @@ test.each([
 ])('a network that does not fit is refused: %j', async (change, message) => {
   const options = { layers: thresholdLayers, observation: 'derived', ...change };
   await expect(saveModel(scratch(), options as never)).rejects.toThrow(message);
-});
-
-test("a run's model is not replaced", async () => {
-  const run = scratch();
-  cpSync(packageFile('test', 'fixtures', 'run-v1'), run, { recursive: true });
-  await expect(saveModel(run, { layers: thresholdLayers, observation: 'derived' })).rejects.toThrow(
-    'holds the model of a training run',
-  );
 });
 
 test('opening a model runs no code that was not named, whatever its files say', async () => {

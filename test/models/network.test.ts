@@ -2,7 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import fc from 'fast-check';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { Random } from '../../env/random.js';
-import { Network } from '../../models/network.js';
+import { ReluNetwork } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { layersModel } from '../../models/tfjs/layers-model.js';
 import { SEEDED } from '../env/deals.js';
@@ -17,7 +17,7 @@ it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits a
   fc.assert(
     fc.property(anySizes, fc.integer({ min: 1, max: 9 }), fc.nat(), (sizes, rows, seed) => {
       const random = new Random(seed);
-      const network = new Network(sizes, rows);
+      const network = new ReluNetwork(sizes, rows);
       network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));
       network.inputs.set(network.inputs.map(() => (random.chance(0.3) ? 0 : random.between(-1, 1))));
       network.forward(rows);
@@ -40,11 +40,11 @@ it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits a
 it('gives the same bits without WebAssembly, also for sums too long for one list of terms', async () => {
   vi.resetModules();
   vi.stubGlobal('WebAssembly', undefined);
-  const { Network: PlainNetwork } = await import('../../models/network.js');
+  const { ReluNetwork: PlainNetwork } = await import('../../models/network.js');
   const sizes = [2051, 70, 33, 7];
   const plain = new PlainNetwork(sizes, 3);
   vi.unstubAllGlobals();
-  const outputs = [plain, new Network(sizes, 3)].map((network) => {
+  const outputs = [plain, new ReluNetwork(sizes, 3)].map((network) => {
     const random = new Random(1);
     network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));
     network.inputs.set(network.inputs.map(() => (random.chance(0.3) ? 0 : random.between(-1, 1))));

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { resolveRules } from '../../env/rules.js';
-import { rulesCheck } from '../../models/tables.js';
+import { rulesCheck } from '../../models/model.js';
 
 const trained = { players: [3], rules: ['standard', { chips: 8, removed: 12 }] };
 const check = (houseRules: boolean, rules: object, players = 3) =>

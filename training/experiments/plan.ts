@@ -8,7 +8,7 @@ import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js
 import { InputError, isInputError, quote } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
-import { rulesCheck } from '../../models/tables.js';
+import { rulesCheck } from '../../models/model.js';
 import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
 import { checkWidths, expandSettings, readRulesFiles, type Settings } from '../settings.js';
 import { initialState, modelOf } from '../state.js';

@@ -96,7 +96,7 @@ export class Roster {
   }
 
   private enlist(spec: AgentSpec): Pool {
-    if (spec.kind === 'model' && !spec.search && !spec.model.metadata.encoder.custom) {
+    if (spec.kind === 'model' && spec.model.sizes && !spec.search && !spec.model.metadata.encoder.custom) {
       const { metadata, sizes, weights } = spec.model;
       if (metadata.encoder.hiddenChips === 'even' && !this.state.config.hiddenChips)
         throw refusal(`the agent ${quote(spec.name)}, which guesses at chips, in a run that shows them`);

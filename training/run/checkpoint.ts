@@ -11,6 +11,7 @@ import { replaceFile } from '../../io/atomic-file.js';
 import { unreadable } from '../../io/documents.js';
 import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
+import { topologySchema } from '../../models/topology.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import type { TrainerState } from '../state.js';
 
@@ -52,7 +53,10 @@ const memberSchema = z.codec(
   z.object({
     name: z.string(),
     model: z
-      .object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema })
+      .union([
+        z.object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema }),
+        z.object({ metadata: metadataSchema, topology: topologySchema, weights: tensorSchema }),
+      ])
       .nullable(),
   }),
   z.custom<AgentSpec>(),

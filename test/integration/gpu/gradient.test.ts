@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../../agents/baselines.js';
 import { Random } from '../../../env/random.js';
-import { Network } from '../../../models/network.js';
+import { ReluNetwork } from '../../../models/network.js';
 import { useBackend } from '../../../models/tfjs/backend.js';
 import { layersModel } from '../../../models/tfjs/layers-model.js';
 import { resolveConfig } from '../../../training/config.js';
@@ -32,7 +32,7 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
     const ppo = { games: 150, shards: 1, horizon: 32 };
     const state = await initialState(resolveConfig({ players: [3, 5], encoder: 'habits', hidden, ppo }));
     const sizes = sizesOf(state);
-    const player = new Network(sizes, ppo.games);
+    const player = new ReluNetwork(sizes, ppo.games);
     player.setWeights(state.weights);
     const parts = { reward: 'win', matchmaker: new League(state, []), teacher: advicePolicy } as const;
     const rollout = new Rollout(state, parts, 0);

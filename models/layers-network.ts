@@ -1,0 +1,136 @@
+// Any tfjs Layers model as a `Network`. tfjs is handed in, so that a page's bundle holds it only if the page wants it.
+import type * as core from '@tensorflow/tfjs-core';
+import type * as layers from '@tensorflow/tfjs-layers';
+import { InputError, messageOf } from '../input/errors.js';
+import { type Architecture, bytesOf } from './model.js';
+import { type Network, ReluNetwork } from './network.js';
+import { allLayers, describeLayer, type LayersData, splitWeights, type Topology } from './topology.js';
+
+export type Tensorflow = Omit<typeof core & typeof layers, 'default'>;
+
+/** A new tfjs model, which the caller disposes of. */
+export async function buildLayersModel(
+  tf: Tensorflow,
+  { topology, weights }: LayersData,
+): Promise<layers.LayersModel> {
+  const stock = Object.keys(tf.layers).map((name) => name.toLowerCase());
+  const custom = allLayers(topology.json).find(
+    ({ class_name: kind, config }) => !config.layers && !stock.includes(kind.toLowerCase()),
+  );
+  // One that the user has registered would work here, and then fail on every other thread and machine.
+  if (custom) throw new InputError(`${describeLayer(custom)} is not one of the layers that come with tfjs`);
+  const artifacts = {
+    modelTopology: topology.json,
+    weightSpecs: topology.tensors.map((tensor) => ({ ...tensor, dtype: 'float32' as const })),
+    weightData: bytesOf(weights).slice().buffer,
+  };
+  return tf.loadLayersModel(tf.io.fromMemory(artifacts)).catch((cause: unknown) => {
+    throw new InputError(`tfjs cannot build its layers: ${messageOf(cause).split('\n')[0]}`, { cause });
+  });
+}
+
+/**
+ * The one tfjs model that serves all of a thread's networks of a topology, each lending it their weights in turn.
+ * So a network owns no tensors, and snapshots and reloaded models are collected like any other object.
+ */
+interface Graph {
+  readonly tf: Tensorflow;
+  readonly model: layers.LayersModel;
+  /** In the order of the flat list of weights. */
+  readonly variables: readonly core.Variable[];
+  /** The weights that the variables hold. */
+  loaded?: Float32Array;
+  users: number;
+}
+
+const graphs = new Map<string, Graph>();
+
+async function buildGraph(tf: Tensorflow, network: LayersData): Promise<Graph> {
+  const { inputs, outputs, tensors } = network.topology;
+  const model = await buildLayersModel(tf, network);
+  try {
+    const shape = tf.tidy(() => (model.predictOnBatch(tf.zeros([2, inputs])) as core.Tensor).shape);
+    if (shape.join() !== [2, outputs].join()) throw new Error(`it gives the shape [${shape.join(', ')}]`);
+  } catch (cause) {
+    model.dispose();
+    throw new InputError(`it does not map [2, ${inputs}] to [2, ${outputs}]: ${messageOf(cause)}`, { cause });
+  }
+  const byName = new Map(model.weights.map((weight) => [weight.originalName, weight.read()]));
+  return { tf, model, variables: tensors.map(({ name }) => byName.get(name) as core.Variable), users: 0 };
+}
+
+/** Lets this thread make networks of a topology, until the function that it gives is called. Errors start with `label`. */
+export async function prepareGraph(tf: Tensorflow, network: LayersData, label: string): Promise<() => void> {
+  const key = JSON.stringify(network.topology);
+  const built =
+    graphs.get(key) ??
+    (await buildGraph(tf, network).catch((cause: unknown) => {
+      throw new InputError(`${label} is unsupported: ${messageOf(cause)}`, { cause });
+    }));
+  // Another caller may have built the same meanwhile.
+  const graph = graphs.get(key) ?? built;
+  if (graph !== built) built.model.dispose();
+  graphs.set(key, graph);
+  graph.users++;
+  return () => {
+    if (--graph.users > 0) return;
+    graphs.delete(key);
+    graph.model.dispose();
+  };
+}
+
+/** A network of any layers, on the backend that tfjs has at the moment. `prepareGraph` comes first. */
+export class LayersNetwork implements Network {
+  readonly inputs: Float32Array;
+  readonly outputs: Float32Array;
+  protected readonly graph: Graph;
+  private weights = new Float32Array();
+
+  constructor(
+    protected readonly topology: Topology,
+    readonly capacity: number,
+  ) {
+    const graph = graphs.get(JSON.stringify(topology));
+    if (!graph) throw new Error('this thread has not prepared the layers of the model');
+    this.graph = graph;
+    this.inputs = new Float32Array(capacity * topology.inputs);
+    this.outputs = new Float32Array(capacity * topology.outputs);
+  }
+
+  setWeights(weights: Float32Array): void {
+    this.weights = new Float32Array(weights);
+  }
+
+  forward(rows: number): void {
+    this.loadWeights();
+    this.graph.tf.tidy(() => void this.apply(rows));
+  }
+
+  protected loadWeights(): void {
+    const { graph, weights } = this;
+    if (graph.loaded === weights) return;
+    const { tf, variables } = graph;
+    const parts = splitWeights(this.topology.tensors, weights);
+    tf.tidy(() => variables.forEach((variable, at) => variable.assign(tf.tensor(parts[at], variable.shape))));
+    graph.loaded = weights;
+  }
+
+  /** Fills `outputs`, and gives them as a tensor too. */
+  protected apply(rows: number): core.Tensor {
+    const { tf, model } = this.graph;
+    const { inputs } = this.topology;
+    const batch = tf.tensor2d(this.inputs.subarray(0, rows * inputs), [rows, inputs]);
+    const outputs = model.apply(batch, { training: false }) as core.Tensor;
+    this.outputs.set(outputs.dataSync());
+    return outputs;
+  }
+}
+
+/** A network of the model's kind, with its weights. */
+export function networkOf(model: Architecture & { weights: Float32Array }, capacity: number): Network {
+  const network = model.topology
+    ? new LayersNetwork(model.topology, capacity)
+    : new ReluNetwork(model.sizes, capacity);
+  network.setWeights(model.weights);
+  return network;
+}

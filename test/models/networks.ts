@@ -1,0 +1,49 @@
+import type { SymbolicTensor } from '@tensorflow/tfjs-layers';
+import type { Tensorflow } from '../../models/layers-network.js';
+
+interface Context {
+  tf: Tensorflow;
+  inputs: number;
+  outputs: number;
+}
+
+export const stack =
+  (activation: string, last = 'linear') =>
+  ({ tf, inputs, outputs }: Context) =>
+    tf.sequential({
+      layers: [
+        tf.layers.dense({ units: 12, activation: activation as 'tanh', inputShape: [inputs] }),
+        tf.layers.dense({ units: outputs, activation: last as 'linear', biasInitializer: 'randomNormal' }),
+      ],
+    });
+
+export function residual({ tf, inputs, outputs }: Context) {
+  const input = tf.input({ shape: [inputs] });
+  const first = tf.layers.dense({ units: 8, activation: 'relu' }).apply(input) as SymbolicTensor;
+  const second = tf.layers.dense({ units: 8, activation: 'relu' }).apply(first) as SymbolicTensor;
+  const heads = tf.layers.dense({ units: outputs }).apply(tf.layers.add().apply([first, second]));
+  return tf.model({ inputs: input, outputs: heads as SymbolicTensor });
+}
+
+export function convolution({ tf, inputs, outputs }: Context) {
+  return tf.sequential({
+    layers: [
+      tf.layers.reshape({ targetShape: [inputs, 1], inputShape: [inputs] }),
+      tf.layers.conv1d({ filters: 2, kernelSize: 3, activation: 'relu' }),
+      tf.layers.flatten(),
+      tf.layers.dense({ units: outputs }),
+    ],
+  });
+}
+
+/** `layer` between two dense ones. */
+export const around =
+  (layer: (tf: Tensorflow) => InstanceType<Tensorflow['layers']['Layer']>) =>
+  ({ tf, inputs, outputs }: Context) =>
+    tf.sequential({
+      layers: [
+        tf.layers.dense({ units: 8, inputShape: [inputs] }),
+        layer(tf),
+        tf.layers.dense({ units: outputs }),
+      ],
+    });
