@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { resolveAgent, startIsolatedAgent } from '../agents/external/load.js';
+import { resolveAgent, startAgent } from '../agents/external/load.js';
 import type { OutsideOptions } from '../agents/external/outside.js';
 import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
@@ -77,6 +77,6 @@ export class Entrants {
     if (label !== undefined && this.names.includes(label))
       throw new InputError(`agent ${quote(label)} is entered twice, expected different names`);
     const spec = { ...(await resolveAgent(source)), name: label ?? source };
-    return { agent: await startIsolatedAgent(spec, this.outside), spec };
+    return { agent: await startAgent(spec, { ...this.outside, ask: 'async' }), spec };
   }
 }

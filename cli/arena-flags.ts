@@ -1,7 +1,7 @@
 // What `eval`, `compare` and `tournament` share.
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ArenaOptions, Opposition } from '../arena/arena.js';
-import { jsonFlag, readRulesFlag, rulesFlag, seedFlag, wholeNumber, workersFlag } from './flags.js';
+import { decimal, jsonFlag, readRulesFlag, rulesFlag, seedFlag, wholeNumber, workersFlag } from './flags.js';
 
 export interface ArenaFlags {
   players?: number;
@@ -9,7 +9,6 @@ export interface ArenaFlags {
   deals: number;
   seed: number;
   workers?: number;
-  timeout?: number;
   temperature?: number;
   hiddenChips?: boolean;
   json?: boolean;
@@ -23,11 +22,6 @@ export interface FieldFlags {
 /** What can be named as an agent, for `--help`. */
 export const AGENT_KINDS =
   "a bot, a shipped level, a model's folder, a .js file, exec:COMMAND or a URL; NAME=… names it";
-
-export function decimal(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 2 or 0.5.');
-  return Number(text);
-}
 
 /** Names with commas between. In a command, a comma that is within quotes does not count. */
 function agentList(text: string): string[] {
@@ -76,13 +70,12 @@ export function addArenaFlags(
     .option('--deals <count>', deals.help, wholeNumber, deals.count)
     .addOption(seedFlag())
     .addOption(workersFlag())
-    .option('--timeout <seconds>', "time for a bot's move or a URL's reply (default: 10)", decimal)
     .addOption(jsonFlag());
 }
 
 /** Calls `play` with the options that the flags stand for, under a progress bar if stderr is a terminal. */
 export async function withArenaOptions<Result>(
-  { players, rules, deals, seed, workers, timeout, temperature, hiddenChips }: ArenaFlags,
+  { players, rules, deals, seed, workers, temperature, hiddenChips }: ArenaFlags,
   play: (options: ArenaOptions) => Promise<Result>,
 ): Promise<Result> {
   const { plain } = await import('./print.js');
@@ -94,7 +87,6 @@ export async function withArenaOptions<Result>(
     deals,
     seed,
     workers,
-    timeout,
     temperature,
     hiddenChips,
   };

@@ -11,6 +11,11 @@ export function wholeNumber(text: string): number {
   return count;
 }
 
+export function decimal(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 2 or 0.5.');
+  return Number(text);
+}
+
 /** Any 64-bit integer. */
 export function seedNumber(text: string): number {
   const seed = parseSeed(text);

@@ -2,15 +2,15 @@
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { codeOf, isInputError, messageOf } from '../input/errors.js';
+import { withholdSecrets } from '../io/secrets.js';
 import { createProgram } from './program.js';
 
-// Taken now, because `process.exit` throws in whatever a bot's code sets off, the handlers below included.
-const exit = process.exit.bind(process);
+withholdSecrets();
 
 // A reader that stops early, such as `head`, is no failure.
 process.stdout.on('error', (error: Error) => {
   if (codeOf(error) !== 'EPIPE') console.error(`error: cannot write the output: ${error.message}`);
-  exit(codeOf(error) === 'EPIPE' ? 0 : 1);
+  process.exit(codeOf(error) === 'EPIPE' ? 0 : 1);
 });
 // Losing the progress display is no reason to lose the work.
 process.stderr.on('error', () => undefined);
@@ -29,18 +29,18 @@ function fail(error: unknown): void {
   }
 }
 
-// Such as an error in a bot's timer.
+// Such as an error in an imported module's timer.
 process.on('uncaughtException', (error) => {
   fail(error);
-  exit();
+  process.exit();
 });
 
 const program = createProgram();
 for (const command of [program, ...program.commands]) command.configureOutput({ writeErr: printError });
 await program.parseAsync().catch(fail);
 
-// Node now exits by itself, unless a bot has left a timer or a socket open.
+// Node now exits by itself, unless an imported module has left a timer or a socket open.
 for (const stream of [process.stdout, process.stderr]) {
   if (stream.writableLength > 0) await new Promise((flushed) => stream.write('', flushed));
 }
-setTimeout(() => exit(), 200).unref();
+setTimeout(() => process.exit(), 200).unref();

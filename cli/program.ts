@@ -16,8 +16,22 @@ import { addSweep } from './commands/sweep.js';
 import { addTournament } from './commands/tournament.js';
 import { addTrain } from './commands/train.js';
 import { addWorker } from './commands/worker.js';
+import { decimal } from './flags.js';
 
 const WITHOUT_MODELS = new Set(['replay', 'worker', 'env']);
+const WITHOUT_BOTS = new Set(['replay', 'report', 'export', 'worker']);
+
+/** It sets the default, and so holds for a bot that a config, a sweep or a client names too. */
+function addTimeoutFlag(command: Command): void {
+  command
+    .option('--timeout <seconds>', "time for a bot's start and for each of its moves (default: 10)", decimal)
+    .hook('preAction', async () => {
+      const flags = command.opts<{ timeout?: number }>();
+      if (flags.timeout === undefined) return;
+      (await import('../agents/external/outside.js')).setDefaultTimeout(flags.timeout);
+      delete flags.timeout;
+    });
+}
 
 /** A model never names code to run, so each command that may open one lets the user name it. */
 function addEncoderFlag(command: Command): void {
@@ -60,6 +74,9 @@ export function createProgram(): Command {
   addSweep(program);
   addWorker(program);
   addEnv(program);
-  for (const command of program.commands) if (!WITHOUT_MODELS.has(command.name())) addEncoderFlag(command);
+  for (const command of program.commands) {
+    if (!WITHOUT_BOTS.has(command.name())) addTimeoutFlag(command);
+    if (!WITHOUT_MODELS.has(command.name())) addEncoderFlag(command);
+  }
   return program;
 }

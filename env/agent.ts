@@ -18,13 +18,12 @@ export interface RandomSource {
 export interface Agent {
   readonly name: string;
   act(position: Position, random?: RandomSource): Action;
+  /** Ends the process behind it, if it has one. */
+  close?(): Promise<void>;
 }
 
-/** A synchronous player with a process behind it. */
-export interface ClosableAgent extends Agent {
-  /** Ends the process. */
-  close(): Promise<void>;
-}
+/** An agent with a process behind it. */
+export type ClosableAgent = Required<Agent>;
 
 /** A player that answers many positions at once, in its own time: a server, or a bot in another process. */
 export interface AsyncAgent {
@@ -160,12 +159,14 @@ export class PolicyAgent implements BuiltInAgent {
 export class AgentError extends Error {
   override readonly name = 'AgentError';
 
-  /** @internal What follows the agent's name in the message. */
-  readonly problem: string;
-
-  constructor(agent: string, problem: string, position: Position, options?: ErrorOptions) {
+  /** `problem` follows the agent's name in the message. */
+  constructor(
+    readonly agent: string,
+    readonly problem: string,
+    readonly position: Position,
+    options?: ErrorOptions,
+  ) {
     super(`agent ${JSON.stringify(agent)} ${problem}\nposition: ${JSON.stringify(position)}`, options);
-    this.problem = problem;
   }
 }
 
@@ -199,17 +200,22 @@ export function askAgent(agent: Agent, position: () => Position, random: RandomS
   return readAnswer(agent.name, answer, shown);
 }
 
-const ROUND_TRIP_MICROSECONDS = 100;
+/** What an outside agent is shown of `table`. */
+export function shownPosition(table: Table): Position {
+  return positionFor(table, table.player, table.guessesChips);
+}
+
+/** Where an agent that waits for a process keeps what it adds to its policy. */
+export const POLICY = Symbol('policy');
 
 /** The policy behind a built-in agent, or one that asks any other agent with a position. */
-export function policyOf(agent: Agent): Policy {
+export function policyOf(agent: Agent & { [POLICY]?: Partial<Policy> }): Policy {
   if (agent instanceof PolicyAgent) return agent.policy;
   if (!isAgent(agent))
     throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
   return {
-    takeChance: (table, random) =>
-      Number(askAgent(agent, () => positionFor(table, table.player, table.guessesChips), random)),
-    microseconds: 'close' in agent ? ROUND_TRIP_MICROSECONDS : undefined,
+    takeChance: (table, random) => Number(askAgent(agent, () => shownPosition(table), random)),
+    ...agent[POLICY],
   };
 }
 

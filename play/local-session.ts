@@ -1,12 +1,5 @@
 import { type Analysis, analyze } from '../agents/advice/analysis.js';
-import {
-  closeAgent,
-  loadLocalAgent,
-  resolveAgent,
-  startIsolatedAgent,
-  strongestAgent,
-} from '../agents/external/load.js';
-import { DEFAULT_TIMEOUT } from '../agents/external/outside.js';
+import { startAgent, strongestAgent } from '../agents/external/load.js';
 import { type Agent, type AsyncAgent, PolicyAgent } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { freshSeed, Random } from '../env/random.js';
@@ -43,7 +36,7 @@ function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
 
 export async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {
   if (name === undefined) return strongestAgent(rules);
-  const coach = await loadLocalAgent(name);
+  const coach = await startAgent(name, { ask: 'sync' });
   checkPlays(coach, rules);
   return coach;
 }
@@ -59,10 +52,7 @@ export class LocalSession extends Session {
     const session = new LocalSession({ opponents: fillSeats(options), rules, seed });
     try {
       for (const name of new Set(options.opponents)) {
-        const agent = await startIsolatedAgent(await resolveAgent(name), {
-          timeout: DEFAULT_TIMEOUT,
-          seed: session.moveSeed,
-        });
+        const agent = await startAgent(name, { ask: 'async', seed: session.moveSeed });
         session.agents.set(name, agent);
         checkPlays(agent, session.game.table.rules);
       }
@@ -96,6 +86,6 @@ export class LocalSession extends Session {
 
   /** Frees the threads and connections of outside bots. */
   async close(): Promise<void> {
-    for (const agent of [...this.agents.values(), this.coach]) if (agent) await closeAgent(agent);
+    for (const agent of [...this.agents.values(), this.coach]) await agent?.close?.();
   }
 }

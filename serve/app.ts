@@ -55,9 +55,9 @@ function awaitable(app: App, loading: Promise<unknown>): App & PromiseLike<App> 
 
 /** The app, on agents that may still be loading. */
 export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>): App {
-  const { cors, token, workers, queue, logger } = settings;
+  const { cors, token, workers, queue, timeout, logger } = settings;
   const metrics = new ServerMetrics();
-  const pool = new SearchPool(workers, queue, metrics.searches);
+  const pool = new SearchPool(workers, queue, timeout, metrics.searches);
   const closing = new AbortController();
   const ready = loading.then(
     (registry) => {
@@ -103,6 +103,6 @@ export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>)
  */
 export function createApp(options: AppOptions = {}): App & PromiseLike<App> {
   const settings = readOptions(options);
-  const loading = AgentRegistry.load(settings.models);
+  const loading = AgentRegistry.load(settings);
   return awaitable(assembleApp(settings, loading), loading);
 }

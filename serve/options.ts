@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { destination, type Logger, pino } from 'pino';
 import { z } from 'zod';
+import { timeoutSchema } from '../agents/external/outside.js';
 import { type Agent, isAgent } from '../env/agent.js';
 import { InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
@@ -21,6 +22,8 @@ export interface AppOptions {
   workers?: number;
   /** How many searches and analyses may wait for a thread before the reply is 503. Default 32. */
   queue?: number;
+  /** Seconds that a file or a program has for a move. Default 10. */
+  timeout?: number;
   /** Default: warnings and errors, to standard error. */
   logger?: Logger;
   /** Whether to serve the page at `/`. Default: yes, unless mounted at the root of another app. */
@@ -58,6 +61,7 @@ const optionsSchema = z.strictObject({
     .max(256)
     .default(() => Math.min(4, Math.max(1, availableParallelism() - 1))),
   queue: z.int().min(0).default(32),
+  timeout: timeoutSchema,
   logger: z
     .custom<Logger>(isLogger, 'expected a pino logger')
     .default(() => pino({ level: 'warn' }, destination(2))),

@@ -3,6 +3,7 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { z } from 'zod';
+import { START_SECONDS } from '../agents/external/outside.js';
 import type { Position } from '../env/position.js';
 import { codeOf, InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
@@ -83,7 +84,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   );
   const settings = readOptions({ models, cors, workers, queue, logger });
   const secured = settings.token !== undefined;
-  const registry = await AgentRegistry.load(settings.models);
+  const registry = await AgentRegistry.load(settings);
   const app = assembleApp(settings, Promise.resolve(registry));
 
   const server = createServer(
@@ -99,7 +100,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   );
   // HTTP lets a server ignore an `Expect` that it does not know, and Node's refusal has no body.
   server.on('checkExpectation', (request, response) => server.emit('request', request, response));
-  const longestRequest = requestTimeout + SEARCH_SECONDS + 1;
+  const longestRequest = requestTimeout + Math.max(SEARCH_SECONDS, settings.timeout + START_SECONDS) + 1;
   // This one catches a client that does not read its reply.
   server.setTimeout(1000 * longestRequest);
   const connections = new Connections(server, ({ details: { status, code, detail } }) =>

@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
 import { resolve } from 'node:path';
-import { closeAgent, resolveAgent, startAgent } from '../agents/external/load.js';
+import { resolveAgent, startAgent } from '../agents/external/load.js';
 import type { AgentSpec } from '../agents/spec.js';
 import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
@@ -176,11 +176,11 @@ export function freshState({ config, encoder }: Design, weights: Float32Array): 
 /** Resolves an opponent, and checks that it can play all of `tables`. */
 async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<AgentSpec> {
   const spec = await resolveAgent(name);
-  const agent = await startAgent(spec);
+  const agent = await startAgent(spec, { ask: 'sync' });
   try {
     for (const rules of tables) policyOf(agent).checkRules?.(rules);
   } finally {
-    await closeAgent(agent);
+    await agent.close?.();
   }
   // A run may be resumed from another working directory.
   return spec.kind === 'module' ? { kind: 'module', name: resolve(name), path: resolve(name) } : spec;

@@ -1,72 +1,116 @@
+// A bot's process, for callers that need each move at once: environments, playouts and the league. Node cannot wait
+// for a pipe without its event loop, so the caller's thread sleeps while a second one holds the `ProcessAgent`.
 import { once } from 'node:events';
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import {
+  MessageChannel,
+  type MessagePort,
+  parentPort,
+  receiveMessageOnPort,
+  Worker,
+  workerData,
+} from 'node:worker_threads';
 import type { Action } from '../../env/action.js';
-import { AgentError, type ClosableAgent } from '../../env/agent.js';
+import {
+  AgentError,
+  type ClosableAgent,
+  POLICY,
+  type Policy,
+  type RandomSource,
+  shownPosition,
+} from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
-import { InputError } from '../../input/errors.js';
+import { InputError, messageOf } from '../../input/errors.js';
 import { packageFile } from '../../io/package-files.js';
-import type { ProgramSpec } from '../spec.js';
-import { isForced, type OutsideOptions } from './outside.js';
+import type { ModuleSpec, ProgramSpec } from '../spec.js';
+import { type OutsideOptions, START_SECONDS } from './outside.js';
 
-export interface RelaySetup {
-  readonly spec: ProgramSpec;
-  readonly options: OutsideOptions;
-  /** Carries a position as JSON one way, and a `RelayReply` back. */
+interface Setup {
+  readonly spec: ModuleSpec | ProgramSpec;
+  readonly options: Required<OutsideOptions>;
+  /** Carries a `Request` one way, as JSON, which crosses faster than so many small arrays, and a `Reply` back. */
   readonly port: MessagePort;
   /** Set to 1 when a reply has been posted. */
   readonly replied: Int32Array;
 }
 
-export type RelayReply = { action: Action } | { problem: string };
+const ROUND_TRIP_MICROSECONDS = 100;
 
-/** The relay enforces the timeout. This much later, it must itself be gone. */
-const RELAY_SLACK = 60;
+type Request = [positions: readonly Position[], seeds?: number[]];
+type Reply = Action[] | Pick<AgentError, 'problem' | 'position'>;
 
-/**
- * A program, for callers that need each move at once, as training does. The caller's thread
- * sleeps while a second one, blocking-relay.ts, talks to the process. It never keeps Node from exiting.
- */
+/** The second thread. Its first message says why the bot did not start, or is empty. */
+async function relay({ spec, options, port, replied }: Setup): Promise<void> {
+  const { ProcessAgent } = await import('./process-agent.js');
+  const agent = await ProcessAgent.start(spec, options).catch(messageOf);
+  if (typeof agent === 'string') return parentPort?.postMessage(agent);
+  const answer = async (request: string): Promise<void> => {
+    const reply: Reply = await agent
+      .actBatch(...(JSON.parse(request) as Request))
+      .catch(({ problem, position }: AgentError) => ({ problem, position }));
+    port.postMessage(reply);
+    Atomics.store(replied, 0, 1);
+    Atomics.notify(replied, 0);
+  };
+  port.on('message', (request: string) => void answer(request)).on('close', () => void agent.close());
+  parentPort?.postMessage('');
+}
+
+const { relaySetup } = Object(workerData) as { relaySetup?: Setup };
+if (relaySetup) void relay(relaySetup);
+
+/** It never keeps Node from exiting. */
 export class BlockingAgent implements ClosableAgent {
-  private constructor(
-    readonly name: string,
-    private readonly relay: Worker,
-    private readonly port: MessagePort,
-    private readonly setup: RelaySetup,
-  ) {}
+  readonly name: string;
+  readonly [POLICY]: Partial<Policy> = { microseconds: ROUND_TRIP_MICROSECONDS };
 
-  static async start(spec: ProgramSpec, options: OutsideOptions): Promise<BlockingAgent> {
+  private constructor(
+    private readonly setup: Setup,
+    private readonly thread: Worker,
+  ) {
+    this.name = setup.spec.name;
+    // A program seeds its own coin tosses.
+    if (setup.spec.kind === 'program')
+      this[POLICY].takeChances = (tables) =>
+        this.ask(tables.map(shownPosition)).map((action) => Number(action === 'take'));
+  }
+
+  static async start(spec: Setup['spec'], options: Setup['options']): Promise<BlockingAgent> {
     const { port1, port2 } = new MessageChannel();
-    const setup = { spec, options, port: port2, replied: new Int32Array(new SharedArrayBuffer(4)) };
-    const relay = new Worker(packageFile('dist', 'agents', 'external', 'blocking-relay.js'), {
-      workerData: setup,
+    const setup = { spec, options, port: port1, replied: new Int32Array(new SharedArrayBuffer(4)) };
+    const thread = new Worker(packageFile('dist', 'agents', 'external', 'blocking-agent.js'), {
+      workerData: { relaySetup: { ...setup, port: port2 } },
       transferList: [port2],
       execArgv: [],
     });
-    const [problem] = (await once(relay, 'message')) as [string | undefined];
+    const [problem] = (await once(thread, 'message')) as [string];
     if (problem) throw new InputError(problem);
-    relay.unref();
-    return new BlockingAgent(spec.name, relay, port1, setup);
+    thread.unref();
+    return new BlockingAgent(setup, thread);
   }
 
-  act(position: Position): Action {
-    if (isForced(position)) return 'take';
-    const { replied, options } = this.setup;
-    if (this.relay.threadId < 0) throw new AgentError(this.name, 'has been closed', position);
+  act(position: Position, random?: RandomSource): Action {
+    const tosses = random && this.setup.spec.kind === 'module';
+    return this.ask([position], tosses ? [Math.floor(random.next() * 2 ** 30)] : undefined)[0];
+  }
+
+  private ask(...[positions, seeds]: Request): Action[] {
+    const { options, port, replied } = this.setup;
+    if (this.thread.threadId < 0) throw new AgentError(this.name, 'has been closed', positions[0]);
     Atomics.store(replied, 0, 0);
-    // JSON crosses threads faster than a structured clone of so many small arrays.
-    this.port.postMessage(JSON.stringify(position));
-    const deadline = performance.now() + 1000 * (options.timeout + RELAY_SLACK);
+    port.postMessage(JSON.stringify([positions, seeds] satisfies Request));
+    // The second thread enforces the timeout. This is in case that thread is itself gone.
+    const deadline = performance.now() + 1000 * (options.timeout + START_SECONDS) * (positions.length + 2);
     // A wake-up may be a late one from the move before.
     while (Atomics.wait(replied, 0, 0, deadline - performance.now()) === 'ok');
-    const reply = receiveMessageOnPort(this.port)?.message as RelayReply | undefined;
-    if (!reply || 'problem' in reply) throw new AgentError(this.name, reply?.problem ?? 'is gone', position);
-    return reply.action;
+    const reply = receiveMessageOnPort(port)?.message as Reply | undefined;
+    if (Array.isArray(reply)) return reply;
+    throw new AgentError(this.name, reply?.problem ?? 'is gone', reply?.position ?? positions[0]);
   }
 
   async close(): Promise<void> {
-    if (this.relay.threadId < 0) return;
-    this.relay.ref();
-    this.port.close();
-    await once(this.relay, 'exit');
+    if (this.thread.threadId < 0) return;
+    this.thread.ref();
+    this.setup.port.close();
+    await once(this.thread, 'exit');
   }
 }

@@ -1,7 +1,8 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import type { Readable, Writable } from 'node:stream';
-import { codeOf, messageOf, quote } from '../../input/errors.js';
+import { writeSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { execa, type Options, type ResultPromise } from 'execa';
+import { quote } from '../../input/errors.js';
+import { withoutSecrets } from '../../io/secrets.js';
 import { timedOut } from './outside.js';
 
 /** How to start a process. */
@@ -12,97 +13,94 @@ export interface Launch {
   readonly ownPipes?: boolean;
 }
 
-/** The process will answer no more. The message follows its name, and `index` is the request that it was on. */
-export class ProcessFailure extends Error {
-  constructor(
-    problem: string,
-    readonly index = 0,
-    readonly isLate = false,
-  ) {
-    super(problem);
-  }
-}
+/** The process will answer no more. The message follows its name. */
+export class ProcessFailure extends Error {}
 
 const MAX_LINE_LENGTH = 1024 * 1024;
 /** Requests go out in pieces, so that the process works on one while the next is put into words. */
 const REQUESTS_PER_WRITE = 32;
 /** For a process to end by itself once its input is closed. */
 const GRACE_MS = 1000;
-/** Windows has no process groups, and by itself ends a process's children with it. */
-export const HAS_GROUPS = process.platform !== 'win32';
+const WINDOWS = process.platform === 'win32';
 
-/** Kills a process, and the group that it leads. */
-export function killGroup(pid: number): void {
-  try {
-    process.kill(HAS_GROUPS ? -pid : pid, 'SIGKILL');
-  } catch {
-    // They have all ended already.
-  }
+/**
+ * Starts a process out of the reach of Ctrl-C, which is the command's to act on. Elsewhere it leads a process group.
+ * On Windows it has a hidden console, as long as it inherits no descriptor, and Node ends it with this process.
+ */
+function spawn([file, ...args]: readonly string[], stdio: unknown, env?: Launch['env']): ResultPromise {
+  return execa(file, args, {
+    stdio: stdio as Options['stdio'],
+    env: { ...withoutSecrets(), ...env },
+    extendEnv: false,
+    detached: !WINDOWS,
+    // execa's own would patch `process.emit`.
+    cleanup: false,
+    buffer: false,
+    reject: false,
+  });
 }
 
 /**
- * Starts a shell that kills a process, and any group that it leads, when the pipe from this thread closes. No handler
- * of ours could do that after a SIGKILL, or in a thread that is terminated.
+ * Gives a function that kills a process with all that it started, which execa does not. Outside Windows a shell does
+ * so when its input closes, and so also after a SIGKILL or the end of this thread, which no handler would see.
  */
-export function startReaper(pid: number): ChildProcess | undefined {
-  if (!HAS_GROUPS) return undefined;
-  return spawn('/bin/sh', ['-c', 'read line; kill -s KILL -- "-$0" "$0"', String(pid)], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  }).on('error', () => undefined);
+function killerOf(child: ResultPromise): () => void {
+  const pid = String(child.pid);
+  if (WINDOWS) {
+    // The id of a process that has ended may be another's by now.
+    return () => void (child.exitCode ?? spawn(['taskkill', '/pid', pid, '/t', '/f'], 'ignore'));
+  }
+  const script = 'read line; kill -s KILL -- "-$0"';
+  const shell = spawn(['/bin/sh', '-c', script, pid], ['pipe', 'ignore', 'ignore']);
+  shell.unref();
+  return () => void shell.stdin?.end();
 }
 
 interface Exchange {
-  readonly count: number;
-  answered: number;
-  onLine(line: string, index: number): void;
+  /** The answers that are still to come. */
+  due: number;
+  onLine(line: string): void;
   settle(error?: unknown): void;
 }
 
-/** A child process that answers each line with a line. It leads a process group, so its own children end with it. */
+/** A child process that answers each line with a line. Between requests it never keeps Node from exiting. */
 export class LineProcess {
-  private readonly input: Writable;
-  private readonly output: Readable;
-  private readonly reaper?: ChildProcess;
+  private readonly input: Socket;
+  private readonly output: Socket;
+  private readonly kill: () => void;
   private readonly exited: Promise<unknown>;
   private unfinishedLine = '';
   private exchange?: Exchange;
   /** Why it will answer no more. */
   private problem?: string;
-  private isKilled = false;
 
   private constructor(
-    child: ChildProcess,
-    private readonly pid: number,
-    pipes: number,
+    private readonly child: ResultPromise,
+    inputAt: number,
   ) {
-    this.reaper = startReaper(pid);
-    // A write fails when the process has gone, and its exit tells more.
-    this.input = (child.stdio[pipes] as Writable).on('error', () => undefined);
-    this.output = (child.stdio[pipes + 1] as Readable).on('error', () => undefined);
+    const pipes = child.stdio as unknown as (Socket | null)[];
+    for (const pipe of pipes) pipe?.unref();
+    child.unref();
+    this.kill = killerOf(child);
+    [this.input, this.output] = pipes.slice(inputAt) as Socket[];
     this.output.setEncoding('utf8').on('data', (text: string) => this.receive(text));
-    this.exited = once(child, 'exit').then(() => this.kill());
+    for (const pipe of [child.stdout, child.stderr])
+      if (pipe !== this.output) pipe?.on('data', (bytes: Buffer) => writeSync(2, bytes));
+    this.exited = new Promise((resolve) => child.once('exit', resolve)).then(this.kill);
     // Unlike `exit`, this comes after its last answers have been read.
-    child.on('close', (code, signal) =>
+    void child.on('close', (code, signal) =>
       this.fail(signal ? `was ended by ${signal}` : `exited with code ${code}`),
     );
   }
 
-  static async start({ command: [file, ...args], env, ownPipes }: Launch): Promise<LineProcess> {
-    try {
-      const child = spawn(file, args, {
-        env: { ...process.env, ...env },
-        stdio: ownPipes ? ['ignore', 2, 2, 'pipe', 'pipe'] : ['pipe', 'pipe', 2],
-        detached: HAS_GROUPS,
-        windowsHide: true,
-      });
-      if (child.pid === undefined) throw ((await once(child, 'error')) as unknown[])[0];
-      return new LineProcess(child, child.pid, ownPipes ? 3 : 0);
-    } catch (error) {
-      if (codeOf(error) === 'ENOENT') throw new ProcessFailure(`there is no program ${quote(file)}`);
-      if (codeOf(error) === 'EACCES') throw new ProcessFailure(`${quote(file)} is not executable`);
-      throw new ProcessFailure(messageOf(error));
-    }
+  static async start({ command, env, ownPipes }: Launch): Promise<LineProcess> {
+    const stderr = WINDOWS ? 'pipe' : 2;
+    const stdio = ownPipes ? ['ignore', stderr, stderr, 'pipe', 'pipe'] : ['pipe', 'pipe', stderr];
+    const child = spawn(command, stdio, env);
+    if (child.pid !== undefined) return new LineProcess(child, ownPipes ? 3 : 0);
+    const { code, originalMessage } = await child;
+    if (code === 'ENOENT') throw new ProcessFailure(`there is no program ${quote(command[0])}`);
+    throw new ProcessFailure(code === 'EACCES' ? `${quote(command[0])} is not executable` : originalMessage);
   }
 
   /**
@@ -121,11 +119,10 @@ export class LineProcess {
       let deadline = performance.now() + 1000 * (timeout + headStart);
       let timer: NodeJS.Timeout | undefined;
       const exchange: Exchange = (this.exchange = {
-        count,
-        answered: 0,
-        onLine(line, index) {
+        due: count,
+        onLine(line) {
           deadline = performance.now() + 1000 * timeout;
-          onLine(line, index);
+          onLine(line);
         },
         settle: (error) => {
           clearTimeout(timer);
@@ -137,7 +134,7 @@ export class LineProcess {
       const watch = (): void => {
         if (this.exchange !== exchange) return;
         const leftMs = deadline - performance.now();
-        if (leftMs <= 0) return this.fail(timedOut(timeout), true);
+        if (leftMs <= 0) return this.fail(timedOut(timeout));
         // `setImmediate` lets answers be read that came while this thread was busy.
         timer = setTimeout(() => setImmediate(watch), Math.min(leftMs, 1000 * timeout));
       };
@@ -153,8 +150,9 @@ export class LineProcess {
 
   /** Closes its input, and kills it if it does not then end. */
   async close(): Promise<void> {
+    this.child.ref();
     this.input.end();
-    const timer = setTimeout(() => this.kill(), GRACE_MS);
+    const timer = setTimeout(this.kill, GRACE_MS);
     await this.exited;
     clearTimeout(timer);
     this.input.destroy();
@@ -167,31 +165,22 @@ export class LineProcess {
     this.unfinishedLine = lines.pop() ?? '';
     try {
       for (const line of lines) {
-        if (!exchange || exchange.answered === exchange.count)
-          return this.fail(`wrote the line ${quote(line)} when no answer was due`);
-        exchange.onLine(line, exchange.answered);
-        exchange.answered++;
+        if (!exchange?.due) return this.fail(`wrote the line ${quote(line)} when no answer was due`);
+        exchange.onLine(line);
+        exchange.due--;
       }
     } catch (error) {
       exchange?.settle(error);
       return this.fail('was stopped after an earlier failure');
     }
     if (this.unfinishedLine.length > MAX_LINE_LENGTH) this.fail('wrote a line longer than the limit of 1 MB');
-    else if (exchange && exchange.answered === exchange.count) exchange.settle();
+    else if (exchange?.due === 0) exchange.settle();
   }
 
-  private fail(problem: string, isLate = false): void {
-    const { exchange } = this;
+  private fail(problem: string): void {
     this.problem ??= problem;
-    exchange?.settle(new ProcessFailure(problem, Math.min(exchange.answered, exchange.count - 1), isLate));
+    this.exchange?.settle(new ProcessFailure(problem));
     this.output.destroy();
     this.kill();
-  }
-
-  private kill(): void {
-    if (this.isKilled) return;
-    this.isKilled = true;
-    killGroup(this.pid);
-    this.reaper?.kill('SIGKILL');
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Action } from '../../env/action.js';
 import {
   type Agent,
   type AsyncAgent,
@@ -8,23 +9,17 @@ import {
   playsRules,
   type PolicyAgent,
 } from '../../env/agent.js';
-import { freshSeed } from '../../env/random.js';
+import { freshSeed, Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { cannotLoad, isModuleFile } from '../../io/user-module.js';
+import { loadModel, modelFolder, prepareModel } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
-import {
-  type AgentSpec,
-  buildAgent,
-  isBuiltIn,
-  type ProgramSpec,
-  programSpec,
-  resolveBuiltIn,
-  unknownAgent,
-} from '../spec.js';
-import { agentOf, importBot, isModuleName } from './module.js';
-import { DEFAULT_TIMEOUT, needsWaiting, type OutsideOptions, timeoutSchema } from './outside.js';
+import { type AgentSpec, buildAgent, isBuiltIn, programSpec, resolveBuiltIn, unknownAgent } from '../spec.js';
+import { BlockingAgent } from './blocking-agent.js';
+import { importBot, isForced, type OutsideOptions, timeoutSchema } from './outside.js';
+import { RemoteAgent } from './remote.js';
 
 /** Options of `loadAgent`. */
 export interface LoadAgentOptions {
@@ -55,7 +50,11 @@ export async function resolveAgent(name: string): Promise<AgentSpec> {
   const program = programSpec(name);
   if (program) return program;
   if (isUrl(name)) return { kind: 'url', name, url: name };
-  if (await isModuleName(name)) return { kind: 'module', name, path: name };
+  if (isModuleFile(name)) {
+    if (!existsSync(name)) throw cannotLoad('bot', name, 'there is no such file');
+    // A model's folder may also end in `.js`.
+    if (!statSync(name).isDirectory()) return { kind: 'module', name, path: name };
+  }
   // A folder may itself be called `ppo+search`.
   const base = name.replace(/(\+anyrules)?(\+search(:[^/\\+]*)?)?$/, '');
   if (!isBuiltIn(base) && !existsSync(base) && existsSync(join(name, MODEL_FILE)))
@@ -63,50 +62,45 @@ export async function resolveAgent(name: string): Promise<AgentSpec> {
   return resolveBuiltIn(name, modelInFolder);
 }
 
-// The code for outside bots is imported on demand, since `node:https` and `node:child_process` are slow to load.
+/**
+ * How a caller asks for moves.
+ * - `async`: it can wait. A file or a program has a process, and a URL is fetched.
+ * - `sync`: it needs each move at once, so its thread sleeps while the process thinks.
+ * - `imported`: the same, but a file runs on the caller's thread, with no timeout.
+ */
+type Asking<How> = OutsideOptions & { readonly ask: How };
 
-async function startProgram(spec: ProgramSpec, options: OutsideOptions): Promise<ClosableAgent> {
-  return (await import('./blocking-agent.js')).BlockingAgent.start(spec, options);
-}
-
-/** Builds an agent that answers at once, which is any but a URL's. Give it to `closeAgent` when it is done. */
-export async function startAgent(spec: AgentSpec): Promise<Agent> {
-  switch (spec.kind) {
-    case 'url':
-      throw needsWaiting();
-    case 'module':
-      return (await import('./guarded-module.js')).startGuardedModule(spec);
-    case 'program':
-      // A fixed seed, so that a training run repeats.
-      return startProgram(spec, { timeout: DEFAULT_TIMEOUT, seed: 0 });
-    default:
-      return buildAgent(spec);
-  }
-}
-
-/** Builds an agent for the arena, where a file or a program has a process of its own and is asked in batches. */
-export async function startIsolatedAgent(
-  spec: AgentSpec,
-  options: OutsideOptions,
+/** Starts any agent, by its name or its spec. One that has a `close` should be closed when it is done. */
+export function startAgent(
+  agent: string | AgentSpec,
+  options: Asking<'async'>,
+): Promise<PolicyAgent | AsyncAgent>;
+export function startAgent(agent: string | AgentSpec, options: Asking<'sync' | 'imported'>): Promise<Agent>;
+export async function startAgent(
+  agent: string | AgentSpec,
+  { ask, timeout, seed = 0, temperature = 0 }: Asking<'async' | 'sync' | 'imported'>,
 ): Promise<Agent | AsyncAgent> {
-  switch (spec.kind) {
-    case 'url':
-      return new (await import('./remote.js')).RemoteAgent(spec.name, spec.url, options);
-    case 'module':
-    case 'program':
-      return (await import('./process-agent.js')).ProcessAgent.start(spec, options);
-    default:
-      return buildAgent(spec);
+  const spec = typeof agent === 'string' ? await resolveAgent(agent) : agent;
+  const options = { timeout: timeoutSchema.parse(timeout), seed, temperature };
+  if (spec.kind === 'model') await prepareModel(spec.model);
+  if (spec.kind === 'bot' || spec.kind === 'model') return buildAgent(spec);
+  if (spec.kind === 'url') {
+    if (ask === 'async') return new RemoteAgent(spec, options);
+    throw new InputError(
+      'an agent at a URL answers in its own time, so it can play only in an evaluation or a tournament',
+    );
   }
-}
-
-/** Ends the process or the connections behind an agent, if it has any. A process also ends with its thread. */
-export async function closeAgent(agent: Agent | ClosableAgent | AsyncAgent): Promise<void> {
-  if ('close' in agent) await agent.close();
-}
-
-export async function loadLocalAgent(name: string): Promise<Agent> {
-  return startAgent(await resolveAgent(name));
+  if (spec.kind === 'module' && ask === 'imported') {
+    const bot = await importBot(spec.path);
+    return {
+      name: spec.name,
+      act: (position, random = new Random(freshSeed())) =>
+        isForced(position) ? 'take' : (bot(position, random) as Action),
+    };
+  }
+  // On demand, since execa is slow to load.
+  if (ask === 'async') return (await import('./process-agent.js')).ProcessAgent.start(spec, options);
+  return BlockingAgent.start(spec, options);
 }
 
 /** A bot, a shipped opponent or a model's folder, with its policy. */
@@ -127,16 +121,13 @@ export function loadAgent(
 ): Promise<AsyncAgent>;
 /** A program's agent. It waits for each move, so it can play anywhere. */
 export function loadAgent(command: `exec:${string}`, options?: LoadAgentOptions): Promise<ClosableAgent>;
-/**
- * An agent by name: a bot, a shipped level, a model's folder, or a `.js` file, which then runs on the caller's thread.
- * If the name turns out to be a URL, the agent is an `AsyncAgent` whose `act` throws.
- */
+/** An agent by name: a bot, a shipped level, a model's folder, or a `.js` file, which is imported. */
 export function loadAgent(name: string, options?: LoadAgentOptions): Promise<Agent>;
 export async function loadAgent(name: string, options: LoadAgentOptions = {}): Promise<Agent | AsyncAgent> {
   validate(z.string(), name, "the agent's name");
   const { timeout } = validate(optionsSchema, options, 'options');
-  const spec = await resolveAgent(name);
-  if (spec.kind === 'url') return startIsolatedAgent(spec, { timeout, seed: freshSeed() });
-  if (spec.kind === 'program') return startProgram(spec, { timeout, seed: freshSeed() });
-  return spec.kind === 'module' ? agentOf(name, await importBot(spec.path)) : buildAgent(spec);
+  const terms = { timeout, seed: freshSeed() };
+  return isUrl(name)
+    ? startAgent(name, { ...terms, ask: 'async' })
+    : startAgent(name, { ...terms, ask: 'imported' });
 }

@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { Random } from '../../env/random.js';
 import { messageOf } from '../../input/errors.js';
-import { type Bot, importBot } from './module.js';
+import { type Bot, importBot } from './outside.js';
 import type { HostReply, HostRequest } from './process-agent.js';
 
 const REQUESTS = 3;

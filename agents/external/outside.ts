@@ -1,24 +1,38 @@
 // What all outside bots share, whether they are a file, a program or a server.
 import { createHash } from 'node:crypto';
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { z } from 'zod';
 import type { Action } from '../../env/action.js';
-import type { AsyncAgent } from '../../env/agent.js';
+import type { AsyncAgent, RandomSource } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
-import { InputError } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { importFunction } from '../../io/user-module.js';
 
 /** The terms on which a bot in a process or on a server plays. */
 export interface OutsideOptions {
-  /** Seconds that it has to answer. */
-  readonly timeout: number;
+  /** Seconds that it has to answer. Default: the command's `--timeout`, or 10. */
+  readonly timeout?: number;
   /** For its coin tosses. It may be the seed of the deals, since a bot gets only what `botSeed` makes of it. */
-  readonly seed: number;
+  readonly seed?: number;
   /** Sent to a server. Default 0. */
   readonly temperature?: number;
 }
 
-export const DEFAULT_TIMEOUT = 10;
+const TIMEOUT_KEY = 'nothanks-rl timeout';
 
-export const timeoutSchema = z.number().positive().max(86_400).default(DEFAULT_TIMEOUT);
+/** Seconds that a process has for its start, beyond the timeout. */
+export const START_SECONDS = 5;
+
+export const timeoutSchema = z
+  .number()
+  .positive()
+  .max(86_400)
+  .default(() => (getEnvironmentData(TIMEOUT_KEY) as number | undefined) ?? 10);
+
+/** Carries `--timeout` to every bot that the command starts, on any thread. */
+export function setDefaultTimeout(seconds: number): void {
+  setEnvironmentData(TIMEOUT_KEY, validate(timeoutSchema, seconds, '--timeout'));
+}
 
 /** What an `AgentError` says of a bot that ran out of time. */
 export function timedOut(timeout: number): string {
@@ -33,11 +47,11 @@ export function botSeed(seed: number, ...labels: number[]): number {
   return createHash('sha256').update(`bot ${seed} ${labels.join()}`).digest().readUInt32BE() >>> 2;
 }
 
-/** The error for a URL where a move is needed at once. */
-export function needsWaiting(): InputError {
-  return new InputError(
-    'an agent at a URL answers in its own time, so it can play only in an evaluation or a tournament',
-  );
+/** The default export of a user's file. Whoever calls it checks the answer. */
+export type Bot = (position: Position, random: RandomSource) => unknown;
+
+export function importBot(path: string): Promise<Bot> {
+  return importFunction('bot', path, 'from a position to an action');
 }
 
 export function isForced({ chips, player }: Position): boolean {
@@ -51,9 +65,9 @@ export abstract class OutsideAgent implements AsyncAgent {
 
   constructor(
     readonly name: string,
-    seed: number,
+    protected readonly options: Required<OutsideOptions>,
   ) {
-    this.nextSeed = botSeed(seed);
+    this.nextSeed = botSeed(options.seed);
   }
 
   async actBatch(positions: readonly Position[], seeds?: readonly number[]): Promise<Action[]> {

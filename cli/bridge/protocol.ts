@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { loadLocalAgent } from '../../agents/external/load.js';
+import { startAgent } from '../../agents/external/load.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
 import { InputError, isError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
@@ -80,7 +80,7 @@ class Client {
         const names = request.options.opponents;
         const own = await withEncoder(request.options);
         const opponents = names && {
-          opponents: await Promise.all(names.map((name) => loadLocalAgent(name))),
+          opponents: await Promise.all(names.map((name) => startAgent(name, { ask: 'sync' }))),
         };
         this.env = openEnv({ ...own, ...opponents });
         return { protocol: PROTOCOL, observationSpace: this.env.observationSpace };

@@ -14,21 +14,24 @@ interface Flags {
 }
 
 async function run(file: string, { agent: name, opponents: names, json, ...options }: Flags): Promise<void> {
-  const [{ analyze }, { closeAgent, loadLocalAgent }, { readDocument }, { printJson }, { printAnalysis }] =
-    await Promise.all([
+  const [{ analyze }, { startAgent }, { readDocument }, { printJson }, { printAnalysis }] = await Promise.all(
+    [
       import('../../agents/advice/analysis.js'),
       import('../../agents/external/load.js'),
       import('../../io/documents.js'),
       import('../print.js'),
       import('../print-analysis.js'),
-    ]);
+    ],
+  );
   const position = await readDocument(file);
-  const agent = await loadLocalAgent(name);
+  const agent = await startAgent(name, { ask: 'sync' });
   const opponents =
     names &&
-    (await Promise.all(names.map(async (other) => (other === UNKNOWN ? null : loadLocalAgent(other)))));
+    (await Promise.all(
+      names.map(async (other) => (other === UNKNOWN ? null : startAgent(other, { ask: 'sync' }))),
+    ));
   const analysis = analyze(position, { agent, opponents, ...options });
-  for (const loaded of [agent, ...(opponents ?? [])]) if (loaded) await closeAgent(loaded);
+  for (const loaded of [agent, ...(opponents ?? [])]) await loaded?.close?.();
   for (const warning of analysis.warnings ?? []) console.error(`warning: ${warning}`);
   if (json) printJson(analysis);
   else printAnalysis(position, analysis, options.objective);

@@ -4,11 +4,11 @@ import {
   addFieldFlags,
   AGENT_KINDS,
   type ArenaFlags,
-  decimal,
   type FieldFlags,
   fieldOf,
   withArenaOptions,
 } from '../arena-flags.js';
+import { decimal } from '../flags.js';
 
 async function run(a: string, b: string, flags: ArenaFlags & FieldFlags & { margin: number }): Promise<void> {
   const { compare } = await import('../../arena/compare.js');

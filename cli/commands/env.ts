@@ -12,13 +12,12 @@ export function addEnv(program: Command): void {
       ]);
       if (process.stdin.isTTY)
         throw new InputError('"nothanks env" talks to a program, not a terminal: see docs/python.md');
-      // Whatever a user's bot prints would corrupt the replies, so it goes to stderr.
-      const send = process.stdout.write.bind(process.stdout);
-      process.stdout.write = process.stderr.write.bind(process.stderr);
+      // What a user's encoder logs would corrupt the replies.
+      globalThis.console = new console.Console(process.stderr);
       for await (const reply of answerRequests(process.stdin)) {
-        await new Promise((written) => send(reply, written));
+        await new Promise((written) => process.stdout.write(reply, written));
       }
-      // A timer left by a bot must not keep the process alive once its client has gone.
+      // A timer left by an encoder must not keep the process alive once its client has gone.
       process.exit(0);
     });
 }

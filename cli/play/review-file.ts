@@ -1,7 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { type Analysis, analyze } from '../../agents/advice/analysis.js';
-import { closeAgent } from '../../agents/external/load.js';
 import { loadAgent as loadBuiltIn } from '../../agents/load.js';
 import { RECORD_FORMAT } from '../../arena/records/format.js';
 import { findRecord } from '../../arena/records/replay.js';
@@ -100,5 +99,5 @@ async function printAll(log: GameLog, coach: Agent, options: ReviewOptions): Pro
 export async function reviewFile(path: string, options: ReviewOptions): Promise<void> {
   const log = await readLog(path, options.game);
   const coach = await loadCoach(options.coach, log.table.rules);
-  await printAll(log, coach, options).finally(() => closeAgent(coach));
+  await printAll(log, coach, options).finally(() => coach.close?.());
 }

@@ -53,6 +53,7 @@ export class SearchPool {
   constructor(
     private readonly workers: number,
     private readonly queue: number,
+    private readonly timeout: number,
     private readonly gauge: Gauge,
   ) {
     this.turns = new Semaphore(workers);
@@ -84,7 +85,7 @@ export class SearchPool {
     client: ServerResponse,
   ): Promise<ResultOf<Given>> {
     const { spec } = served;
-    if (!spec) return runTask(served.agent, task) as ResultOf<Given>;
+    if (served.policy && !spec) return runTask(served.agent, task) as ResultOf<Given>;
     if (this.closed) throw new Problem('unavailable', 'the server is shutting down');
     if (this.pending.size >= this.workers + this.queue) {
       throw new Problem(
@@ -99,7 +100,7 @@ export class SearchPool {
     const timer = setTimeout(stop, 1000 * SEARCH_SECONDS);
     client.once('close', stop);
     const running = this.turns.run(
-      () => (this.threads ??= this.start()).run({ spec, task }, { signal }),
+      () => (this.threads ??= this.start()).run({ spec, task, timeout: this.timeout }, { signal }),
       signal,
     );
     this.gauge.set(this.pending.add(running).size);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { closeAgent, resolveAgent, startAgent } from '../../agents/external/load.js';
+import { resolveAgent, startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import {
   type AgentSpec,
@@ -11,7 +11,7 @@ import {
   type ModelSpec,
   splitSearch,
 } from '../../agents/spec.js';
-import { type Agent, type Policy, policyOf } from '../../env/agent.js';
+import { type Agent, type AsyncAgent, type Policy, policyOf } from '../../env/agent.js';
 import { type Position, positionOf } from '../../env/position.js';
 import { readPosition } from '../../env/read-position.js';
 import { resolveRules } from '../../env/rules.js';
@@ -19,6 +19,7 @@ import { Table } from '../../env/table.js';
 import { didYouMean, InputError, quote } from '../../input/errors.js';
 import { LEVELS } from '../../models/shipped.js';
 import { withProblemCode } from '../http/problem.js';
+import type { Settings } from '../options.js';
 import type { AgentSummary } from './schemas.js';
 
 const BUILT_IN = [...LEVELS, 'champion-1', 'champion-2', 'random', 'threshold:5', 'advice', 'mcts'];
@@ -37,14 +38,23 @@ export function examplePosition({
 }
 
 /** An agent as it is being served. A reload makes a new one, so a request sees one model from start to end. */
-export interface ServedAgent {
+export type ServedAgent = LocalAgent | ServedBot;
+
+interface LocalAgent {
   readonly agent: Agent;
   readonly policy: Policy;
   /** An agent that was given as an object has none, and so stays on the main thread. */
-  readonly spec?: AgentSpec;
+  readonly spec?: BuiltInSpec;
 }
 
-function servedAgent(spec: BuiltInSpec, network?: NetworkPolicy): ServedAgent {
+/** A file or a program, in its process. */
+export interface ServedBot {
+  readonly agent: AsyncAgent;
+  readonly policy?: undefined;
+  readonly spec: AgentSpec;
+}
+
+function servedAgent(spec: BuiltInSpec, network?: NetworkPolicy): LocalAgent {
   const agent = buildAgent(spec, network);
   return { agent, policy: agent.policy, spec };
 }
@@ -61,13 +71,13 @@ function modelSpecOf(served: ServedAgent | undefined): ModelSpec | undefined {
 }
 
 function summaryOf(name: string, served: ServedAgent): AgentSummary {
-  const { playouts, checksum } = served.policy;
+  const { playouts, checksum } = served.policy ?? {};
   const metadata = modelSpecOf(served)?.model.metadata;
   const plain = checksum === undefined ? 'bot' : 'model';
   return {
     name,
     kind: playouts === undefined ? plain : 'search',
-    winShares: served.policy.winShares !== undefined,
+    winShares: served.policy?.winShares !== undefined,
     ...(playouts !== undefined && { playouts }),
     ...(checksum !== undefined && { checksum }),
     ...(metadata && { players: metadata.players, rules: metadata.rules }),
@@ -83,12 +93,18 @@ export class AgentRegistry {
   /** The `+anyrules` form of each model that a request has asked it of. A network is too costly to build each time. */
   private readonly withAnyRules = new WeakMap<ModelSpec, ServedAgent>();
 
-  private constructor(readonly defaultName: string) {}
+  private constructor(
+    readonly defaultName: string,
+    readonly timeout: number,
+  ) {}
 
   /** The given agents, the first being the default, and then the built-in ones whose names are still free. */
-  static async load(given: ReadonlyMap<string, string | Agent>): Promise<AgentRegistry> {
+  static async load({
+    models: given,
+    timeout,
+  }: Pick<Settings, 'models' | 'timeout'>): Promise<AgentRegistry> {
     const [first = 'champion'] = given.keys();
-    const registry = new AgentRegistry(first);
+    const registry = new AgentRegistry(first, timeout);
     try {
       for (const [name, source] of given) await registry.add(name, source);
       for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, name);
@@ -109,9 +125,13 @@ export class AgentRegistry {
     if (spec.kind === 'model') {
       this.agents.set(name, checkedModel(spec));
       if (!isBuiltIn(source)) this.sources.set(name, source);
+    } else if (spec.kind === 'bot') {
+      this.agents.set(name, servedAgent(spec));
+    } else if (spec.kind === 'url') {
+      throw new InputError(`agent ${quote(name)} is a URL, which cannot be served: call that server itself`);
     } else {
-      const agent = await startAgent(spec);
-      this.agents.set(name, { agent, policy: policyOf(agent), spec });
+      const agent = (await startAgent(spec, { ask: 'async', timeout: this.timeout })) as AsyncAgent;
+      this.agents.set(name, { agent, spec });
     }
   }
 
@@ -120,7 +140,7 @@ export class AgentRegistry {
     const spec = await resolveAgent(source);
     if (spec.kind !== 'model') throw new InputError(`${quote(source)} is no longer a model`);
     const old = modelSpecOf(this.agents.get(name));
-    if (isDeepStrictEqual(spec.model.metadata, old?.model.metadata)) return false;
+    if (isDeepStrictEqual(spec.model, old?.model)) return false;
     this.agents.set(name, checkedModel({ ...spec, name }));
     return true;
   }
@@ -157,9 +177,9 @@ export class AgentRegistry {
     return served;
   }
 
-  /** Ends the programs that it started. An agent that was given as an object is the caller's to close. */
+  /** Ends the processes that it started. An agent that was given as an object is the caller's to close. */
   async close(): Promise<void> {
-    for (const { agent, spec } of this.agents.values()) if (spec) await closeAgent(agent);
+    for (const { agent, spec } of this.agents.values()) if (spec) await agent.close?.();
   }
 
   list(): AgentSummary[] {

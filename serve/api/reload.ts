@@ -43,7 +43,7 @@ export function watchModels(
         if (found === loaded && lastError === undefined) continue;
         if (await registry.reload(agent, folder)) {
           metrics.countReload(agent, 'loaded');
-          logger.info({ agent, folder, checksum: registry.find(agent).policy.checksum }, 'model reloaded');
+          logger.info({ agent, folder, checksum: registry.find(agent).policy?.checksum }, 'model reloaded');
         }
         loaded = found;
         lastError = undefined;

@@ -1,15 +1,15 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis.js';
-import type { BuiltInSpec } from '../../agents/spec.js';
-import { type Agent, type Decision, decisionOf } from '../../env/agent.js';
+import { buildAgent, type BuiltInSpec, builtInSpec } from '../../agents/spec.js';
+import { type Agent, type Decision, decisionOf, shownPosition } from '../../env/agent.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
 import type { ServerMetrics } from '../http/monitoring.js';
 import { Problem, withProblemCode } from '../http/problem.js';
 import { CHECKSUM_HEADER } from '../http/reply.js';
 import type { SearchPool } from './pool.js';
-import type { AgentRegistry, ServedAgent } from './registry.js';
+import type { AgentRegistry, ServedAgent, ServedBot } from './registry.js';
 import { readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './requests.js';
 import { LIMITS } from './schemas.js';
 
@@ -22,7 +22,8 @@ interface MoveOptions {
   seed?: number;
 }
 
-function checkPlayouts({ policy: { playouts = 0 } }: ServedAgent, positions: number): void {
+function checkPlayouts({ policy }: ServedAgent, positions: number): void {
+  const playouts = policy?.playouts ?? 0;
   if (playouts * positions <= LIMITS.playouts) return;
   throw new Problem(
     'over_budget',
@@ -32,19 +33,20 @@ function checkPlayouts({ policy: { playouts = 0 } }: ServedAgent, positions: num
 
 function readPlayable({ policy }: ServedAgent, position: unknown, label: string): ReadPosition {
   const read = readSentPosition(position, label);
-  withProblemCode('unsupported_table', () => policy.checkRules?.(read.table.rules), `${label}: `);
+  withProblemCode('unsupported_table', () => policy?.checkRules?.(read.table.rules), `${label}: `);
   return read;
 }
 
 /** A user's bot may be slow or keep state, so an analysis does not play it out, and treats it as unknown. */
-function builtInOnly({ agent, spec }: ServedAgent): { agent: Agent; spec: BuiltInSpec } | null {
-  return spec?.kind === 'model' || spec?.kind === 'bot' ? { agent, spec } : null;
+function builtInOnly({ agent, policy, spec }: ServedAgent): { agent: Agent; spec: BuiltInSpec } | null {
+  return policy && spec ? { agent, spec } : null;
 }
 
 /** Turns the bodies of the POST routes into their replies. */
 export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
   private readonly seeds = new Random(freshSeed());
+  private readonly lastTurns = new Map<ServedBot, Promise<void>>();
 
   constructor(
     readonly registry: AgentRegistry,
@@ -78,7 +80,8 @@ export class AgentService {
     withProblemCode(options.exact ? 'over_budget' : 'unsupported_table', () =>
       checkAnalysisBudget(table, {
         ...options,
-        agent: served.agent,
+        // A user's bot plays any rules, as this one does.
+        agent: served.policy ? served.agent : buildAgent(builtInSpec('advice')),
         opponents: known?.map((one) => one && one.agent),
       }),
     );
@@ -90,7 +93,7 @@ export class AgentService {
 
   private choose(name: string | undefined, response: ServerResponse): ServedAgent {
     const served = this.registry.find(name);
-    if (served.policy.checksum) response.setHeader(CHECKSUM_HEADER, served.policy.checksum);
+    if (served.policy?.checksum) response.setHeader(CHECKSUM_HEADER, served.policy.checksum);
     return served;
   }
 
@@ -102,18 +105,56 @@ export class AgentService {
   ): Promise<Decision[]> {
     const served = this.choose(agent, response);
     checkPlayouts(served, positions.length);
-    const searches = served.policy.playouts !== undefined;
+    const { policy } = served;
+    const reads: ReadPosition[] = [];
     let decisions: Decision[] = [];
     for (const [index, position] of positions.entries()) {
       if (index % SLICE === SLICE - 1) await nextTurn();
       // Also for a search, so that a bad position is refused before it takes a place in the queue.
       const read = readPlayable(served, position, labelOf(index));
-      if (!searches)
-        decisions.push(decisionOf(served.policy, read, temperature, new Random(seed + index, 'agent')));
+      if (!policy) reads.push(read);
+      else if (policy.playouts === undefined)
+        decisions.push(decisionOf(policy, read, temperature, new Random(seed + index, 'agent')));
     }
-    if (searches)
+    if (!policy) decisions = await this.askBot(served, reads, seed, response);
+    else if (policy.playouts !== undefined)
       decisions = await this.pool.run(served, { kind: 'search', positions, temperature, seed }, response);
     this.metrics.decisions.inc(decisions.length);
     return decisions;
+  }
+
+  /** Requests take turns at a bot, a slice at a time, and one whose client has left gives up its turn. */
+  private async askBot(
+    bot: ServedBot,
+    reads: readonly ReadPosition[],
+    seed: number,
+    client: ServerResponse,
+  ): Promise<Decision[]> {
+    const decisions: Decision[] = [];
+    const askSlice = async (): Promise<void> => {
+      if (client.closed) throw new Problem('unavailable', 'the client left before its turn');
+      const slice = reads.slice(decisions.length, decisions.length + SLICE);
+      const actions = await bot.agent.actBatch(
+        slice.map(({ table }) => shownPosition(table)),
+        slice.map((_, index) => seed + decisions.length + index),
+      );
+      for (const [index, read] of slice.entries()) {
+        const answered = { takeChance: () => Number(actions[index] === 'take') };
+        decisions.push(decisionOf(answered, read, 0, this.seeds));
+      }
+    };
+    // A listener keeps Node from ending the silent connection. The bot has its own time limit.
+    const keepOpen = (): void => {};
+    client.on('timeout', keepOpen);
+    try {
+      while (decisions.length < reads.length) {
+        const turn = Promise.allSettled([this.lastTurns.get(bot)]).then(askSlice);
+        this.lastTurns.set(bot, turn);
+        await turn;
+      }
+      return decisions;
+    } finally {
+      client.off('timeout', keepOpen);
+    }
   }
 }

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advice/analysis.js';
-import { closeAgent, startAgent } from '../../agents/external/load.js';
+import { startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
 import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { loadParentEncoders } from '../../models/files/encoders.js';
+import { prepareModel } from '../../models/files/load.js';
 import { type Problem, problemOf } from '../http/problem.js';
 
 /** Work too slow for the main thread, as plain data. Its positions have been checked. */
@@ -26,7 +27,7 @@ const networks = new Map<string, NetworkPolicy>();
 
 function networkOf({ name, model }: ModelSpec): NetworkPolicy {
   const known = networks.get(name);
-  if (known && isDeepStrictEqual(known.model.metadata, model.metadata)) return known;
+  if (known && isDeepStrictEqual(known.model, model)) return known;
   const network = new NetworkPolicy(name, model);
   networks.set(name, network);
   return network;
@@ -51,14 +52,24 @@ export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
 export type TaskOutcome = { result: ResultOf<Task> } | Pick<Problem, 'code' | 'message' | 'cause'>;
 
 /** The entry point of the pool's threads. */
-export default async function work({ spec, task }: { spec: AgentSpec; task: Task }): Promise<TaskOutcome> {
+export default async function work({
+  spec,
+  task,
+  timeout,
+}: {
+  spec: AgentSpec;
+  task: Task;
+  timeout: number;
+}): Promise<TaskOutcome> {
   try {
     await loadParentEncoders();
-    const agent = spec.kind === 'model' ? build(spec) : await startAgent(spec);
+    for (const one of [spec, ...(task.kind === 'analyze' ? (task.opponents ?? []) : [])])
+      if (one?.kind === 'model') await prepareModel(one.model);
+    const agent = spec.kind === 'model' ? build(spec) : await startAgent(spec, { ask: 'sync', timeout });
     try {
       return { result: runTask(agent, task) };
     } finally {
-      await closeAgent(agent);
+      await agent.close?.();
     }
   } catch (error) {
     const { code, message, cause } = problemOf(error);

@@ -1,23 +1,22 @@
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
-import { evaluate } from '../../arena/evaluate.js';
+import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
 import { botFile, shownPosition, thresholdMove } from '../arena/bots.js';
 
 const options = { against: ['random'], deals: 10 };
+const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 
 test('a file plays the same games as the bot it imitates, in its own process or on the caller’s thread', async () => {
   const source = `${thresholdMove.toString()}\nexport default (position) => thresholdMove(position, 5);`;
-  const expected = await evaluate({ ...options, agent: 'threshold:5' });
-  expect(await evaluate({ ...options, agent: botFile(source) })).toEqual(expected);
-  expect(await evaluate({ ...options, agent: await loadAgent(botFile(source, 'plain.mjs')) })).toEqual(
-    expected,
-  );
+  const expected = await resultsOf({ agent: 'threshold:5' });
+  expect(await resultsOf({ agent: botFile(source) })).toEqual(expected);
+  expect(await resultsOf({ agent: await loadAgent(botFile(source, 'plain.mjs')) })).toEqual(expected);
 });
 
 test('a bot may be CommonJS, wait, answer with numbers and toss seeded coins', async () => {
   const agent = botFile('module.exports = async (_, random) => (random.next() < 0.2 ? 1 : 0);', 'bot.cjs');
-  expect(await evaluate({ ...options, agent })).toEqual(await evaluate({ ...options, agent }));
+  expect(await resultsOf({ agent })).toEqual(await resultsOf({ agent }));
 });
 
 test('the example beats threshold:5', async () => {

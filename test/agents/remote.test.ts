@@ -3,10 +3,9 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
-import { afterEach, expect, test, vi } from 'vitest';
-import { loadAgent, loadLocalAgent } from '../../agents/external/load.js';
-import { evaluate } from '../../arena/evaluate.js';
-import { Game } from '../../env/game.js';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { loadAgent, startAgent } from '../../agents/external/load.js';
+import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
 import type { Position } from '../../env/position.js';
 import { shownPosition, thresholdMove } from '../arena/bots.js';
 
@@ -38,6 +37,7 @@ const honest: Handler = ({ position, positions }) => [
   positions ? { decisions: positions.map(decide) } : decide(position),
 ];
 const options = { against: ['random'], deals: 4 };
+const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 const failure = async (handle: Handler, more = {}) =>
   evaluate({ agent: await serve(handle), against: ['threshold:0'], deals: 4, ...more }).catch(
     (error) => error,
@@ -47,11 +47,13 @@ test.each<[string, Handler]>([
   ['only the batch route', (body, request) => (body.positions ? honest(body, request) : [404, ''])],
   ['no batch route', (body, request) => (body.positions ? [404, 'Not Found'] : honest(body, request))],
   ['one handler for every path', (body, request) => (body.position ? honest(body, request) : [500, ''])],
-  ['a limit on batches', (body, request) => (body.positions!.length > 3 ? [422, ''] : honest(body, request))],
+  ['a limit on batches', (body, request) => (body.positions?.[3] ? [422, ''] : honest(body, request))],
+  [
+    'batches that come back short',
+    (body, request) => honest({ ...body, positions: body.positions?.slice(1) }, request),
+  ],
 ])('a server with %s plays the same games as the bot it imitates', async (_, handle) => {
-  expect(await evaluate({ ...options, agent: await serve(handle) })).toEqual(
-    await evaluate({ ...options, agent: 'threshold:5' }),
-  );
+  expect(await resultsOf({ agent: await serve(handle) })).toEqual(await resultsOf({ agent: 'threshold:5' }));
 });
 
 test('a loaded URL plays as the agent or as the opponent, but not on the spot', async () => {
@@ -60,9 +62,7 @@ test('a loaded URL plays as the agent or as the opponent, but not on the spot', 
   const { results } = await evaluate({ agent, against: [agent, url], deals: 3 });
   expect(results).toMatchObject([0, 1].map(() => ({ opponent: url, winShare: expect.closeTo(1 / 3, 12) })));
   await agent.close();
-  const unknown = await loadAgent(String(url));
-  expect(() => unknown.act(Game.deal().position())).toThrow('only in an evaluation or a tournament');
-  await expect(loadLocalAgent(url)).rejects.toThrow('only in an evaluation or a tournament');
+  await expect(startAgent(url, { ask: 'sync' })).rejects.toThrow('only in an evaluation or a tournament');
 });
 
 test.each(['/bots', '/bots/', '/bots/v1/act'])(
@@ -74,7 +74,7 @@ test.each(['/bots', '/bots/', '/bots/v1/act'])(
       seen.add(`${request.url} ${body.agent} ${request.headers.authorization}`);
       return honest(body, request);
     });
-    await evaluate({ ...options, deals: 1, agent: `${url}${path}#my bot+search:8` });
+    await resultsOf({ deals: 1, agent: `${url}${path}#my bot+search:8` });
     expect([...seen]).toEqual(['/bots/v1/act/batch my bot+search:8 Bearer s3cret']);
   },
 );
@@ -87,7 +87,7 @@ test('a server that tosses coins gets the same seeds by either route, and none t
       if (!positions) return [200, toss(seed)];
       return hasBatchRoute ? [200, { decisions: positions.map((_, at) => toss(seed + at)) }] : [404, ''];
     });
-    return { seeds, evaluation: await evaluate({ ...options, agent }) };
+    return { seeds, evaluation: await resultsOf({ agent }) };
   };
   const [batched, single] = [await play(true), await play(false)];
   expect(single.evaluation).toEqual(batched.evaluation);
@@ -103,7 +103,7 @@ test('a server is sent the temperature, and is not asked when it has no chips', 
   expect(await agent.actBatch([{ ...free, player: 2 }, free])).toEqual(['take', 'pass']);
   expect(asked).toEqual([{ positions: [free], seed: expect.any(Number) }]);
   await agent.close();
-  await evaluate({ ...options, deals: 1, agent: url, temperature: 0.5 });
+  await resultsOf({ deals: 1, agent: url, temperature: 0.5 });
   expect(asked.at(-1)).toMatchObject({ temperature: 0.5 });
 });
 
@@ -114,8 +114,7 @@ test.each<[string, Handler]>([
   ['answered with no JSON: <html>', () => [200, '<html>']],
   ['answered with no "action" field', () => [200, { move: 'take' }]],
   ['answered "fold", expected "pass" or "take"', () => [200, { action: 'fold' }]],
-  ['answered 1 decisions, expected 2', () => [200, { decisions: [{ action: 'take' }] }]],
-  ['gave no reply: socket hang up', (_, request) => void request.socket.destroy()],
+  ['gave no usable reply: other side closed', (_, request) => void request.socket.destroy()],
 ])('a server ends the match with: %s', async (problem, handle) => {
   const error = await failure(handle);
   expect(error.message).toMatch(/^agent "http:\/\/127.0.0.1:\d+" /);
@@ -129,7 +128,9 @@ test('a server that hangs is timed out', async () => {
 
 test('a batch that fails is narrowed down to the position at fault', async () => {
   const error = await failure((body, request) =>
-    body.positions!.some(({ tokens }) => tokens === 5) ? [500, 'oops'] : honest(body, request),
+    (body.positions ?? [body.position]).some(({ tokens }) => tokens === 5)
+      ? [500, 'oops']
+      : honest(body, request),
   );
   expect(error.message).toContain('answered HTTP 500: oops\n');
   expect(shownPosition(error).tokens).toBe(5);
@@ -144,11 +145,45 @@ test('a secret is never shown, even if the server echoes it', async () => {
   ];
   for (const error of shown) expect(error.message).toContain('Bearer [token]');
   const url = await serve(honest);
-  shown.push(await loadAgent(url));
+  const agent = await loadAgent(url);
+  await agent.close();
+  shown.push(agent);
   shown.push(await loadAgent(url.replace('//', '//me:s3cret@')).catch((error) => error));
   expect(shown.at(-1).message).toContain('cannot hold a user or a password');
   vi.stubEnv('NOTHANKS_AGENT_TOKEN', 'Bearer s3cret');
   shown.push(await loadAgent(url).catch((error) => error));
   expect(shown.at(-1).message).toContain('expected the bare token');
   expect(inspect(shown, { depth: 6, showHidden: true })).not.toContain('s3cret');
+});
+
+describe('with two servers', () => {
+  async function tokensSent(variable: (first: string, second: string) => string) {
+    const seen = [new Set<unknown>(), new Set<unknown>()];
+    const [first, second] = await Promise.all(
+      seen.map((sent) =>
+        serve((body, request) => (sent.add(request.headers.authorization), honest(body, request))),
+      ),
+    );
+    vi.stubEnv('NOTHANKS_AGENT_TOKEN', variable(first, second));
+    const error = await evaluate({ agent: first, against: [`${first}#other`, second], deals: 1 }).then(
+      () => undefined,
+      (thrown) => thrown,
+    );
+    return { sent: seen.map((sent) => [...sent]), error };
+  }
+
+  test('a bare token is refused before it is sent', async () => {
+    const { sent, error } = await tokensSent(() => 'abc');
+    expect(sent).toEqual([[], []]);
+    expect(error).toMatchObject({ name: 'InputError', message: expect.stringContaining('name its server') });
+  });
+
+  test('a token reaches only the server that it names', async () => {
+    expect(await tokensSent((_, second) => `${second}/=a=b,c=`)).toEqual({
+      sent: [[undefined], ['Bearer a=b,c=']],
+    });
+    expect(await tokensSent((first, second) => `${first}=one, ${second}=two`)).toEqual({
+      sent: [['Bearer one'], ['Bearer two']],
+    });
+  });
 });

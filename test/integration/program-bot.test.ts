@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { splitCommand } from '../../agents/external/process-agent.js';
 import { loadAgent as loadPortableAgent } from '../../agents/load.js';
-import { evaluate } from '../../arena/evaluate.js';
+import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
 import { unpackOpponents } from '../../training/experiments/queue/job.js';
 import { botFile, program, shownPosition } from '../arena/bots.js';
@@ -12,6 +12,7 @@ import { scratch } from '../cli.js';
 import { POSITION, serve } from '../serve/fixtures.js';
 
 const options = { against: ['random'], deals: 10 };
+const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 
 test.each([
   ['python3  bot.py', ['python3', 'bot.py']],
@@ -22,11 +23,11 @@ test.each([
 });
 
 test('a program plays the same games as the bot it imitates, in batches or a move at a time', async () => {
-  const expected = await evaluate({ ...options, agent: 'threshold:5' });
+  const expected = await resultsOf({ agent: 'threshold:5' });
   const name = program('answer(move)');
-  expect(await evaluate({ ...options, agent: name })).toEqual(expected);
+  expect(await resultsOf({ agent: name })).toEqual(expected);
   const agent = await loadAgent(name);
-  expect(await evaluate({ ...options, agent })).toEqual(expected);
+  expect(await resultsOf({ agent })).toEqual(expected);
   await agent.close();
   expect(() => agent.act(Game.deal().position())).toThrow('has been closed');
 });
@@ -35,7 +36,7 @@ test('a program may answer as Windows or a JSON library would', async () => {
   const agent = program(
     'answer([` ${move}\\r`, JSON.stringify(move), +(move === "take")][position.tokens % 3])',
   );
-  expect(await evaluate({ ...options, agent })).toEqual(await evaluate({ ...options, agent: 'threshold:5' }));
+  expect(await resultsOf({ agent })).toEqual(await resultsOf({ agent: 'threshold:5' }));
 });
 
 test('requests do not wait for answers', async () => {
@@ -43,7 +44,7 @@ test('requests do not wait for answers', async () => {
   const agent = program(
     'if (++state.seen > 10) answer(move); else if (state.held.push(move) === 10) state.held.forEach(answer)',
   );
-  expect((await evaluate({ ...options, agent })).results[0].games).toBe(30);
+  expect((await resultsOf({ agent }))[0].games).toBe(30);
 });
 
 test.each([
@@ -82,7 +83,7 @@ test('asked a move at a time, a program is started again after a failure, and is
 test('a program gets a seed that is not that of the deals, and time to finish once its input ends', async () => {
   const path = join(scratch(), 'seed');
   const save = `process.on('exit', () => writeFileSync(${JSON.stringify(path)}, process.env.NOTHANKS_BOT_SEED))`;
-  await evaluate({ ...options, agent: program(`state.saving ??= ${save}; answer(move)`), seed: 5 });
+  await resultsOf({ agent: program(`state.saving ??= ${save}; answer(move)`), seed: 5 });
   expect(readFileSync(path, 'utf8')).toMatch(/^\d{5,}$/);
 });
 

@@ -14,9 +14,15 @@ const bot = (onLoad: string, onMove = '') =>
   );
 
 const COMMANDS: Record<string, (agent: string) => string[]> = {
-  eval: (agent) => ['eval', agent, '--deals', '2', '--against', 'advice', '--timeout', '2'],
-  analyze: (agent) => ['analyze', packageFile('examples', 'position.json'), '--agent', agent],
-  exploit: (agent) => ['exploit', agent, '--no-start', '--steps', '1k', '--deals', '2', '--workers', '2'],
+  eval: (agent) => ['eval', agent, '--deals', '2', '--against', 'advice', '--timeout', '1'],
+  analyze: (agent) => [
+    'analyze',
+    packageFile('examples', 'position.json'),
+    '--agent',
+    agent,
+    '--timeout',
+    '1',
+  ],
 };
 
 describe.each(Object.keys(COMMANDS))('%s', (command) => {
@@ -36,7 +42,7 @@ describe.each(Object.keys(COMMANDS))('%s', (command) => {
   test.concurrent.each([
     ['exits', 'process.exit(0)', /exit/],
     ['throws escape codes', String.raw`throw Error('\x1b[31mred\x9b\x07')`, /threw: .\[31mred..\n/],
-    ['loops', 'for (;;);', /timed out/],
+    ['loops', 'for (;;);', /timed out after 1 s/],
     ['waits for a child', `execFileSync(${FOR_EVER})`, /timed out/],
   ])('fails with 1 when the bot %s', async (_, onMove, message) => {
     const { code, stdout, stderr } = await run(bot('', onMove));
@@ -78,8 +84,41 @@ test('a program that never answers is asked whether it flushes', async () => {
   expect([code, stderr]).toEqual([1, expect.stringContaining('does it flush its output')]);
 });
 
-test("a failure in a bot's timer is a plain error", async () => {
-  const agent = bot('let timer', 'timer ??= setTimeout(() => process.exit(0))');
-  const { code, stderr } = await runCli(COMMANDS.analyze(agent));
-  expect([code, stderr]).toEqual([1, 'error: a bot may not call process.exit(0)\n']);
+const exploit = (agent: string) => [
+  'exploit',
+  agent,
+  '--no-start',
+  '--steps',
+  '1k',
+  '--deals',
+  '2',
+  '--workers',
+  '2',
+];
+
+test('a bot is timed on every move, however many it has made', async () => {
+  const { code, stderr } = await runCli(COMMANDS.analyze(bot('let moves = 0', 'while (++moves > 1200);')));
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/bot.mjs" timed out after 1 s/)]);
+});
+
+test('a program plays in training, under the timeout', async () => {
+  expect(await runCli(exploit(program('answer(move)')), { cwd: scratch() })).toMatchObject({ code: 0 });
+  const stuck = program('if (++state.seen < 5) answer(move)');
+  const { code, stderr } = await runCli([...exploit(stuck), '--timeout', '0.5'], { cwd: scratch() });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('timed out after 0.5 s')]);
+});
+
+test.each([COMMANDS.eval, COMMANDS.analyze, exploit])('no bot inherits a secret (%#)', async (command) => {
+  const env = {
+    NOTHANKS_TOKEN: 'hush',
+    NOTHANKS_AGENT_TOKEN: 'hush',
+    NOTHANKS_QUEUE_PASSWORD: 'hush',
+    OWN: 'kept',
+  };
+  const tell =
+    'writeSync(2, Object.values(process.env).filter((value) => /^(hush|kept)$/.test(value)).join())';
+  for (const agent of [bot(tell), program(`state.told ??= ${tell}; answer(move)`)]) {
+    const { code, stderr } = await runCli(command(agent), { env, cwd: scratch() });
+    expect([code, stderr.includes('kept'), stderr.includes('hush')], stderr).toEqual([0, true, false]);
+  }
 });

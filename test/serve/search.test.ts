@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { analyze } from '../../agents/advice/analysis.js';
-import { loadLocalAgent } from '../../agents/external/load.js';
+import { loadAgent } from '../../agents/external/load.js';
 import type { Decision } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import type { AppOptions } from '../../serve/options.js';
@@ -16,7 +16,7 @@ const endgame = JSON.parse(
   readFileSync(new URL('../fixtures/endgames.jsonl', import.meta.url), 'utf8').split('\n')[0],
 );
 const { post } = await serve({
-  models: { me: folder, searcher: `${folder}+search`, object: await loadLocalAgent(folder) },
+  models: { me: folder, searcher: `${folder}+search`, object: await loadAgent(folder) },
 });
 
 describe('POST /v1/analyze', () => {
@@ -33,7 +33,7 @@ describe('POST /v1/analyze', () => {
   it.each(['me', 'object'])(
     'analyses with %s as the library does, against the opponents named',
     async (name) => {
-      const [agent, miser] = await Promise.all([folder, 'threshold:-99'].map(loadLocalAgent));
+      const [agent, miser] = await Promise.all([folder, 'threshold:-99'].map((name) => loadAgent(name)));
       const { body } = await post('/v1/analyze', {
         position,
         agent: name,
@@ -62,7 +62,7 @@ describe('searching agents', () => {
   it('move in a thread as they do in the library, under seed + i', async () => {
     const close = { card: 20, tokens: 6, player: 0, hands: [[], [], []], chips: [9, 9, 9] };
     const positions = Array.from({ length: 20 }, () => close);
-    const agent = await loadLocalAgent('mcts:4');
+    const agent = await loadAgent('mcts:4');
     const expected = positions.map((_, index) => agent.act(close, new Random(3 + index, 'agent')));
     const { body } = await post('/v1/act/batch', { positions, agent: 'mcts:4', seed: 3 });
     expect(body.decisions.map(({ action }: Decision) => action)).toEqual(expected);

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { DEFAULT_TIMEOUT } from '../../agents/external/outside.js';
 import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
 import { Entrants } from '../../arena/entrants.js';
 import { seedSchema } from '../../env/random.js';
@@ -80,7 +79,7 @@ function folderNames(names: readonly string[]): string[] {
 }
 
 async function checkOpponents({ against, players, rules, seed }: EvalSpec): Promise<void> {
-  const entrants = new Entrants(resolveRules(players, rules), { timeout: DEFAULT_TIMEOUT, seed });
+  const entrants = new Entrants(resolveRules(players, rules), { seed });
   await entrants.enter(against).finally(() => entrants.close());
 }
 

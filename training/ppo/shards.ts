@@ -1,4 +1,4 @@
-import { closeAgent, startAgent } from '../../agents/external/load.js';
+import { startAgent } from '../../agents/external/load.js';
 import { type Agent, policyOf, withHiddenChips } from '../../env/agent.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
@@ -48,14 +48,14 @@ export class Shards {
     const agents: Agent[] = [];
     try {
       for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
-        agents.push(await startAgent(spec));
+        agents.push(await startAgent(spec, { ask: 'imported' }));
       const policies = agents.map(policyOf);
       const expert = state.teacher && policies.pop();
       const teacher = expert && state.config.hiddenChips ? withHiddenChips(expert) : expert;
       const reward = await resolveReward(state.config.reward);
       return new Shards(assignment, agents, new League(state, policies), { reward, teacher });
     } catch (error) {
-      await Promise.all(agents.map(closeAgent));
+      for (const agent of agents) await agent.close?.();
       throw error;
     }
   }
@@ -136,7 +136,7 @@ export class Shards {
 
   /** Ends the programs among its opponents. */
   async close(): Promise<void> {
-    await Promise.all(this.agents.map(closeAgent));
+    for (const agent of this.agents) await agent.close?.();
   }
 
   save(): RolloutState[] {

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { closeAgent, startAgent } from '../../agents/external/load.js';
+import { startAgent } from '../../agents/external/load.js';
 import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { meanOf } from '../../arena/statistics.js';
@@ -91,7 +91,9 @@ export async function runLoop(
   { workers, saveEvery, signal, onStart, onProgress }: RunControls & { workers: number; saveEvery: number },
 ): Promise<TrainResult> {
   const { config } = checkpoint.state;
-  const opponents = await Promise.all(checkpoint.state.judges.map(startAgent));
+  const opponents = await Promise.all(
+    checkpoint.state.judges.map((spec) => startAgent(spec, { ask: 'imported' })),
+  );
   const trainer = await Trainer.start(checkpoint.state, workers);
   const period = (steps: number): number => Math.floor(steps / config.evaluation.every);
   let logs: Logs | undefined;
@@ -151,6 +153,6 @@ export async function runLoop(
     return await save();
   } finally {
     logs?.close();
-    await Promise.all([trainer.stop(), ...opponents.map(closeAgent)]);
+    await Promise.all([trainer.stop(), ...opponents.map((agent) => agent.close?.())]);
   }
 }
