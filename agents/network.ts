@@ -10,6 +10,7 @@ import { type Model, rulesCheck } from '../models/model.js';
 import type { Network } from '../models/network.js';
 
 const WEIGHTS_PER_MICROSECOND = 24_000;
+const TFJS_MICROSECONDS = 100;
 
 /** Each seat's win share if the mover takes, by a model's estimates: the mean over the next card. */
 function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
@@ -45,7 +46,8 @@ export class NetworkPolicy implements Policy {
   ) {
     const { metadata } = model;
     this.checksum = metadata.checksum;
-    this.microseconds = 1 + model.weights.length / WEIGHTS_PER_MICROSECOND;
+    this.microseconds =
+      (model.topology ? TFJS_MICROSECONDS : 1) + model.weights.length / WEIGHTS_PER_MICROSECOND;
     this.checkRules = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
     this.network = networkOf(model, model.topology ? TFJS_BATCH : BATCH);

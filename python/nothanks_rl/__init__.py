@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 from ._env import NoThanksEnv
-from ._errors import AgentError, BridgeError
 from ._models import load_model, save_model
+from ._process import AgentError, BridgeError
 from ._tools import Decisions, encode, evaluate, load_encoder, read_records
 from ._vector import NoThanksVectorEnv
 

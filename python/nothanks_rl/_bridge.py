@@ -14,9 +14,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ._command import find_command
-from ._errors import AgentError, BridgeError
-from ._process import Process
+from ._process import AgentError, BridgeError, Process, find_command
 
 PROTOCOL = 1
 

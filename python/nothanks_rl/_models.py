@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ._bridge import Bridge, Encoder, Name, Rules, camel_case
 
 if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm
     from torch import nn
 
     from ._torch import Model
@@ -22,7 +23,7 @@ def load_model(name: Name) -> "Model":
 
 
 def save_model(
-    network: "nn.Module",
+    network: "nn.Module | BaseAlgorithm",
     folder: Name,
     *,
     observation: Encoder | None = None,
@@ -30,12 +31,13 @@ def save_model(
     players: int | Sequence[int] | None = None,
     rules: Rules | Sequence[Rules] | None = None,
     win_shares: bool | None = None,
+    overwrite: bool = False,
 ) -> None:
-    """Makes a model's folder from a PyTorch network of Linear layers with ReLU between them.
+    """Makes a model's folder from a PyTorch network of Linear layers and common activations.
 
-    The options, with the defaults of an environment, say where it was trained. A network from `load_model`
-    keeps its own. Its outputs are the logit of taking, or the logits of passing and taking, or the logit of
-    taking and a value for each seat.
+    It may be a Stable-Baselines3 model or policy. Its outputs are the logit of taking, or the logits of
+    passing and taking, or the logit of taking and a value for each seat. The options, with the defaults of an
+    environment, say where it was trained. A network from `load_model` keeps its own.
     """
     from ._torch import Model, dense_layers
 
@@ -46,8 +48,13 @@ def save_model(
             "players": players,
             "rules": rules,
             "win_shares": win_shares,
+            "overwrite": overwrite,
         }
     )
+    if hasattr(network, "get_vec_normalize_env"):
+        if getattr(network.get_vec_normalize_env(), "norm_obs", False):
+            raise ValueError("the model was trained on normalized observations, expected norm_obs=False")
+        network = network.policy
     if isinstance(network, Model) and hasattr(network, "metadata"):
         own = {name: network.metadata[name] for name in ("players", "rules", "winShares")}
         options = {"observation": network.encoder, **own, **options}

@@ -1,17 +1,18 @@
-"""The child process, and the frames that pass to and from it."""
+"""Finding and starting `nothanks`, and the frames that pass to and from it."""
 
 import contextlib
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO
 
-from ._errors import BridgeError
-
+_SCRIPT = Path("dist", "cli", "main.js")
 _HEADER = 4
 # Far above any real reply. Printable text, read as a length, reaches it.
 _REPLY_LIMIT = 1 << 29
@@ -19,6 +20,47 @@ _GRACE_SECONDS = 2
 
 # Holds a reply, or why there is none.
 _Mailbox = queue.SimpleQueue[bytes | str]
+
+
+class BridgeError(RuntimeError):
+    """The Node process is missing, has died, or did not answer in time."""
+
+
+class AgentError(RuntimeError):
+    """An opponent threw or moved illegally. The environment works again after a reset."""
+
+
+def _find_script() -> Path | None:
+    if named := os.environ.get("NOTHANKS_CLI"):
+        if not Path(named).is_file():
+            raise BridgeError(f"NOTHANKS_CLI is {named!r}, expected the path of nothanks-rl's {_SCRIPT}")
+        return Path(named)
+    # The npm package that this one lies in, then those that Node would find from here, then a clone.
+    folders = [Path.cwd(), *Path.cwd().parents]
+    packages = [
+        Path(__file__).resolve().parent.parent.parent,
+        *(folder / "node_modules" / "nothanks-rl" for folder in folders),
+        Path.cwd(),
+    ]
+    for package in packages:
+        if (package / _SCRIPT).is_file() and (package / "python" / "nothanks_rl").is_dir():
+            return package / _SCRIPT
+    return None
+
+
+def find_command() -> list[str]:
+    """The words that start `nothanks`."""
+    node = shutil.which("node")
+    if node is None:
+        raise BridgeError("Node is not on the PATH: install Node 20.19 or later")
+    if script := _find_script():
+        return [node, str(script)]
+    if installed := shutil.which("nothanks"):
+        return [installed]
+    raise BridgeError(
+        "cannot find the nothanks command: install the npm package nothanks-rl, "
+        f"or build a clone and set NOTHANKS_CLI to its {_SCRIPT}"
+    )
 
 
 def _round_trip(request: bytes, stdin: IO[bytes], stdout: IO[bytes]) -> bytes | str:

@@ -22,7 +22,7 @@ from ._bridge import (
     snake_case,
     wire_seed,
 )
-from ._errors import BridgeError
+from ._process import BridgeError
 from ._vector import wire_actions
 
 Position = Mapping[str, Any]

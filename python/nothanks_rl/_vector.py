@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ._bridge import Encoder, EnvBridge, Name, Observation, Opponents, Rules, reset_options, wire_seed
-from ._render import RENDER_MODES, check_render_mode, render
+from ._env import RENDER_MODES, check_render_mode, generator_seed, render
 
 _AUTORESET_MODES = {AutoresetMode.SAME_STEP: "same-step", AutoresetMode.NEXT_STEP: "next-step"}
 
@@ -29,18 +29,6 @@ def _outcomes(reply: dict[str, Any], terminated: NDArray[np.bool_]) -> dict[str,
         outcome[name][terminated] = rows
         outcome[f"_{name}"] = terminated.copy()
     return outcome
-
-
-def _final_info(reply: dict[str, Any], terminated: NDArray[np.bool_]) -> dict[str, Any]:
-    observations = np.full(len(terminated), None, object)
-    for index, row in zip(np.flatnonzero(terminated), reply["finalObservations"], strict=True):
-        observations[index] = row
-    return {
-        "final_obs": observations,
-        "_final_obs": terminated.copy(),
-        "final_info": _outcomes(reply, terminated),
-        "_final_info": terminated.copy(),
-    }
 
 
 def wire_actions(actions: ArrayLike) -> object:
@@ -70,6 +58,7 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         opponents: Opponents | None = None,
         self_play: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        max_episode_steps: int | None = None,
         temperature: float = 0,
         rules: Rules = "standard",
         first_player: int | None = None,
@@ -81,6 +70,9 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         timeout: float | None = 60,
     ) -> None:
         check_render_mode(render_mode)
+        if max_episode_steps is not None and not max_episode_steps >= 1:
+            raise ValueError(f"max_episode_steps is {max_episode_steps!r}, expected at least 1, or None")
+        self.max_episode_steps = max_episode_steps
         self.autoreset_mode = _read_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         options = {
@@ -99,8 +91,11 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._bridge = EnvBridge(options, command, timeout)
         self.self_play = self_play
         self._playing = False
+        self._followed: np.random.Generator | None = None
         self.closed = False
         self.num_envs = int(num_envs)
+        # The steps of each game so far, and -1 where the next step only deals.
+        self._steps = np.zeros(self.num_envs, np.int64)
         self.render_mode = render_mode
         self.observation_names = self._bridge.observation_names
         self.single_observation_space = self._bridge.observation_space
@@ -117,11 +112,15 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         """
         position, mask = reset_options(options, "position", "reset_mask")
         seed = int(seed) if isinstance(seed, np.integer) else seed
-        seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
         if isinstance(seed, int):
             super().reset(seed=seed)
+        elif seed is None or (isinstance(seed, list) and seed == [None] * self.num_envs):
+            seed = generator_seed(self, self._followed)
+        seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
         sent = [wire_seed(one) for one in seeds] if isinstance(seeds, Sequence) else seeds
-        return self._start(self._bridge.call("reset", seed=sent, position=position, mask=mask))
+        reply = self._bridge.call("reset", seed=sent, position=position, mask=mask)
+        self._steps[slice(None) if mask is None else np.asarray(mask, np.bool_)] = 0
+        return self._start(reply)
 
     def step(
         self, actions: ArrayLike
@@ -130,14 +129,35 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         if not self._playing:
             raise ResetNeeded("cannot step: no game is under way, so call reset() first")
         reply = self._bridge.call("step", action=wire_actions(actions))
-        terminated = reply["terminated"].view(np.bool_)
-        info = self._seat_info(seat=reply["seats"], seat_rewards=reply["seatRewards"])
-        if terminated.any():
-            ends = _final_info if self.autoreset_mode == AutoresetMode.SAME_STEP else _outcomes
-            info |= ends(reply, terminated)
+        observations, terminated = reply["observations"], reply["terminated"].view(np.bool_)
+        outcomes = _outcomes(reply, terminated) if terminated.any() else {}
+        limit = self.max_episode_steps or np.inf
+        same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        # Node knows of no limit, so the games that it cuts short are dealt again from here.
+        if (cut := self._steps >= limit).any():
+            reply |= self._bridge.call("reset", mask=cut)
+            for results in reply["rewards"], reply["seatRewards"], terminated, *outcomes.values():
+                results[cut] = 0
+            self._steps[cut] = -1
+        self._steps += 1
+        truncated = self._steps >= limit
+        info = outcomes if terminated.any() else {}
+        if same_step and (ended := terminated | truncated).any():
+            last = np.full(self.num_envs, None, object)
+            for index, row in zip(np.flatnonzero(terminated), reply["finalObservations"], strict=True):
+                last[index] = row
+            if (cut := ended & ~terminated).any():
+                for index in np.flatnonzero(cut):
+                    last[index] = observations[index]
+                reply |= self._bridge.call("reset", mask=cut)
+            info = {"final_obs": last, "_final_obs": ended, "final_info": info, "_final_info": ended.copy()}
+            self._steps[ended] = 0
+        elif not same_step:
+            self._steps[terminated] = -1
+        info |= self._seat_info(seat=reply["seats"], seat_rewards=reply["seatRewards"])
         if self.render_mode == "human":
             self.render()
-        return reply["observations"], reply["rewards"], terminated, reply["truncated"].view(np.bool_), info
+        return reply["observations"], reply["rewards"], terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         """Each game's table, as `NoThanksEnv.render` gives it."""
@@ -148,11 +168,16 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
 
     def save(self) -> dict[str, Any]:
         """The games and their generators, as data that survives JSON."""
-        return dict(self._bridge.call("save")["state"])
+        state = dict(self._bridge.call("save")["state"])
+        return state | {"episodeSteps": self._steps.tolist()} if self.max_episode_steps else state
 
     def restore(self, state: Mapping[str, Any]) -> tuple[Observation, dict[str, Any]]:
         """Goes on from a state saved at the same table, and returns what `reset` would."""
-        return self._start(self._bridge.call("restore", state=state))
+        games = dict(state)
+        steps = games.pop("episodeSteps", 0)
+        reply = self._bridge.call("restore", state=games)
+        self._steps[:] = steps
+        return self._start(reply)
 
     def close_extras(self, **kwargs: Any) -> None:
         """Ends the Node process."""
@@ -160,6 +185,7 @@ class NoThanksVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
 
     def _start(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
         self._playing = True
+        self._followed = self.np_random
         if self.render_mode == "human":
             self.render()
         return reply["observations"], self._seat_info(seat=reply["seats"])

@@ -10,8 +10,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from ._bridge import Encoder, EnvBridge, Name, Rules, reset_options, wire_seed
-from ._env import outcome_info, wire_action
-from ._render import RENDER_MODES, check_render_mode, render
+from ._env import RENDER_MODES, check_render_mode, outcome_info, render, wire_action
 
 __all__ = ["env", "raw_env"]
 

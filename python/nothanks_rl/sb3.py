@@ -44,20 +44,21 @@ class SB3VecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
-        observations, rewards, terminated, _, info = self.env.step(self._actions)
-        if terminated.any() and self.env.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
+        observations, rewards, terminated, truncated, info = self.env.step(self._actions)
+        ended = terminated | truncated
+        if ended.any() and self.env.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
             # Stable-Baselines3 expects the next game at once.
             ends = {"final_obs": observations, "final_info": info}
-            observations, dealt = self.env.reset(options={"reset_mask": terminated})
+            observations, dealt = self.env.reset(options={"reset_mask": ended})
             info = info | dealt | ends
-        infos = [{"TimeLimit.truncated": False, **own} for own in self._by_game(info)]
-        for index in np.flatnonzero(terminated):
-            infos[index] |= {
-                "terminal_observation": info["final_obs"][index],
-                "scores": info["final_info"]["scores"][index],
-                "win_shares": info["final_info"]["win_shares"][index],
-            }
-        return observations, rewards, terminated, infos
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False, **own} for own in self._by_game(info)]
+        for index in np.flatnonzero(ended):
+            infos[index]["terminal_observation"] = info["final_obs"][index]
+            if terminated[index]:
+                infos[index] |= {name: info["final_info"][name][index] for name in ("scores", "win_shares")}
+            else:
+                infos[index]["TimeLimit.truncated"] = True
+        return observations, rewards, ended, infos
 
     def close(self) -> None:
         self.env.close()

@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 from collections import deque
+from contextlib import closing
 from types import MappingProxyType
 
 import gymnasium
@@ -10,8 +11,8 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from nothanks_rl import NoThanksEnv
-from nothanks_rl._render import _FONT
+from nothanks_rl import NoThanksEnv, NoThanksVectorEnv
+from nothanks_rl._env import _FONT
 
 ONE_CARD = {"minCard": 10, "maxCard": 10, "removed": 0, "chips": 2}
 
@@ -161,3 +162,19 @@ def test_pictures_keep_their_size_and_can_spell_all_of_the_text(capsys):
     text = capsys.readouterr().out
     assert "Game over" in text
     assert set(text.lower()) <= {*_FONT, " ", "\n"}
+
+
+@pytest.mark.parametrize("make", [NoThanksEnv, lambda: NoThanksVectorEnv(3)])
+def test_the_deals_follow_np_random(make):
+    def deals(env, seed=None):
+        return [env.reset(seed=seed)[0].tobytes(), *(env.reset()[0].tobytes() for _ in range(5))]
+
+    with closing(make()) as env:
+        unseeded = deals(env)
+        assert len(set(unseeded)) > 1
+        assert deals(env, env.np_random_seed) == unseeded
+        assigned = []
+        for seed in 1, 2, 1:
+            env.np_random = np.random.default_rng(seed)
+            assigned.append(deals(env))
+        assert assigned[0] == assigned[2] != assigned[1]

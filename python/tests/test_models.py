@@ -1,6 +1,7 @@
 import json
 import runpy
 import subprocess
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 from test_tools import POSITION
 
 from nothanks_rl import NoThanksEnv, NoThanksVectorEnv, evaluate, load_encoder, load_model, save_model
-from nothanks_rl._command import find_command
+from nothanks_rl._process import find_command
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -55,13 +56,100 @@ def test_a_saved_network_gives_the_same_logit(outputs, tmp_path):
     torch.testing.assert_close(load_model(tmp_path)(inputs)[:, 0], expected)
 
 
+def chain(*between):
+    torch.manual_seed(2)
+    return nn.Sequential(nn.Linear(143, 8), *between, nn.Linear(8, 2))
+
+
+class Written(nn.Module):
+    """A policy head and a value head, joined in whatever way `forward` says."""
+
+    def __init__(self, forward):
+        super().__init__()
+        torch.manual_seed(3)
+        self.value, self.policy, self.body = nn.Linear(8, 1), nn.Linear(8, 2), nn.Linear(143, 8)
+        self.run = forward
+        self.lock = threading.Lock()
+
+    def forward(self, observations):
+        return self.run(self, self.body(observations.float()).tanh())
+
+
+ACTIVATIONS = [
+    *(nn.Identity(), nn.ReLU(inplace=True), nn.ReLU6(), nn.LeakyReLU(0.05), nn.ELU(), nn.SELU(), nn.GELU()),
+    *(nn.SiLU(), nn.Mish(), nn.Sigmoid(), nn.Softplus(), nn.Softsign(), nn.Tanh()),
+]
+
+
+def test_every_activation_means_the_same_in_pytorch_tfjs_and_onnx(tmp_path):
+    torch.manual_seed(1)
+    hidden = [module for activation in ACTIVATIONS for module in (activation, nn.Linear(8, 8))]
+    network = chain(*hidden)
+    for weights in network.parameters():
+        nn.init.normal_(weights, std=0.5)
+    save_model(network, tmp_path)
+    model = load_model(tmp_path)
+    kinds = [type(module) for module in model if not isinstance(module, nn.Linear)]
+    assert kinds == [type(activation) for activation in ACTIVATIONS[1:]]
+    observations = torch.rand(50, 143)
+    expected = network(observations).diff()[:, 0].detach()
+    torch.testing.assert_close(model(observations)[:, 0], expected, atol=1e-4, rtol=1e-4)
+
+    command = find_command()
+    library = Path(command[1]).parents[1] / "index.js"
+    script = f"""import {{ loadModelAgent }} from "{library.as_uri()}";
+        console.log((await loadModelAgent('.')).decide({json.dumps(POSITION)}).probabilities.take);"""
+    chance = subprocess.check_output([command[0], "--input-type=module", "-e", script], cwd=tmp_path)
+    logit = network(torch.tensor(model.encode(POSITION))).diff()
+    assert float(chance) == pytest.approx(logit.sigmoid().item(), rel=1e-3)
+
+    subprocess.run([*command, "export", tmp_path, "--onnx", tmp_path / "model.onnx"], check=True)
+    session = pytest.importorskip("onnxruntime").InferenceSession(tmp_path / "model.onnx")
+    (outputs,) = session.run(["outputs"], {"observations": observations.numpy()})
+    np.testing.assert_allclose(outputs[:, 0], expected, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Written(lambda net, hidden: net.policy(hidden)),
+        lambda: Written(lambda net, hidden: (net.value(hidden), net.policy(hidden))),
+        lambda: Written(lambda net, hidden: {"logits": net.policy(hidden), "value": net.value(hidden)}),
+        lambda: Written(lambda net, hidden: torch.distributions.Categorical(logits=net.policy(hidden))),
+        lambda: Written(lambda net, hidden: net.policy(hidden).softmax(-1)),
+        lambda: torch.jit.script(nn.Sequential((net := Written(None)).body, nn.Tanh(), net.policy)),
+        lambda: nn.Sequential((net := Written(None)).body, nn.Tanh(), net.policy).double(),
+    ],
+)
+def test_how_a_module_is_written_makes_no_difference(make, tmp_path):
+    save_model(make(), tmp_path)
+    observations = torch.rand(50, 143)
+    expected = Written(lambda net, hidden: net.policy(hidden))(observations).diff()[:, 0]
+    torch.testing.assert_close(load_model(tmp_path)(observations)[:, 0], expected)
+
+
+@pytest.mark.parametrize("algorithm", ["PPO", "DQN"])
+def test_a_default_policy_of_stable_baselines_saves_as_it_is(algorithm, tmp_path):
+    with NoThanksEnv() as env:
+        learner = getattr(pytest.importorskip("stable_baselines3"), algorithm)("MlpPolicy", env, seed=1)
+    observations = np.random.default_rng(1).normal(size=(200, 143)).astype(np.float32)
+    expected = learner.predict(observations, deterministic=True)[0]
+    assert 0 < expected.mean() < 1
+    for network in learner, learner.policy:
+        save_model(network, tmp_path)
+        np.testing.assert_array_equal(load_model(tmp_path).act(observations), expected)
+
+
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        (nn.Sequential(nn.Linear(143, 4), nn.Tanh(), nn.Linear(4, 2)), "has a Tanh"),
-        (Network(143, activation=torch.tanh), "computes something else"),
-        (nn.Sequential(nn.Linear(143, 4), nn.Linear(4, 2)), "computes something else"),
-        (nn.ModuleList([nn.Linear(143, 2)]), "no single chain"),
+        (chain(nn.LayerNorm(8), nn.ReLU()), "computes layer_norm, relu on the way"),
+        (chain(nn.Hardswish()), "computes hardswish"),
+        (Written(lambda net, hidden: net.policy(hidden) + net.value(hidden)), "computes add"),
+        (nn.Sequential(nn.BatchNorm1d(143, eps=1), nn.Linear(143, 2)), "computes batch_norm"),
+        (Written(lambda net, hidden: net.missing), "fails on a batch of observations: .*'missing'"),
+        (Written(lambda net, hidden: (net.value(hidden), net.value(hidden))), "one has two columns"),
         (Network(102), 'takes 102 inputs, but the observation "planes" for 3 players gives 143'),
         (Network(143, 3), "has 3 outputs, expected 1 or 2 or 4 or 7"),
     ],

@@ -24,15 +24,18 @@ def assert_same(ours, theirs):
         np.testing.assert_array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("limit", [None, 4])
 @pytest.mark.parametrize(
     ("name", "mode", "seed"),
     [("NoThanks-v0", AutoresetMode.SAME_STEP, 5), ("NoThanks-v1", AutoresetMode.NEXT_STEP, 2**64 - 2)],
 )
-def test_a_batch_equals_gymnasiums_own_batch_of_single_environments(name, mode, seed):
-    options = {"rules": SMALL, "opponents": ["random", "advice"], "reward": "scoreChange"}
-    singles = [lambda: NoThanksEnv(**options)] * 3
+def test_a_batch_equals_gymnasiums_own_batch_of_single_environments(name, mode, seed, limit):
+    # A game that is cut short may toss coins that it never shows.
+    opponents = ["threshold:2" if limit else "random", "advice"]
+    options = {"rules": SMALL, "opponents": opponents, "reward": "scoreChange"}
+    singles = [lambda: gymnasium.wrappers.TimeLimit(NoThanksEnv(**options), limit or 999)] * 3
     with (
-        closing(gymnasium.make_vec(name, 3, **options)) as ours,
+        closing(gymnasium.make_vec(name, 3, max_episode_steps=limit, **options)) as ours,
         closing(SyncVectorEnv(singles, autoreset_mode=mode)) as theirs,
     ):
         assert isinstance(ours, NoThanksVectorEnv)
@@ -40,7 +43,7 @@ def test_a_batch_equals_gymnasiums_own_batch_of_single_environments(name, mode, 
         assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
         assert_same(ours.reset(seed=seed), theirs.reset(seed=seed))
         ours.action_space.seed(1)
-        ended = 0
+        ended = cut = 0
         for turn in range(60):
             if turn % 25 == 24:
                 mask = np.array([False, True, False])
@@ -49,7 +52,9 @@ def test_a_batch_equals_gymnasiums_own_batch_of_single_environments(name, mode, 
             result = ours.step(actions)
             assert_same(result, theirs.step(actions))
             ended += result[2].sum()
-        assert ended > 10
+            cut += (result[3] & ~result[2]).sum()
+        assert ended > 5
+        assert cut > 5 if limit else cut == 0
 
 
 def test_self_play_names_the_seat_and_pays_every_seat():
