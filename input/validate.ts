@@ -35,14 +35,25 @@ export function validateExact<Schema extends z.ZodType>(
   throw new InputError(describe(mostTelling(issues), label));
 }
 
+/** Refuses parsed data that is too deep or too large. What is shared counts each time, so a cycle is too deep. */
+export function checkSize(data: unknown, label: string, { depth = 64, values = 100_000 } = {}): void {
+  let count = 0;
+  const visit = (value: unknown, level: number): void => {
+    if (++count > values) throw new InputError(`${label} holds more than ${values} values`);
+    if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
+    if (level > depth) throw new InputError(`${label} is nested more than ${depth} levels deep`);
+    for (const item of Array.isArray(value) ? value : Object.values(value)) visit(item, level + 1);
+  };
+  visit(data, 1);
+}
+
 /** An optional function, of which only the type can say more. */
 export function callback<Callback>(): z.ZodOptional<z.ZodType<Callback, Callback>> {
   return z.custom<Callback>((value) => typeof value === 'function', 'expected a function').optional();
 }
 
 function unknownKey(key: string, schema: z.core.$ZodRawIssue['inst']): string {
-  const definition = schema?._zod.def;
-  const known = definition && 'shape' in definition ? Object.keys(definition.shape as object) : [];
+  const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
   return `unknown key ${quote(key)}.${didYouMean(key, known) || ` Expected one of: ${known.join(', ')}.`}`;
 }
 

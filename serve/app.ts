@@ -1,63 +1,95 @@
 import express, { type Express, type Request, type RequestHandler } from 'express';
 import { didYouMean, quote } from '../input/errors.js';
+import { packageFile } from '../io/package-files.js';
 import { SearchPool } from './api/pool.js';
 import { AgentRegistry } from './api/registry.js';
 import { watchModels } from './api/reload.js';
 import { type Route, routesOf } from './api/routes.js';
 import { AgentService } from './api/service.js';
-import { allowOrigins, tokenCheck } from './http/access.js';
+import { Access, serverOf } from './http/access.js';
 import { type Handler, monitored, ServerMetrics } from './http/monitoring.js';
-import { deferToHost } from './http/mounting.js';
 import { Problem } from './http/problem.js';
-import { staticPage } from './http/static-page.js';
 import { type AppOptions, readOptions, type Settings } from './options.js';
 
 /** The opponent server: an express app, to mount in another or to listen with. */
 export interface App extends Express {
   /**
-   * Stops watching the models' folders, and ends its threads and programs once their work is done. A process can end
+   * Stops watching the models' folders, and ends its threads and bots once their work is done. A process can end
    * without it.
    */
   close(): Promise<void>;
 }
 
-/** A route's handler, behind the checks of the method and the token. */
-function guarded({ method, path, open, handle }: Route, checkToken?: (request: Request) => void): Handler {
-  const allowed = method === 'GET' ? ['GET', 'HEAD'] : [method];
-  return (request, response) => {
-    if (!allowed.includes(request.method)) {
-      response.setHeader('Allow', allowed.join(', '));
-      throw new Problem('method_not_allowed', `${path} takes ${method}, not ${request.method}`);
-    }
-    if (!open) checkToken?.(request);
-    return handle(request, response);
+/** The page loads nothing from elsewhere, and has no inline script or style. */
+const PAGE_POLICY = "default-src 'self'; base-uri 'none'";
+/** A link to a game whose `#` a chat program has dropped or escaped. */
+const LOST_LINK = /^\/(?:%23)?((?:seed|vs|rules)=[^/]*|table(?:=\d+)?)$/;
+
+/** Serves the built page, and passes on every request that is for none of its files. */
+function staticPage(): RequestHandler {
+  const serveFile = express.static(packageFile('dist', 'play', 'page'), {
+    setHeaders(response) {
+      response.setHeader('Content-Security-Policy', PAGE_POLICY);
+      response.setHeader('X-Content-Type-Options', 'nosniff');
+    },
+    acceptRanges: false,
+  });
+  return (request, response, next) => {
+    const link = request.method === 'GET' && LOST_LINK.exec(request.path);
+    if (link) response.redirect(`./#${link[1]}`);
+    // Whatever kept the file from being served, such as a failed `If-Match`, is no fault of the server.
+    else serveFile(request, response, () => next());
   };
 }
 
-/** For a request that no route took, or that express itself failed with `error`. */
-function fallback(routes: readonly Route[], error: unknown): Handler {
-  const paths = routes.map(({ path }) => path);
-  return ({ method, originalUrl }) => {
-    if (error) throw error;
-    const [path] = originalUrl.split('?');
-    const hint = didYouMean(path, paths) || ` Expected one of: ${paths.join(', ')}.`;
-    throw new Problem('unknown_route', `there is no route for ${method} ${quote(path)}.${hint}`);
-  };
+function unknownRoute({ method, path }: Request, routes: readonly Route[]): Problem {
+  const paths = routes.map((route) => route.path);
+  const hint = didYouMean(path, paths) || ` Expected one of: ${paths.join(', ')}.`;
+  return new Problem('unknown_route', `there is no route for ${method} ${quote(path)}.${hint}`);
 }
 
-/** A view of `app` that can also be awaited. It resolves to the app itself, which has no `then`, once `loading` has. */
-function awaitable(app: App, loading: Promise<unknown>): App & PromiseLike<App> {
-  const then: PromiseLike<App>['then'] = (onLoaded, onFailed) =>
-    loading.then(() => app).then(onLoaded, onFailed);
-  const get = (target: App, key: PropertyKey): unknown => (key === 'then' ? then : Reflect.get(target, key));
-  return new Proxy(app, { get }) as App & PromiseLike<App>;
+function addRoutes(app: Express, routes: readonly Route[], settings: Settings, metrics: ServerMetrics): void {
+  const access = new Access(settings);
+  let isMounted = false;
+  app.on('mount', () => (isMounted = true));
+  /** Otherwise the paths that no route takes are a host's. A router does not say when it mounts an app. */
+  const isAlone = (request: Request): boolean =>
+    !isMounted && !request.baseUrl && (serverOf(request)?.listeners('request').includes(app) ?? true);
+
+  for (const { method, path, open, handle } of routes) {
+    const allowed = method === 'GET' ? ['GET', 'HEAD'] : [method];
+    const guarded: Handler = (request, response) => {
+      const refusal = access.refusal(request, response, () => isAlone(request));
+      if (refusal) throw refusal;
+      if (!allowed.includes(request.method)) {
+        response.setHeader('Allow', allowed.join(', '));
+        throw new Problem('method_not_allowed', `${path} takes ${method}, not ${request.method}`);
+      }
+      if (!open) access.checkToken(request);
+      return handle(request, response);
+    };
+    app.route(path).all(...access.middleware, monitored(path, guarded, settings.logger, metrics));
+  }
+
+  const page = staticPage();
+  app.use((request, response, next) => {
+    const alone = isAlone(request);
+    const refuse = (problem: Problem): void =>
+      void monitored('other', () => Promise.reject(problem), settings.logger, metrics)(request, response);
+    const refusal = alone && access.refusal(request, response, () => alone);
+    if (refusal) return refuse(refusal);
+    const hasMoreRoutes = app.router.stack.length > routes.length + 1;
+    const passOn = (): void => (alone && !hasMoreRoutes ? refuse(unknownRoute(request, routes)) : next());
+    if (settings.page ?? (alone || request.baseUrl)) page(request, response, passOn);
+    else passOn();
+  });
 }
 
 /** The app, on agents that may still be loading. */
 export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>): App {
-  const { cors, token, workers, queue, timeout, logger } = settings;
+  const { logger } = settings;
   const metrics = new ServerMetrics();
-  const pool = new SearchPool(workers, queue, timeout, metrics.searches);
+  const pool = new SearchPool(settings, metrics.searches);
   const closing = new AbortController();
   const ready = loading.then(
     (registry) => {
@@ -71,21 +103,7 @@ export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>)
   ready.catch(({ cause }: Problem) => logger.error({ err: cause }, 'the agents did not load'));
 
   const app = express().disable('x-powered-by');
-  const routes = routesOf(ready, metrics, token !== undefined);
-  const checkToken = token === undefined ? undefined : tokenCheck(token);
-  const before: RequestHandler[] = cors.length > 0 ? [allowOrigins(cors)] : [];
-  for (const route of routes) {
-    app.route(route.path).all(...before, monitored(route.path, guarded(route, checkToken), logger, metrics));
-  }
-  const sharesRoot = deferToHost(app, (error) =>
-    monitored('other', fallback(routes, error), logger, metrics),
-  );
-  const page = staticPage();
-  app.use((request, response, next) => {
-    if (settings.page ?? !sharesRoot(request)) page(request, response, next);
-    else next();
-  });
-
+  addRoutes(app, routesOf(ready, metrics, settings.token !== undefined), settings, metrics);
   const close = async (): Promise<void> => {
     closing.abort();
     await pool.close();
@@ -104,5 +122,14 @@ export function assembleApp(settings: Settings, loading: Promise<AgentRegistry>)
 export function createApp(options: AppOptions = {}): App & PromiseLike<App> {
   const settings = readOptions(options);
   const loading = AgentRegistry.load(settings);
-  return awaitable(assembleApp(settings, loading), loading);
+  const app = assembleApp(settings, loading);
+  const loaded = (): App => {
+    // A promise cannot resolve to something that has a `then`.
+    Reflect.deleteProperty(app, 'then');
+    return app;
+  };
+  const then: PromiseLike<App>['then'] = (onLoaded, onFailed) =>
+    loading.then(loaded).then(onLoaded, onFailed);
+  // oxlint-disable-next-line unicorn/no-thenable
+  return Object.assign(app, { then });
 }

@@ -16,6 +16,11 @@ export interface AppOptions {
   models?: Readonly<Record<string, string | Agent>> | ReadonlyMap<string, string | Agent>;
   /** Origins whose pages may call the server, such as `https://game.example`, or `*` for any. Default none. */
   cors?: readonly string[];
+  /**
+   * Names that the server answers to beside loopback ones, such as that of a proxy in front. Without any, it answers
+   * to all names if it is mounted, or listens beyond loopback.
+   */
+  allowHosts?: readonly string[];
   /** The bearer token that `/v1/…` and `/metrics` ask for. Default `NOTHANKS_TOKEN`, if that is set. */
   token?: string;
   /** Threads for searches and analyses, started when first needed. Default: one for each core but one, up to 4. */
@@ -53,6 +58,9 @@ const optionsSchema = z.strictObject({
     .array(
       z.string().refine(isOrigin, 'expected "*" or an origin such as "https://game.example", with no path'),
     )
+    .default([]),
+  allowHosts: z
+    .array(z.string().regex(/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i, 'expected a name such as "game.example"'))
     .default([]),
   token: z.custom<string>().optional(),
   workers: z

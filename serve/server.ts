@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { z } from 'zod';
 import { START_SECONDS } from '../agents/external/outside.js';
@@ -10,7 +10,7 @@ import { validate } from '../input/validate.js';
 import { SEARCH_SECONDS } from './api/pool.js';
 import { examplePosition, AgentRegistry } from './api/registry.js';
 import { assembleApp } from './app.js';
-import { Connections } from './http/connections.js';
+import { isLoopback } from './http/access.js';
 import { type AppOptions, readOptions } from './options.js';
 
 /** Longer than the minute for which load balancers reuse a connection, so that they are the ones to close it. */
@@ -24,7 +24,7 @@ const listenSchema = z.object({
 });
 
 export type ServerOptions = z.input<typeof listenSchema> &
-  Pick<AppOptions, 'models' | 'cors' | 'workers' | 'queue'>;
+  Pick<AppOptions, 'models' | 'cors' | 'allowHosts' | 'workers' | 'queue'>;
 
 export interface RunningServer {
   /** Where a client on this machine reaches it. */
@@ -66,10 +66,24 @@ function urlOf({ address, port }: AddressInfo): string {
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
+/** Gives a function that closes `server` once the requests in flight are answered, or cut off after `seconds`. */
+function drainer(server: Server): (seconds: number) => Promise<void> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  return async (seconds) => {
+    // `close` would wait for a connection that is kept alive after its reply, or that a browser opened in advance.
+    server.keepAliveTimeout = server.maxRequestsPerSocket = 1;
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+    const deadline = setTimeout(() => server.closeAllConnections(), 1000 * seconds);
+    await once(server.close(), 'close');
+    clearTimeout(deadline);
+  };
+}
+
 /** Runs the app as a server of its own, with logs on standard error and time limits on its clients. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { host, port, requestTimeout, logLevel } = validate(listenSchema, options, 'options');
-  const { models, cors, workers, queue } = options;
+  const { models, cors, allowHosts, workers, queue } = options;
   // Lines are written in blocks, off the main thread.
   const stream = destination({
     dest: 2,
@@ -82,7 +96,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     { level: logLevel, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     stream,
   );
-  const settings = readOptions({ models, cors, workers, queue, logger });
+  const settings = readOptions({ models, cors, allowHosts, workers, queue, logger });
   const secured = settings.token !== undefined;
   const registry = await AgentRegistry.load(settings);
   const app = assembleApp(settings, Promise.resolve(registry));
@@ -93,26 +107,20 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       requestTimeout: 1000 * requestTimeout,
       connectionsCheckingInterval: 500,
       keepAliveTimeout: KEEP_ALIVE_MS,
-      // Node's own refusal has no body, and nothing here depends on the host.
-      requireHostHeader: false,
     },
     app,
   );
-  // HTTP lets a server ignore an `Expect` that it does not know, and Node's refusal has no body.
-  server.on('checkExpectation', (request, response) => server.emit('request', request, response));
   const longestRequest = requestTimeout + Math.max(SEARCH_SECONDS, settings.timeout + START_SECONDS) + 1;
   // This one catches a client that does not read its reply.
   server.setTimeout(1000 * longestRequest);
-  const connections = new Connections(server, ({ details: { status, code, detail } }) =>
-    logger.info({ status, code, detail }, 'connection refused'),
-  );
+  const drain = drainer(server);
   const address = await listen(server, host, port).catch(async (error: unknown) => {
     await app.close();
     throw error;
   });
 
   logger.info({ address: address.address, port: address.port }, 'listening');
-  if (!/^(127\.|::1$)/.test(address.address) && !secured) {
+  if (!isLoopback(address.address) && !secured) {
     logger.warn('other machines can reach this server, and NOTHANKS_TOKEN is not set');
   }
   return {
@@ -122,7 +130,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     secured,
     async stop() {
       logger.info('stopping');
-      await connections.drain(longestRequest);
+      await drain(longestRequest);
       await app.close();
       logger.info('stopped');
     },

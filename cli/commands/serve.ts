@@ -4,7 +4,10 @@ import type { ServerOptions } from '../../serve/server.js';
 import { commaList, wholeNumber } from '../flags.js';
 import { untilInterrupted } from '../interrupt.js';
 
-type Flags = Omit<ServerOptions, 'models'> & { model?: Map<string, string> };
+type Flags = Omit<ServerOptions, 'models' | 'allowHosts'> & {
+  model?: Map<string, string>;
+  allowHost?: string[];
+};
 
 function addModel(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
   const [, name, agent] = /^(.+?)=(.+)$/s.exec(text) ?? [];
@@ -13,7 +16,7 @@ function addModel(text: string, earlier: ReadonlyMap<string, string> = new Map()
   return new Map(earlier).set(name, agent);
 }
 
-function addOrigins(text: string, earlier: readonly string[] = []): string[] {
+function addAll(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...commaList(text)];
 }
 
@@ -22,12 +25,12 @@ function orVariable(option: Option, name: string): Option {
   return process.env[name] ? option.env(name) : option;
 }
 
-async function serve({ model, ...flags }: Flags): Promise<void> {
+async function serve({ model, allowHost, ...flags }: Flags): Promise<void> {
   const [{ startServer }, { printWelcome }] = await Promise.all([
     import('../../serve/server.js'),
     import('../print-welcome.js'),
   ]);
-  const server = await startServer({ ...flags, models: model });
+  const server = await startServer({ ...flags, models: model, allowHosts: allowHost });
   await untilInterrupted(async (signal) => {
     printWelcome(server);
     await once(signal, 'abort');
@@ -50,7 +53,8 @@ export function addServe(program: Command): void {
     )
     .addOption(orVariable(host, 'NOTHANKS_HOST'))
     .addOption(orVariable(port, 'PORT'))
-    .option('--cors <origins>', 'origins whose pages may call the server, with commas between', addOrigins)
+    .option('--cors <origins>', 'origins whose pages may call the server, with commas between', addAll)
+    .option('--allow-host <names>', 'names to answer to beside loopback ones, as behind a proxy', addAll)
     .option(
       '--workers <count>',
       'threads for searches (default: one for each core but one, up to 4)',

@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { analysisSchema } from '../../agents/advice/analysis.js';
 import { decisionSchema } from '../../env/agent.js';
 import { type Position, positionSchema } from '../../env/position.js';
-import { packageFile } from '../../io/package-files.js';
+import { VERSION } from '../../io/package-files.js';
 import { PROBLEM_STATUS, type ProblemCode, problemSchema } from '../http/problem.js';
-import { CHECKSUM_HEADER, JSON_TYPE, MSGPACK_TYPE, PROBLEM_TYPE } from '../http/reply.js';
+import { CHECKSUM_HEADER, JSON_TYPE, MSGPACK_TYPE, PROBLEM_TYPE } from '../http/formats.js';
 import { examplePosition } from './registry.js';
 import * as schemas from './schemas.js';
 
@@ -25,7 +24,7 @@ const COMPONENTS = {
 };
 type Component = keyof typeof COMPONENTS;
 
-const POST_STATUSES = [400, 404, 408, 413, 415, 422, 500, 503];
+const POST_STATUSES = [400, 404, 413, 415, 422, 500, 503];
 
 const uri = (name: string): string => `#/components/schemas/${name}`;
 
@@ -114,28 +113,24 @@ function paths(denied: readonly number[], position: Position): Json {
   };
 }
 
-let shared: { version: string; schemas: Json } | undefined;
+let components: Json | undefined;
 
 /** The OpenAPI 3.1 description of a server that is mounted at `prefix`, with or without a token. */
 export function openApiDocument(prefix: string, secured: boolean): Json {
-  shared ??= {
-    version: (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version,
-    schemas: componentSchemas(),
-  };
   return {
     openapi: '3.1.0',
     info: {
       title: 'nothanks-rl',
-      version: shared.version,
+      version: VERSION,
       description:
         'Opponents for the card game No Thanks! The server keeps no state: each request holds its position.',
       license: { name: 'MIT', identifier: 'MIT' },
     },
     servers: [{ url: prefix || '/' }],
     security: secured ? [{ token: [] }] : [],
-    paths: paths(secured ? [401] : [], examplePosition()),
+    paths: paths(secured ? [401, 403] : [403], examplePosition()),
     components: {
-      schemas: shared.schemas,
+      schemas: (components ??= componentSchemas()),
       ...(secured && { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } }),
     },
   };

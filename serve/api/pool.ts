@@ -3,68 +3,31 @@ import { Piscina } from 'piscina';
 import type { Gauge } from 'prom-client';
 import { packageFile } from '../../io/package-files.js';
 import { Problem } from '../http/problem.js';
+import type { Settings } from '../options.js';
 import type { ServedAgent } from './registry.js';
 import { type ResultOf, runTask, type Task, type TaskOutcome } from './worker.js';
 
 /** How long a search or an analysis may take, its wait for a thread included. */
 export const SEARCH_SECONDS = 30;
-const IDLE_MS = 60_000;
 
-/** Lets a number of callers in at a time, in the order of their arrival. */
-class Semaphore {
-  private readonly waiting = new Set<() => void>();
-
-  constructor(private free: number) {}
-
-  /** Runs `work` in its turn, unless `signal` aborts first. */
-  async run<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
-    if (this.free > 0) this.free--;
-    else await this.wait(signal);
-    try {
-      return await work();
-    } finally {
-      const [next] = this.waiting;
-      if (this.waiting.delete(next)) next();
-      else this.free++;
-    }
-  }
-
-  private wait(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.waiting.add(resolve);
-      signal.addEventListener('abort', () => {
-        if (this.waiting.delete(resolve)) reject(new Error('stopped while waiting'));
-      });
-    });
-  }
-}
-
-/** Threads for searches and analyses, behind a bounded queue. Idle ones end, and never hold the process open. */
+/** Threads for searches and analyses, behind a bounded queue. They never hold the process open. */
 export class SearchPool {
   private threads?: Piscina;
-  /**
-   * Tasks wait here and not in piscina, which serves its queue out of order, and does not replace the thread of an
-   * aborted task until another task is given to it.
-   */
-  private readonly turns: Semaphore;
-  private readonly pending = new Set<Promise<unknown>>();
-  private closed = false;
+  private pending = 0;
+  private closed?: Promise<void>;
 
   constructor(
-    private readonly workers: number,
-    private readonly queue: number,
-    private readonly timeout: number,
+    private readonly settings: Pick<Settings, 'workers' | 'queue' | 'timeout'>,
     private readonly gauge: Gauge,
-  ) {
-    this.turns = new Semaphore(workers);
-  }
+  ) {}
 
   private start(): Piscina {
     const threads = new Piscina({
       filename: packageFile('dist', 'serve', 'api', 'worker.js'),
-      minThreads: 0,
-      maxThreads: this.workers,
-      idleTimeout: IDLE_MS,
+      // The thread of an aborted task is replaced only up to the minimum.
+      minThreads: this.settings.workers,
+      maxThreads: this.settings.workers,
+      stricterFIFO: true,
       recordTiming: false,
       // By default each thread would keep some 50 MB for short-lived objects.
       resourceLimits: { maxYoungGenerationSizeMb: 12 },
@@ -85,12 +48,13 @@ export class SearchPool {
     client: ServerResponse,
   ): Promise<ResultOf<Given>> {
     const { spec } = served;
+    const { workers, queue, timeout } = this.settings;
     if (served.policy && !spec) return runTask(served.agent, task) as ResultOf<Given>;
     if (this.closed) throw new Problem('unavailable', 'the server is shutting down');
-    if (this.pending.size >= this.workers + this.queue) {
+    if (this.pending >= workers + queue) {
       throw new Problem(
         'overloaded',
-        `the queue of searches is full, with ${this.pending.size} running or waiting`,
+        `the queue of searches is full, with ${this.pending} running or waiting`,
       );
     }
     if (client.closed) throw new Problem('unavailable', 'the client left before its search began');
@@ -99,30 +63,24 @@ export class SearchPool {
     const stop = (): void => stopper.abort();
     const timer = setTimeout(stop, 1000 * SEARCH_SECONDS);
     client.once('close', stop);
-    const running = this.turns.run(
-      () => (this.threads ??= this.start()).run({ spec, task, timeout: this.timeout }, { signal }),
-      signal,
-    );
-    this.gauge.set(this.pending.add(running).size);
+    this.gauge.set(++this.pending);
     try {
-      const outcome = (await running) as TaskOutcome;
+      this.threads ??= this.start();
+      const outcome = (await this.threads.run({ spec, task, timeout }, { signal })) as TaskOutcome;
       if ('result' in outcome) return outcome.result as ResultOf<Given>;
       throw new Problem(outcome.code, outcome.message, { cause: outcome.cause });
     } catch (error) {
       if (!signal.aborted) throw error;
       throw new Problem('overloaded', `the search did not finish within ${SEARCH_SECONDS} seconds`);
     } finally {
-      this.pending.delete(running);
-      this.gauge.set(this.pending.size);
+      this.gauge.set(--this.pending);
       clearTimeout(timer);
       client.off('close', stop);
     }
   }
 
   /** Lets the tasks that it has finish, and ends the threads. */
-  async close(): Promise<void> {
-    this.closed = true;
-    await Promise.allSettled(this.pending);
-    await this.threads?.destroy();
+  close(): Promise<void> {
+    return (this.closed ??= this.threads?.close() ?? Promise.resolve());
   }
 }

@@ -1,6 +1,5 @@
-import { readBody } from '../http/body.js';
+import { readBody, reply } from '../http/formats.js';
 import type { Handler, ServerMetrics } from '../http/monitoring.js';
-import { reply } from '../http/reply.js';
 import { openApiDocument } from './openapi.js';
 import { LIMITS } from './schemas.js';
 import type { AgentService } from './service.js';

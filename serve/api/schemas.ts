@@ -3,8 +3,12 @@ import { OBJECTIVES } from '../../agents/solver/solver.js';
 import { decisionSchema } from '../../env/agent.js';
 import { positionSchema } from '../../env/position.js';
 import { seedSchema } from '../../env/random.js';
+import { type ReadPosition, readPosition } from '../../env/read-position.js';
 import { MAX_PLAYERS, playersSchema, rulesChoiceSchema } from '../../env/rules.js';
-import { MAX_BODY_BYTES } from '../http/body.js';
+import { isRecord } from '../../input/normalize.js';
+import { checkSize, validate } from '../../input/validate.js';
+import { MAX_BODY_BYTES } from '../http/formats.js';
+import { Problem, withProblemCode } from '../http/problem.js';
 
 /** What one request may ask for. `GET /v1/agents` states these to clients. */
 export const LIMITS = {
@@ -95,3 +99,52 @@ export const agentsReplySchema = z.object({
 });
 
 export const healthReplySchema = z.object({ status: z.literal('ok') });
+
+// `readPosition` checks each position's shape, and once is enough.
+const unread = z.custom<unknown>((value) => value !== undefined, 'expected a position');
+const actSchema = actRequestSchema.extend({ position: unread });
+const batchSchema = batchRequestSchema.extend({ positions: z.array(unread) });
+const analyzeSchema = analyzeRequestSchema.extend({ position: unread });
+
+/** Several times what the longest game needs. More is refused unread, since zod would list its every fault. */
+const SIZE = { values: 2000 };
+
+export function readSentPosition(position: unknown, label: string): ReadPosition {
+  return withProblemCode('invalid_position', () => {
+    checkSize(position, label, SIZE);
+    return readPosition(position, label);
+  });
+}
+
+function readFields<Schema extends z.ZodType>(
+  schema: Schema,
+  body: unknown,
+  wrapper: string,
+): z.output<Schema> {
+  if (isRecord(body) && 'hands' in body) {
+    throw new Problem('invalid_request', `the body is a bare position, expected ${wrapper}`);
+  }
+  return withProblemCode('invalid_request', () => {
+    if (isRecord(body)) checkSize([body.opponents, body.names], 'the body', SIZE);
+    return validate(schema, body, 'body');
+  });
+}
+
+export function readActRequest(body: unknown): z.output<typeof actSchema> {
+  return readFields(actSchema, body, '{ "position": … }');
+}
+
+export function readBatchRequest(body: unknown): z.output<typeof batchSchema> {
+  const positions = isRecord(body) && body.positions;
+  if (Array.isArray(positions) && positions.length > LIMITS.positions) {
+    throw new Problem(
+      'batch_too_large',
+      `the batch has ${positions.length} positions, expected at most ${LIMITS.positions}`,
+    );
+  }
+  return readFields(batchSchema, body, '{ "positions": [ … ] }');
+}
+
+export function readAnalyzeRequest(body: unknown): z.output<typeof analyzeSchema> {
+  return readFields(analyzeSchema, body, '{ "position": … }');
+}

@@ -5,13 +5,12 @@ import { buildAgent, type BuiltInSpec, builtInSpec } from '../../agents/spec.js'
 import { type Agent, type Decision, decisionOf, shownPosition } from '../../env/agent.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
+import { CHECKSUM_HEADER } from '../http/formats.js';
 import type { ServerMetrics } from '../http/monitoring.js';
 import { Problem, withProblemCode } from '../http/problem.js';
-import { CHECKSUM_HEADER } from '../http/reply.js';
 import type { SearchPool } from './pool.js';
 import type { AgentRegistry, ServedAgent, ServedBot } from './registry.js';
-import { readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './requests.js';
-import { LIMITS } from './schemas.js';
+import { LIMITS, readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './schemas.js';
 
 /** A batch lets other requests in after this many positions, which take about two milliseconds. */
 const SLICE = 64;
@@ -66,18 +65,18 @@ export class AgentService {
   }
 
   analyze(body: unknown, response: ServerResponse): Promise<Analysis> {
-    const { position, agent, opponents: names, ...options } = readAnalyzeRequest(body);
+    const { position, agent, opponents: others, ...options } = readAnalyzeRequest(body);
     const served = this.choose(agent, response);
     const { table } = readSentPosition(position, 'position');
     checkPlayouts(served, 1);
-    if (names && names.length !== table.players - 1) {
-      throw new Problem(
-        'invalid_request',
-        `body.opponents lists ${names.length}, expected ${table.players - 1}: one for each player but the mover`,
-      );
-    }
-    const known = names?.map((name) => (name === null ? null : builtInOnly(this.registry.find(name))));
-    withProblemCode(options.exact ? 'over_budget' : 'unsupported_table', () =>
+    const known = others?.map((name) => (name === null ? null : builtInOnly(this.registry.find(name))));
+    const { players } = table;
+    const isConsistent =
+      (others?.length ?? players - 1) === players - 1 &&
+      (options.names?.length ?? players) === players &&
+      !(options.exact && known?.some(Boolean));
+    const beyondReach = options.exact ? 'over_budget' : 'unsupported_table';
+    withProblemCode(isConsistent ? beyondReach : 'invalid_request', () =>
       checkAnalysisBudget(table, {
         ...options,
         // A user's bot plays any rules, as this one does.

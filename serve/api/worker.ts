@@ -16,7 +16,7 @@ export type Task =
   | {
       kind: 'analyze';
       position: unknown;
-      options: Pick<AnalysisOptions, 'exact' | 'objective'>;
+      options: Pick<AnalysisOptions, 'exact' | 'objective' | 'names'>;
       opponents?: readonly (BuiltInSpec | null)[];
     };
 

@@ -2,7 +2,7 @@ import type { Request, Response } from 'express';
 import type { Logger } from 'pino';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { type Problem, problemOf } from './problem.js';
-import { replyProblem } from './reply.js';
+import { replyProblem } from './formats.js';
 
 /** One app's Prometheus metrics. No label takes its value from a request, so the series cannot multiply. */
 export class ServerMetrics {

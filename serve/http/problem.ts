@@ -6,12 +6,12 @@ import { isInputError } from '../../input/errors.js';
 /** Every `code` that an error reply can carry, with its status. Clients rely on these: only add. */
 export const PROBLEM_STATUS = {
   unreadable_body: 400,
-  unreadable_request: 400,
   unauthorized: 401,
+  forbidden_host: 403,
+  forbidden_origin: 403,
   unknown_agent: 404,
   unknown_route: 404,
   method_not_allowed: 405,
-  timeout: 408,
   body_too_large: 413,
   batch_too_large: 413,
   unsupported_encoding: 415,
@@ -19,7 +19,6 @@ export const PROBLEM_STATUS = {
   invalid_position: 422,
   unsupported_table: 422,
   over_budget: 422,
-  headers_too_large: 431,
   agent_failed: 500,
   internal_error: 500,
   overloaded: 503,

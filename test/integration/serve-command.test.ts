@@ -27,7 +27,7 @@ async function sendRaw(url: string, text: string) {
 }
 
 const body = JSON.stringify({ position, agent: 'threshold:23' });
-const head = `POST /v1/act HTTP/1.1\r\nHost: x\r\nContent-Length: ${body.length}\r\n`;
+const head = `POST /v1/act HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n`;
 
 describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
   it('listens on loopback, prints a request that works, and answers broken or slow clients', async () => {
@@ -38,6 +38,8 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
       '3=random',
       '--request-timeout',
       '2',
+      '--allow-host',
+      'game.example',
     ]);
     expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
     const [, path, example] = /curl http:\/\/[^/]+(\S+) -d '(.*)'/.exec(output.stdout)!;
@@ -45,17 +47,17 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
     expect((await send('/v1/agents')).body.default).toBe('7');
 
     const cases = [
-      [head, 408, 'timeout'],
-      [`${head}\r\n{`, 408, 'timeout'],
-      ['hello\r\n\r\n', 400, 'unreadable_request'],
-      [`${head}Cookie: ${'x'.repeat(20_000)}\r\n\r\n`, 431, 'headers_too_large'],
+      [head, 408],
+      [`${head}\r\n{`, 408],
+      ['hello\r\n\r\n', 400],
+      [`${head}Cookie: ${'x'.repeat(20_000)}\r\n\r\n`, 431],
+      ['GET / HTTP/1.0\r\nHost: game.example\r\n\r\n', 200],
+      ['GET / HTTP/1.0\r\nHost: other.example\r\n\r\n', 403],
     ] as const;
     await Promise.all(
-      cases.map(async ([text, status, code]) => {
-        const [headers, problem] = (await (await sendRaw(url, text)).reply).split('\r\n\r\n');
-        expect(headers).toMatch(new RegExp(`^HTTP/1.1 ${status} .*application/problem\\+json`, 's'));
-        expect(JSON.parse(problem)).toMatchObject({ status, code });
-      }),
+      cases.map(async ([text, status]) =>
+        expect(await (await sendRaw(url, text)).reply).toMatch(`HTTP/1.1 ${status} `),
+      ),
     );
   });
 
@@ -73,7 +75,7 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
     await expect(send('/healthz')).rejects.toThrow('fetch failed');
 
     slow.socket.write(body);
-    expect(await slow.reply).toMatch(/200 OK.*Connection: close.*"action":"take"/s);
+    expect(await slow.reply).toMatch(/200 OK.*"action":"take"/s);
     expect(await unused.reply).toBe('');
     const { code, stdout, stderr } = await done;
     expect(code).toBe(0);

@@ -1,4 +1,6 @@
-import type { RequestListener } from 'node:http';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import cors from 'cors';
 import express from 'express';
 import { pino } from 'pino';
 import { afterEach, describe, expect, it, vi } from 'vitest';
@@ -52,24 +54,19 @@ describe('createApp', () => {
     },
   );
 
-  it.each(['app', 'router'])(
-    "leaves the settings and locals to the host's routes after its %s",
-    async (kind) => {
-      const app = createApp({ models });
-      const host = express().set('trust proxy', true).set('json spaces', 1);
-      host.locals.title = 'ours';
-      host.use(kind === 'app' ? app : express.Router().use(app));
-      host.get('/me', (request, response) => void response.json([request.ip, request.app.locals.title]));
-      const reply = await (await listen(host)).send('/me', { headers: { 'x-forwarded-for': '203.0.113.7' } });
-      expect(reply.bytes.toString()).toBe('[\n "203.0.113.7",\n "ours"\n]');
-    },
-  );
+  it("leaves the settings and locals to the host's routes", async () => {
+    const host = express().set('trust proxy', true).set('json spaces', 1);
+    host.locals.title = 'ours';
+    host.use(createApp({ models })).use(express.Router().use('/opponents', createApp({ models })));
+    host.get('/me', (request, response) => void response.json([request.ip, request.app.locals.title]));
+    const reply = await (await listen(host)).send('/me', { headers: { 'x-forwarded-for': '203.0.113.7' } });
+    expect(reply.bytes.toString()).toBe('[\n "203.0.113.7",\n "ours"\n]');
+  });
 
-  it('stands alone behind a serverless adapter, which calls handle()', async () => {
-    const app = createApp({ models }) as unknown as { handle: RequestListener };
-    const { send } = await listen((request, response) => app.handle(request, response));
-    expect((await send('/')).body).toContain('<title>No Thanks!');
-    expectProblem(await send('/nowhere'), 404, 'unknown_route', 'no route');
+  it.each(['/seed=7&vs=easy&vs=easy', '/%23seed=7&vs=easy&vs=easy'])('mends the link %s', async (path) => {
+    const { send } = await listen(express().use('/table', createApp({ models })));
+    const { status, headers } = await send(`/table${path}`, { redirect: 'manual' });
+    expect([status, headers.get('location')]).toEqual([302, './#seed=7&vs=easy&vs=easy']);
   });
 
   it('serves the page alone and under a prefix, unless told not to', async () => {
@@ -89,7 +86,7 @@ describe('createApp', () => {
     app.get('/late', (_, response) => void response.send('late'));
     expect((await (await listen(app)).send('/early')).body).toBe('early');
     expect((await (await listen(loading)).send('/late')).body).toBe('late');
-    expect(await loading.then((again) => again === app)).toBe(true);
+    expect(await loading).toBe(app);
   });
 
   it('throws an agent that cannot load to whoever waits, and is unhealthy for whoever does not', async () => {
@@ -108,6 +105,7 @@ describe('createApp', () => {
     [{ models: ['runs/a'] }, 'expected agents by name'],
     [{ models: { me: Promise.resolve() } }, 'agent "me" is a promise'],
     [{ cors: ['https://a.example/'] }, 'with no path'],
+    [{ allowHosts: ['https://a.example'] }, 'expected a name such as'],
     [{ token: '' }, 'options.token is empty'],
     [{ workers: 0 }, 'options.workers is 0'],
   ])('refuses the options %j', (options, message) => {
@@ -139,8 +137,14 @@ describe('access', () => {
     const closed = await serve({ models });
     const open = await serve({ models, cors: ['https://a.example'], token: 'secret' });
     const allowed = (reply: { headers: Headers }) => reply.headers.get('access-control-allow-origin');
-    expect(allowed(await closed.post('/v1/act', { position }, { origin: 'https://a.example' }))).toBeNull();
-    expect(allowed(await open.post('/v1/act', { position }, { origin: 'https://b.example' }))).toBeNull();
+    for (const origin of ['https://b.example', 'null', 'http://127.0.0.1:1']) {
+      for (const { post, send } of [closed, open]) {
+        expectProblem(await post('/v1/act', { position }, { origin }), 403, 'forbidden_origin', '--cors');
+        const preflight = await send('/v1/act', { method: 'OPTIONS', headers: { origin } });
+        expect([preflight.status, allowed(preflight)]).toEqual([403, null]);
+      }
+    }
+    expect((await closed.post('/v1/act', { position }, { origin: closed.url })).status).toBe(200);
     expect(allowed(await open.post('/v1/act', '{', { origin: 'https://a.example' }))).toBe(
       'https://a.example',
     );
@@ -149,5 +153,44 @@ describe('access', () => {
     const preflight = await open.send('/v1/act', { method: 'OPTIONS', headers });
     expect([preflight.status, allowed(preflight)]).toEqual([204, 'https://a.example']);
     expect(preflight.headers.get('access-control-allow-headers')).toBe('authorization');
+  });
+
+  it("takes the word of a host's own CORS middleware", async () => {
+    const { post } = await listen(
+      express().use(cors({ origin: 'https://a.example' }), createApp({ models })),
+    );
+    expect((await post('/v1/act', { position }, { origin: 'https://a.example' })).status).toBe(200);
+    expect((await post('/v1/act', { position }, { origin: 'https://b.example' })).status).toBe(403);
+  });
+
+  /** `fetch` cannot set `Host`. */
+  async function statusOf(url: string, headers: Record<string, string>) {
+    const [reply] = (await once(get(url, { headers }), 'response')) as [IncomingMessage];
+    return reply.resume().statusCode;
+  }
+
+  it('on loopback answers only to loopback names, on every path', async () => {
+    const { url } = await serve({ models, cors: ['*'] });
+    for (const path of ['/v1/agents', '/healthz', '/', '/nowhere']) {
+      for (const host of ['other.example:80', 'localhost.other.example', '127.0.0.1.other.example'])
+        expect(await statusOf(url + path, { host, origin: `http://${host}` })).toBe(403);
+    }
+    for (const host of ['localhost', 'LOCALHOST:9', 'game.localhost', '127.0.0.2:1', '[::1]:8080'])
+      expect(await statusOf(url, { host })).toBe(200);
+  });
+
+  it('answers a proxy whose name it is given, whether that keeps Host or rewrites it', async () => {
+    const agents = `${(await serve({ models, allowHosts: ['Game.example'] })).url}/v1/agents`;
+    const origin = 'https://game.example';
+    expect(await statusOf(agents, { host: 'game.example:443' })).toBe(200);
+    expect(await statusOf(agents, { host: 'game.example', origin })).toBe(200);
+    expect(await statusOf(agents, { origin })).toBe(200);
+    expect(await statusOf(agents, { origin: `${origin}:8443` })).toBe(403);
+    expect(await statusOf(agents, { host: 'other.example' })).toBe(403);
+  });
+
+  it('leaves the names to the app that it is mounted in', async () => {
+    const { url } = await listen(express().use('/opponents', createApp({ models })));
+    expect(await statusOf(`${url}/opponents/healthz`, { host: 'game.example' })).toBe(200);
   });
 });

@@ -3,9 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Game } from '../../env/game.js';
 import type { Position } from '../../env/position.js';
-import { InputError } from '../../input/errors.js';
 import { pack } from '../../io/msgpack.js';
-import { parseJson, parseMsgpack } from '../../serve/http/parse.js';
 import { anyDeal, playRandomly, SEEDED } from '../env/deals.js';
 import { expectProblem, POSITION as position, serve } from './fixtures.js';
 
@@ -19,21 +17,18 @@ describe('an unreadable body', () => {
   it.each<[string, string | Buffer, Record<string, string>, string]>([
     ['nothing', '', {}, 'is empty'],
     ['cut JSON', text.slice(0, -9), {}, 'not valid JSON'],
-    ['a trailing comma', text.replace('8]', '8,]'), {}, 'no comma before a closing bracket'],
-    ['single quotes', text.replaceAll('"', "'"), {}, 'double quotes'],
-    ['quotes eaten by a shell', text.replaceAll('"', ''), {}, 'shell'],
-    ['a key twice', text.replace('"tokens"', '"card":9,"tokens"'), {}, 'key "card" twice'],
-    ['deep JSON', '['.repeat(1e6), {}, 'nested more than 16'],
+    ['deep JSON', '['.repeat(1e5) + ']'.repeat(1e5), {}, 'nested more than 16'],
     ['Latin-1', Buffer.from('{"agent":"é"}', 'latin1'), {}, 'not valid UTF-8'],
-    ['MessagePack called JSON', packed, {}, 'needs Content-Type: application/msgpack'],
-    ['JSON called MessagePack', text, msgpack, 'needs Content-Type: application/json'],
-    ['cut MessagePack', packed.subarray(0, -9), msgpack, 'in the middle of a value'],
-    ['deep MessagePack', Buffer.alloc(1e6, 0x91), msgpack, 'nested more than 16'],
-    ['a list that claims four billion items', Buffer.from('ddffffffff', 'hex'), msgpack, 'in the middle'],
-    ['an extension', Buffer.from('d4724091a16101', 'hex'), msgpack, 'extension'],
-    ['two values', Buffer.concat([packed, packed]), msgpack, 'follow its first value'],
-    ['cut gzip', gzipSync(text).subarray(0, 40), gzip, 'cannot be decompressed'],
-    ['gzip without its header', gzipSync(text), {}, 'needs Content-Encoding: gzip'],
+    ['MessagePack called JSON', packed, {}, 'not valid JSON, which its headers say it is'],
+    ['JSON called MessagePack', text, msgpack, 'not valid MessagePack'],
+    ['cut MessagePack', packed.subarray(0, -9), msgpack, 'not valid MessagePack'],
+    ['deep MessagePack', Buffer.alloc(17, 0x91).fill(0x90, 16), msgpack, 'nested more than 16'],
+    ['endless MessagePack', Buffer.alloc(1e6, 0x91), msgpack, 'not valid MessagePack'],
+    ['a list that claims four billion items', Buffer.from('ddffffffff', 'hex'), msgpack, 'Unexpected end'],
+    ['a list that holds itself', Buffer.from('d6690000000191d67000000001', 'hex'), msgpack, 'disabled'],
+    ['two values', Buffer.concat([packed, packed]), msgpack, 'not valid MessagePack'],
+    ['cut gzip', gzipSync(text).subarray(0, 40), gzip, 'cannot be read'],
+    ['gzip without its header', gzipSync(text), {}, 'not valid JSON'],
   ])('gets 400 for %s', async (_, body, headers, detail) => {
     expectProblem(await post('/v1/act', body, headers), 400, 'unreadable_body', detail);
   });
@@ -67,9 +62,13 @@ describe('a readable mistake', () => {
     [{ position, temprature: 1 }, 'invalid_request', 'Did you mean "temperature"?'],
     [{ position, temperature: -1 }, 'invalid_request', 'body.temperature is -1'],
     [{ position, seed: '1' }, 'invalid_request', 'body.seed is "1"'],
-    [{ position, agent: Array(500_000).fill(0) }, 'invalid_request', 'over 2000 values'],
+    [{ position, names: Array(500_000).fill(0) }, 'invalid_request', 'more than 2000 values'],
     [{ position: { ...position, tokens: 1 } }, 'invalid_position', 'chips add up to 31'],
-    [{ position: { ...position, chips: Array(500_000).fill('') } }, 'invalid_position', 'over 2000 values'],
+    [
+      { position: { ...position, chips: Array(500_000).fill('') } },
+      'invalid_position',
+      'more than 2000 values',
+    ],
   ])('gets 422, case %#', async (body, code, detail) => {
     expectProblem(await post('/v1/act', body), 422, code, detail);
   });
@@ -151,50 +150,5 @@ describe('mutated positions', () => {
       },
     );
     await fc.assert(property, { ...SEEDED, numRuns: 120 });
-  });
-});
-
-describe('the parsers', () => {
-  function expectValueOrInputError(parse: () => unknown) {
-    try {
-      parse();
-    } catch (error) {
-      expect(error).toBeInstanceOf(InputError);
-    }
-  }
-
-  it('give a value or an InputError for any bytes', () => {
-    const jsonLike = fc.string({ unit: fc.constantFrom(...'{}[]":,\\ 1-e'.split(''), '"seed"', 'null') });
-    const property = fc.property(fc.uint8Array(), jsonLike, (bytes, characters) => {
-      expectValueOrInputError(() => parseMsgpack(Buffer.from(bytes)));
-      expectValueOrInputError(() => parseJson(characters));
-    });
-    fc.assert(property, { ...SEEDED, numRuns: 3000 });
-  });
-
-  it('take 16 levels, and refuse 17', () => {
-    const nested = (depth: number): unknown =>
-      depth === 0 ? 1 : depth % 2 ? [nested(depth - 1)] : { a: nested(depth - 1) };
-    for (const parse of [
-      (value: unknown) => parseJson(JSON.stringify(value)),
-      (value: unknown) => parseMsgpack(pack(value)),
-    ]) {
-      expect(parse(nested(16))).toEqual(nested(16));
-      expect(() => parse(nested(17))).toThrow('more than 16 levels');
-    }
-  });
-
-  it('let every sound value through', () => {
-    const long = ['x'.repeat(300), 'x'.repeat(70_000), Array(20).fill(-129), Array(70_000).fill(0), 2 ** 40];
-    const property = fc.property(fc.jsonValue({ maxDepth: 4 }), (drawn) => {
-      const json = JSON.stringify(drawn).replaceAll('__proto__', 'p');
-      expect(parseJson(json)).toEqual(JSON.parse(json));
-      expect(parseMsgpack(pack(JSON.parse(json)))).toEqual(JSON.parse(json));
-    });
-    fc.assert(property, {
-      ...SEEDED,
-      numRuns: 300,
-      examples: [[long], [{ 'a":': '"a":', 'b\\': { 'b\\': 1 } }]],
-    });
   });
 });

@@ -47,7 +47,7 @@ describe('POST /v1/analyze', () => {
   it('refuses opponents that are too few, unknown or unable to play the table', async () => {
     const ask = (opponents: unknown[], asked: object = position) =>
       post('/v1/analyze', { position: asked, agent: 'advice', opponents });
-    expectProblem(await ask(['me']), 422, 'invalid_request', 'body.opponents lists 1, expected 2');
+    expectProblem(await ask(['me']), 422, 'invalid_request', 'opponents lists 1, expected 2');
     expectProblem(await ask(['me', folder]), 404, 'unknown_agent', 'unknown agent');
     const four = { card: 5, tokens: 0, player: 0, hands: [[], [], [], []], chips: [11, 11, 11, 11] };
     expectProblem(await ask([null, null, 'me'], four), 422, 'unsupported_table', 'plays with 3 players');
