@@ -78,10 +78,9 @@ export async function withArenaOptions<Result>(
   { players, rules, deals, seed, workers, temperature, hiddenChips }: ArenaFlags,
   play: (options: ArenaOptions) => Promise<Result>,
 ): Promise<Result> {
-  const { plain } = await import('./print.js');
-  const onWarning = (warning: string): void => console.error(`warning: ${plain(warning)}`);
+  const { progressBar, warn } = await import('./print.js');
   const options = {
-    onWarning,
+    onWarning: warn,
     players,
     rules: await readRulesFlag(rules),
     deals,
@@ -91,7 +90,6 @@ export async function withArenaOptions<Result>(
     hiddenChips,
   };
   if (!process.stderr.isTTY) return play(options);
-  const { progressBar } = await import('./progress-bar.js');
   const format = '{bar} {value} of {total} games, {eta_formatted} left';
   const bar = progressBar({ format, clearOnComplete: true, etaBuffer: 200 });
   const onProgress = (played: number, games: number): void =>

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { codeOf, isInputError, messageOf } from '../input/errors.js';
 import { withholdSecrets } from '../io/secrets.js';
+import { plainLines } from '../input/plain.js';
 import { createProgram } from './program.js';
 
 withholdSecrets();
@@ -17,7 +18,7 @@ process.stderr.on('error', () => undefined);
 
 /** Messages quote paths and bots' words, whose control characters a terminal would obey. */
 function printError(text: string): void {
-  process.stderr.write(text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd'));
+  process.stderr.write(plainLines(text));
 }
 
 function fail(error: unknown): void {

@@ -2,7 +2,7 @@ import type { Comparison } from '../arena/compare.js';
 import type { Explanation } from '../arena/explain.js';
 import type { Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
-import { percent, percentRange, plain, points, printTable } from './print.js';
+import { percent, percentRange, points, printTable, say, withReach } from './print.js';
 
 /** Prints a row for each standing, under the name in its field `key`. */
 export function printStandings<Key extends string>(
@@ -25,9 +25,7 @@ function printMatrix({ ratings, matrix }: Tournament): void {
   const names = ratings.map(({ agent }) => agent);
   const cell = (agent: string, opponent: string): string => {
     const result = matrix.find((entry) => entry.agent === agent && entry.opponent === opponent);
-    if (!result) return '-';
-    const reach = Math.max(...result.interval.map((end) => Math.abs(end - result.winShare)));
-    return `${percent(result.winShare)} ±${(100 * reach).toFixed(1)}`;
+    return result ? withReach(result) : '-';
   };
   printTable(
     ['', ...names],
@@ -36,9 +34,9 @@ function printMatrix({ ratings, matrix }: Tournament): void {
 }
 
 export function printTournament(result: Tournament, players: number): void {
-  console.log(`Ratings: win share at mixed tables of ${players}. An equal share is ${percent(1 / players)}.`);
+  say(`Ratings: win share at mixed tables of ${players}. An equal share is ${percent(1 / players)}.`);
   printStandings('agent', result.ratings);
-  console.log('\nDifferences in rating, on the same deals against the same opponents.');
+  say('', 'Differences in rating, on the same deals against the same opponents.');
   printTable(
     ['pair', 'points', '95% interval', 'better'],
     result.differences.map(({ agent, other, difference, interval }) => [
@@ -48,14 +46,14 @@ export function printTournament(result: Tournament, players: number): void {
       interval[0] > 0 ? 'yes' : 'not shown',
     ]),
   );
-  console.log(`\nWin share of the row's agent, alone against ${players - 1} copies of the column's.`);
+  say('', `Win share of the row's agent, alone against ${players - 1} copies of the column's.`);
   printMatrix(result);
 }
 
 export function printComparison(comparison: Comparison, margin: number): void {
   const { difference, interval, verdict, games, results } = comparison;
-  const [a, b] = comparison.agents.map(plain);
-  console.log(`Win shares of A, ${a}, and B, ${b}, on the same deals.`);
+  const [a, b] = comparison.agents;
+  say(`Win shares of A, ${a}, and B, ${b}, on the same deals.`);
   printTable(
     ['opponent', 'A', 'B', 'A less B', '95% interval'],
     results.map((row) => [
@@ -71,17 +69,17 @@ export function printComparison(comparison: Comparison, margin: number): void {
     equal: `${a} and ${b} are equal to within ±${(100 * margin).toFixed(1)}`,
     undecided: `It is undecided whether ${a} is better than ${b}`,
   }[verdict];
-  console.log(`${finding}: ${points(difference)} points (${percentRange(interval)}) after ${games} games.`);
+  say(`${finding}: ${points(difference)} points (${percentRange(interval)}) after ${games} games.`);
   if (results.some((row) => row.interval[0] > 0) && results.some((row) => row.interval[1] < 0))
-    console.log('Each is better against some opponents, so the verdict depends on the field: see --against.');
-  if (verdict === 'undecided') console.log('Raise --deals to play on for longer.');
+    say('Each is better against some opponents, so the verdict depends on the field: see --against.');
+  if (verdict === 'undecided') say('Raise --deals to play on for longer.');
 }
 
 export function printExplanation({ adviser, games, habits }: Explanation): void {
   if (habits.length === 0)
-    return console.log(`\nIn ${games} games, ${adviser} found no habit that costs anything.`);
-  console.log(`\nWhere it loses: moves that ${adviser} would not have made, in ${games} games.`);
-  console.log('A price is the points that the card adds, less its tokens. A cost is in points of win share.');
+    return say('', `In ${games} games, ${adviser} found no habit that costs anything.`);
+  say('', `Where it loses: moves that ${adviser} would not have made, in ${games} games.`);
+  say('A price is the points that the card adds, less its tokens. A cost is in points of win share.');
   printTable(
     ['habit', 'times a game', 'cost', '95% interval'],
     habits.map(({ description, perGame, cost, interval }, index) => [
@@ -91,12 +89,12 @@ export function printExplanation({ adviser, games, habits }: Explanation): void 
       percentRange(interval),
     ]),
   );
-  console.log('\nAn example of each, to paste:');
+  say('', 'An example of each, to paste:');
   habits.forEach(({ position }, index) => {
     // The command prompt of Windows would keep single quotes.
     const json = JSON.stringify(position);
     const word = process.platform === 'win32' ? json : `'${json}'`;
     const coach = adviser === 'champion' ? '' : ` --agent ${adviser}`;
-    console.log(`\n# ${index + 1}\necho ${word} | nothanks analyze -${coach}`);
+    say('', `# ${index + 1}`, `echo ${word} | nothanks analyze -${coach}`);
   });
 }

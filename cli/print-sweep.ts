@@ -1,12 +1,21 @@
 import type { SingleBar } from 'cli-progress';
 import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
 import { parseAddress } from '../training/experiments/queue/address.js';
-import { describeLead, meanWinShare, type SeedMean } from '../training/experiments/ranking.js';
+import { describeLead, meanWinShare } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';
-import { percent, percentRange, plain, printTable, shellWord } from './print.js';
-import { progressBar } from './progress-bar.js';
-import { ownCommand } from './watch-training.js';
+import {
+  note,
+  ownCommand,
+  percent,
+  percentRange,
+  plain,
+  printTable,
+  progressBar,
+  say,
+  shellWord,
+  withReach,
+} from './print.js';
 
 function describe({ variant, seed, results, error }: SweepRun): string {
   const outcome = results ? `mean win share ${percent(meanWinShare({ results }))}` : `failed: ${error}`;
@@ -19,11 +28,12 @@ function listenersOf(queue: string | undefined, bar: SingleBar): SweepListeners 
     onStart(runs) {
       total = runs.length;
       ended = runs.filter(({ status }) => status === 'finished').length;
-      console.error(`Runs to do: ${total - ended} of ${total}.`);
+      note(`Runs to do: ${total - ended} of ${total}.`);
       if (queue === undefined || ended === total) return;
       const url = shellWord(parseAddress(queue).shown);
-      console.error(
-        `They wait for workers. Start each, with the password if there is one, as:\n  ${ownCommand()} worker --queue ${url}`,
+      note(
+        `They wait for workers. Start each, with the password if there is one, as:`,
+        `  ${ownCommand()} worker --queue ${url}`,
       );
     },
     onProgress({ variant, seed }, share) {
@@ -32,7 +42,7 @@ function listenersOf(queue: string | undefined, bar: SingleBar): SweepListeners 
     },
     onRun(run) {
       bar.stop();
-      console.error(`[${++ended}/${total}] ${describe(run)}`);
+      note(`[${++ended}/${total}] ${describe(run)}`);
     },
   };
 }
@@ -46,12 +56,6 @@ export function watchSweep(
   return untilInterrupted((signal) => run({ signal, ...listenersOf(queue, bar) })).finally(() => bar.stop());
 }
 
-function withReach({ winShare, interval }: SeedMean): string {
-  if (!interval) return percent(winShare);
-  const reach = Math.max(winShare - interval[0], interval[1] - winShare);
-  return `${percent(winShare)} ±${(100 * reach).toFixed(1)}`;
-}
-
 export function printSweep({ ranking, report, runs }: SweepResult): void {
   if (report === null) return;
   const sizes = new Set(ranking.map(({ players }) => players));
@@ -59,9 +63,7 @@ export function printSweep({ ranking, report, runs }: SweepResult): void {
     sizes.size === 1
       ? `An equal share is ${percent(1 / ranking[0].players)}.`
       : 'The table sizes differ, so the order is by win share × players.';
-  console.log(
-    `Win share alone against copies of each opponent, with 95% intervals over seeds and deals. ${scale}`,
-  );
+  say(`Win share alone against copies of each opponent, with 95% intervals over seeds and deals. ${scale}`);
   printTable(
     ['variant', 'seeds', 'mean', '95% interval', ...ranking[0].results.map(({ opponent }) => opponent)],
     ranking.map(({ variant, seeds, winShare, interval, results }) => [
@@ -79,8 +81,8 @@ export function printSweep({ ranking, report, runs }: SweepResult): void {
       ),
     ),
   );
-  if (lead) console.log(plain(lead));
-  console.log(`Report: ${plain(report)}`);
+  if (lead) say(lead);
+  say(`Report: ${report}`);
 }
 
 /** A sweep fails unless all of its runs have finished. */

@@ -1,5 +1,5 @@
 import type { RunningServer } from '../serve/server.js';
-import { plain, shellWord } from './print.js';
+import { say, shellWord } from './print.js';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -12,9 +12,6 @@ export function printWelcome({ url, defaultAgent, examplePosition, secured }: Ru
     ...(secured ? [`-H "Authorization: Bearer ${WINDOWS ? '%NOTHANKS_TOKEN%' : '$NOTHANKS_TOKEN'}"`] : []),
     `-d ${shellWord(WINDOWS ? body.replaceAll('"', '\\"') : body)}`,
   ];
-  console.log(`Serving at ${url}
-Open that address to play, or ask ${plain(defaultAgent)} for a move:
-
-  ${curl.join(' ')}
-`);
+  say(`Serving at ${url}`, `Open that address to play, or ask ${defaultAgent} for a move:`);
+  say('', `  ${curl.join(' ')}`, '');
 }

@@ -1,17 +1,11 @@
 import { availableParallelism } from 'node:os';
-import { basename } from 'node:path';
 import { compact } from '../input/count.js';
 import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
-import { percent, plain, shellWord } from './print.js';
-import { progressBar } from './progress-bar.js';
+import { ownCommand, percent, plain, progressBar, shellWord } from './print.js';
 
-/** This program, as the user would type it again. */
-export function ownCommand(): string {
-  if (process.env.npm_execpath) return 'npx nothanks';
-  return basename(process.argv[1]) === 'nothanks' ? 'nothanks' : `node ${shellWord(process.argv[1])}`;
-}
+export { ownCommand };
 
 /** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
 export async function watchTraining<Run extends TrainResult>(

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { type Game, type GameState, gameStateSchema } from '../../env/game.js';
+import type { Action } from '../../env/action.js';
+import { Game, type GameState, gameStateSchema } from '../../env/game.js';
+import type { Position } from '../../env/position.js';
 
 export const RECORD_FORMAT = 'nothanks-games';
 export const RECORD_VERSION = 1;
@@ -31,4 +33,18 @@ export const footerSchema = z.object({ games: z.int().min(0) });
 
 export function recordOf(game: Game, deal: number, agents: string[]): GameRecord {
   return { deal, agents, scores: game.scores(), game: game.save() };
+}
+
+/** A move, and the position in which it was made. */
+export interface RecordedMove {
+  position: Position;
+  action: Action;
+}
+
+/** Every move of a recorded game, in order, forced takes included. */
+export function movesOf(record: GameRecord): RecordedMove[] {
+  const game = Game.restore({ ...record.game, moves: '' });
+  const moves: RecordedMove[] = [];
+  game.playMoves(record.game.moves, (action) => moves.push({ position: game.position(), action }));
+  return moves;
 }

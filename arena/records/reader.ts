@@ -120,3 +120,11 @@ function isFooter(value: unknown, games: number): boolean {
   if (counted === games) return true;
   throw new Error(`its end mark counts ${counted} games, but it holds ${games}`);
 }
+
+/** Game `number` of a file, counting from 1. What follows it is not read. */
+export async function findRecord(path: string, number: number): Promise<GameRecord> {
+  if (number < 1) throw new InputError(`there is no game ${number}: they count from 1`);
+  let games = 0;
+  for await (const record of readRecords(path)) if (++games === number) return record;
+  throw new InputError(`there is no game ${number}: ${path} holds ${games}`);
+}

@@ -14,15 +14,14 @@ interface Flags {
 }
 
 async function run(file: string, { agent: name, opponents: names, json, ...options }: Flags): Promise<void> {
-  const [{ analyze }, { startAgent }, { readDocument }, { printJson }, { printAnalysis }] = await Promise.all(
-    [
+  const [{ analyze }, { startAgent }, { readDocument }, { printJson, warn }, { printAnalysis }] =
+    await Promise.all([
       import('../../agents/advice/analysis.js'),
       import('../../agents/external/load.js'),
       import('../../io/documents.js'),
       import('../print.js'),
-      import('../print-analysis.js'),
-    ],
-  );
+      import('../print-games.js'),
+    ]);
   const position = await readDocument(file);
   const agent = await startAgent(name, { ask: 'sync' });
   const opponents =
@@ -32,7 +31,7 @@ async function run(file: string, { agent: name, opponents: names, json, ...optio
     ));
   const analysis = analyze(position, { agent, opponents, ...options });
   for (const loaded of [agent, ...(opponents ?? [])]) await loaded?.close?.();
-  for (const warning of analysis.warnings ?? []) console.error(`warning: ${warning}`);
+  for (const warning of analysis.warnings ?? []) warn(warning);
   if (json) printJson(analysis);
   else printAnalysis(position, analysis, options.objective);
 }

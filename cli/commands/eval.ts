@@ -20,21 +20,20 @@ interface Flags extends ArenaFlags, FieldFlags {
 async function run(agent: string, flags: Flags): Promise<void> {
   const { evaluate } = await import('../../arena/evaluate.js');
   const { printExplanation, printStandings } = await import('../print-standings.js');
-  const { percent, percentRange, plain, printJson } = await import('../print.js');
+  const { percent, percentRange, printJson, say } = await import('../print.js');
   const { outnumber, history, record, overwrite, explain } = flags;
   const against = fieldOf(flags);
   const evaluation = await withArenaOptions(flags, (options) =>
     evaluate({ ...options, agent, against, outnumber, history, record, overwrite, explain }),
   );
   if (flags.json) return printJson(evaluation);
-  const { players, mean, results } = evaluation;
-  const name = plain(evaluation.agent);
+  const { agent: name, players, mean, results } = evaluation;
   const seating = outnumber
     ? `${players - 1} copies of ${name} against one opponent, per seat`
     : `${name} against ${flags.table ? 'each table of opponents' : `${players - 1} copies of each opponent`}`;
-  console.log(`${seating}. An equal share is ${percent(1 / players)}.`);
+  say(`${seating}. An equal share is ${percent(1 / players)}.`);
   printStandings('opponent', results);
-  if (results.length > 1) console.log(`Mean: ${percent(mean.winShare)} (${percentRange(mean.interval)}).`);
+  if (results.length > 1) say(`Mean: ${percent(mean.winShare)} (${percentRange(mean.interval)}).`);
   if (evaluation.explanation) printExplanation(evaluation.explanation);
 }
 

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 
 async function run(runs: string[], { out }: { out?: string }): Promise<void> {
   const { report } = await import('../../training/experiments/report/report.js');
-  const { plain } = await import('../print.js');
-  console.log(`Wrote ${plain((await report({ runs, out })).file)}.`);
+  const { say } = await import('../print.js');
+  say(`Wrote ${(await report({ runs, out })).file}.`);
 }
 
 export function addReport(program: Command): void {

@@ -4,13 +4,15 @@ import { addArenaFlags, AGENT_KINDS, type ArenaFlags, withArenaOptions } from '.
 async function run(agents: string[], flags: ArenaFlags): Promise<void> {
   const { tournament } = await import('../../arena/tournament.js');
   const { printTournament } = await import('../print-standings.js');
-  const { plain, printJson, shellWord } = await import('../print.js');
+  const { printJson, say, shellWord } = await import('../print.js');
   const result = await withArenaOptions(flags, (options) => tournament({ ...options, agents }));
   if (flags.json) return printJson(result);
   printTournament(result, flags.players ?? 3);
-  const pair = agents.length === 2 ? plain(agents.map(shellWord).join(' ')) : 'A B';
-  console.log(
-    `\nThese figures hold only among these agents. To learn which of two is better against others, run:\n  nothanks compare ${pair}`,
+  const pair = agents.length === 2 ? agents.map(shellWord).join(' ') : 'A B';
+  say(
+    '',
+    'These figures hold only among these agents. To learn which of two is better against others, run:',
+    `  nothanks compare ${pair}`,
   );
 }
 

@@ -5,8 +5,8 @@ import { untilInterrupted } from '../interrupt.js';
 
 async function run(flags: { queue: string; workers?: number; lease?: number }): Promise<void> {
   const { work } = await import('../../training/experiments/queue/worker.js');
-  const { plain } = await import('../print.js');
-  await untilInterrupted((signal) => work({ ...flags, signal, log: (line) => console.error(plain(line)) }));
+  const { note } = await import('../print.js');
+  await untilInterrupted((signal) => work({ ...flags, signal, log: note }));
 }
 
 export function addWorker(program: Command): void {

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { type Analysis, analyze } from '../../agents/advice/analysis.js';
 import { loadAgent as loadBuiltIn } from '../../agents/load.js';
 import { RECORD_FORMAT } from '../../arena/records/format.js';
-import { findRecord } from '../../arena/records/replay.js';
+import { findRecord } from '../../arena/records/reader.js';
 import { type Agent, policyOf } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { type Position, positionOf } from '../../env/position.js';
@@ -40,14 +40,10 @@ async function readLog(path: string, number: number): Promise<GameLog> {
     if (number !== 1) throw new InputError(`there is no game ${number}: a typed file holds one`);
     return readGame(text);
   }
-  const { record, warning } = await findRecord(path, number);
-  if (warning) console.error(`warning: ${warning}`);
+  const record = await findRecord(path, number);
   const game = Game.restore({ ...record.game, moves: '' });
-  const moves = Array.from(record.game.moves, (letter) => {
-    const move = moveAt(game.table, letter === 't' ? 'take' : 'pass');
-    game.play(move.action);
-    return move;
-  });
+  const moves: ReturnType<typeof moveAt>[] = [];
+  game.playMoves(record.game.moves, (action) => moves.push(moveAt(game.table, action)));
   return { table: game.table, names: numberNames(record.agents), moves };
 }
 

@@ -47,16 +47,17 @@ test('eval prints a table and a record, which a second run does not overwrite', 
   });
 });
 
-test('replay prints a whole game from a file that is cut short, and says where the file ends', async () => {
+test('replay prints a game whatever follows it, and none past the damage', async () => {
   const path = join(scratch(), 'cut.msgpack');
-  writeFileSync(path, readFileSync(FIXTURE).subarray(0, 600));
+  writeFileSync(path, Buffer.concat([readFileSync(FIXTURE).subarray(0, 539), Buffer.from('junk')]));
   const { stdout, stderr, code } = await runCli(['replay', path, '--game', '2']);
   expect(code).toBe(0);
-  expect(stdout).toContain('Game 2 of 2, deal 0, rules tactical');
+  expect(stdout).toContain('Game 2, deal 0, rules tactical');
   // Five passes from seat 0 leave five tokens on the 14 for seat 2, which has paid one of them.
   expect(stdout).toMatch(/^ +6 +14 +5 +2 +9 +take$/m);
   expect(stdout).toMatch(/0: threshold:10 .* 31 │ +wins/);
-  expect(stderr).toContain('ends after 2 whole games, at byte 539');
+  expect(stderr).toBe('');
+  expect((await runCli(['replay', path, '--game', '3'])).stderr).toContain('damaged at game 3, byte 539');
   expect(await runCli(['replay', FIXTURE, '--game', '4'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('holds 3'),

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { formatTime } from '../../cli/progress-bar.js';
+import { formatTime } from '../../cli/print.js';
 
 it.each([
   [7, '7s'],
