@@ -1,6 +1,6 @@
 import type { SingleBar } from 'cli-progress';
 import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
-import { parseAddress } from '../training/experiments/queue/address.js';
+import { parseAddress } from '../training/experiments/queue/connection.js';
 import { describeLead, meanWinShare } from '../training/experiments/ranking.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';

@@ -220,13 +220,14 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
     const cwd = scratch();
     const file = write(scratch(), 'plan.json', { settings: TINY });
     for (const [command, port, problem] of [
-      [['sweep', file], await freePort(), 'nothing is listening there'],
-      [['worker'], redis.port, 'the user or the password is wrong'],
-      [['worker'], (silent.address() as AddressInfo).port, 'no answer within 5 s'],
+      [['sweep', file], await freePort(), 'connect ECONNREFUSED'],
+      [['worker'], redis.port, 'WRONGPASS'],
+      [['worker'], (silent.address() as AddressInfo).port, 'Socket timeout'],
     ] as const) {
       const result = await runCli([...command, '--queue', `redis://:hunter2@127.0.0.1:${port}`], { cwd });
-      const stderr = `error: cannot reach Redis at redis://127.0.0.1:${port}: ${problem}\n`;
-      expect(result).toEqual({ code: 1, stdout: '', stderr });
+      const line = new RegExp(`^error: cannot use Redis at redis://127.0.0.1:${port}: ${problem}.*\n$`);
+      expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(line) });
+      expect(result.stderr).not.toContain('hunter2');
     }
     silent.close();
     expect(readdirSync(cwd)).toEqual([]);

@@ -65,7 +65,7 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a queue on a Redis', () =>
       Reflect.get(client, 'servername') === 'localhost' ? redis.port : undefined,
     );
     const url = `rediss://:${PASSWORD}@localhost:${port}`;
-    expect((await startWorker(url).done).stderr).toMatch(/cannot reach .* self.signed certificate/);
+    expect((await startWorker(url).done).stderr).toMatch(/cannot use .* self.signed certificate/);
     const trust = { NODE_EXTRA_CA_CERTS: join(cwd, 'cert') };
     startWorker(url, trust);
     await expectSuccess(startSweep(url, trust));
@@ -113,7 +113,7 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a queue on a Redis', () =>
 
     await worker.says('Started');
     await admin.config('SET', 'maxmemory', 1);
-    await until(() => /Started.*it has reached its maxmemory/s.test(worker.output.stderr));
+    await until(() => /Started.*OOM/s.test(worker.output.stderr));
     await admin.config('SET', 'maxmemory', 0);
     await expectSuccess(sweeping);
     expect(worker.output.stderr.match(/Started|Failed/g)).toEqual(['Started']);
@@ -126,10 +126,10 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a queue on a Redis', () =>
     const { admin, port } = await redisWith();
     await admin.acl('SETUSER', 'other', 'on', '>word', '+@all', '~other:*');
     for (const [command, reason] of [
-      [startSweep(cluster.url), 'it is a cluster'],
-      [startWorker(`${cluster.url}/1`), 'it is a cluster'],
-      [startWorker(replica.url), 'it is a read-only replica'],
-      [startWorker(`redis://other:word@127.0.0.1:${port}`), 'its ACL forbids'],
+      [startSweep(cluster.url), 'CROSSSLOT'],
+      [startWorker(`${cluster.url}/1`), 'ERR SELECT is not allowed in cluster mode'],
+      [startWorker(replica.url), '.*READONLY'],
+      [startWorker(`redis://other:word@127.0.0.1:${port}`), 'NOPERM'],
     ] as const) {
       const { code, stderr } = await command.done;
       expect(stderr).toMatch(new RegExp(`^error: cannot use Redis at \\S+ ${reason}.*\n$`));

@@ -11,7 +11,7 @@ import { finishRun, readEvalResult } from './evaluation.js';
 import { prepareRun, readManifest, withSweepFolder } from './folder.js';
 import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
-import { parseAddress } from './queue/address.js';
+import { parseAddress } from './queue/connection.js';
 import type { Dispatcher } from './queue/dispatcher.js';
 import { groupBy, rank, type VariantResult } from './ranking.js';
 import { report } from './report/report.js';

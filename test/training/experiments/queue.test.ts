@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../../input/errors.js';
 import { resolveConfig } from '../../../training/config.js';
-import { parseAddress } from '../../../training/experiments/queue/address.js';
+import { parseAddress } from '../../../training/experiments/queue/connection.js';
 import { fileBundleSchema } from '../../../training/experiments/queue/file-bundle.js';
 import {
   checkPortable,

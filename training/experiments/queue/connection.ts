@@ -1,58 +1,45 @@
+import { once } from 'node:events';
 import { isIP } from 'node:net';
-import { Redis } from 'ioredis';
-import { codeOf, isError, messageOf } from '../../../input/errors.js';
-import type { Address } from './address.js';
+import type { Redis, RedisOptions } from 'ioredis';
+import { codeOf, InputError, messageOf } from '../../../input/errors.js';
+import { readSecret } from '../../../io/secrets.js';
 
 export const QUEUE_NAME = 'nothanks';
 
-const CONNECT_MS = 5000;
-const RETRY_MS = 1000;
-/** A server that owes a reply for this long has probably vanished, and another may have taken over its address. */
-const SILENCE_MS = 60_000;
-
-/** Refusals that pass, by the word that Redis's reply starts with. Nothing was written, so it is safe to try again. */
-const REFUSALS: Record<string, string> = {
-  READONLY: 'it is a read-only replica',
-  MASTERDOWN: 'it is a replica that has lost its primary',
-  NOREPLICAS: 'it has too few replicas to accept writes',
-  LOADING: 'it is still loading its data',
-  OOM: 'it has reached its maxmemory',
-};
-/** Before Redis 7, the word comes later in the reply to a script. */
-const REFUSAL = new RegExp(`\\b(${Object.keys(REFUSALS).join('|')})\\b`);
-
-const UNREACHABLE: Record<string, string> = {
-  ECONNREFUSED: 'nothing is listening there',
-  ENOTFOUND: 'there is no such host',
-  WRONGPASS: 'the user or the password is wrong',
-  NOAUTH: 'it needs a password',
-};
-
-function isReply(error: unknown): error is Error {
-  return isError(error) && error.name === 'ReplyError';
+/** Where a Redis server is, and how to log in. */
+export interface Address {
+  /** The URL without its user and password. Messages hold only this. */
+  readonly shown: string;
+  readonly login: Pick<RedisOptions, 'username' | 'password' | 'tls'>;
 }
 
-/** Why Redis refuses writes for the moment, if that is what `error` says. */
-export function refusalOf(error: unknown): string | undefined {
-  return isReply(error) ? REFUSALS[REFUSAL.exec(error.message)?.[1] ?? ''] : undefined;
-}
-
-/** Why a server that can be reached and logged in to cannot hold the queue, if that is what `error` says. */
-function unfitnessOf(error: unknown): string | undefined {
-  if (!isReply(error)) return undefined;
-  if (/^(CROSSSLOT|CLUSTERDOWN|MOVED)|in cluster mode/.test(error.message))
-    return 'it is a cluster, and the queue needs a server with cluster mode off';
-  if (/^NOPERM|ACL failure/.test(error.message))
-    return `its ACL forbids what the queue needs: give the user "+@all -@dangerous ~bull:${QUEUE_NAME}:*"`;
-  return refusalOf(error);
+/** The error never quotes the URL, as Node's own would: there is no telling where the password of a bad one lies. */
+export function parseAddress(url: unknown): Address {
+  try {
+    const { protocol, host, hostname, pathname, username, password, search, hash } = new URL(url as string);
+    const shown = `${protocol}//${host}${pathname}`;
+    // A password with a bare "/", "?" or "#" spills into the parts after the host, and its start into the host.
+    if (!/^rediss?:\/\/[^/]+(\/\d*)?$/.test(shown) || search || hash) throw new Error();
+    // Hosted servers share an address, and are told apart by this name (SNI).
+    const servername = isIP(hostname.replace(/[[\]]/g, '')) ? undefined : hostname;
+    const login = {
+      username: decodeURIComponent(username) || undefined,
+      password: decodeURIComponent(password) || readSecret('NOTHANKS_QUEUE_PASSWORD') || undefined,
+      tls: protocol === 'rediss:' ? { servername } : undefined,
+    };
+    return { shown, login };
+  } catch {
+    throw new InputError(
+      'the queue is not a URL of the form redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], or rediss:// for TLS. ' +
+        'In a password, write / ? # % as %2F %3F %23 %25.',
+    );
+  }
 }
 
 /** What went wrong with Redis. A server's error may repeat the command that it refused, password and all. */
-export function problemOf(error: unknown, { password }: Address): string {
-  const message = messageOf(error);
-  if (message === 'Command timed out') return 'it has stopped answering';
-  const problem = unfitnessOf(error) ?? UNREACHABLE[codeOf(error) ?? message.split(' ')[0]];
-  return problem ?? (password ? message.replaceAll(password, '***') : message);
+export function problemOf(error: unknown, { login: { password } }: Address): string {
+  const message = messageOf(error) || `${codeOf(error)}`;
+  return password ? message.replaceAll(password, '***') : message;
 }
 
 /**
@@ -64,6 +51,9 @@ export async function checkWritable(redis: Redis): Promise<void> {
   await redis.eval("return redis.call('DEL', unpack(KEYS))", keys.length, ...keys);
 }
 
+/** Refusals that pass, as after a failover. Nothing was written, so it is safe to try again. */
+const PASSING = /\b(READONLY|MASTERDOWN|NOREPLICAS|LOADING|OOM)\b/;
+
 /** The options that BullMQ's classes take for their connection. */
 export interface Connection {
   connection: Redis;
@@ -73,50 +63,31 @@ export interface Connection {
 
 /**
  * Connects, or fails within seconds. Later, a connection that breaks or a write that is refused is reported as an
- * `error` event and tried again every second. Commands wait meanwhile: for good, or until they fail after `timeoutMs`.
+ * `error` event and tried again every second. Commands wait meanwhile: for good, or until `commandTimeout`.
  */
-export async function connect(address: Address, timeoutMs?: number): Promise<Connection> {
-  const { host, port, db, username, password, isSecure, shown } = address;
-  const redis: Redis = new Redis({
-    host,
-    port,
-    db,
-    username,
-    password,
-    // Hosted servers share an address, and are told apart by this name (SNI).
-    tls: isSecure ? { servername: isIP(host) ? undefined : host } : undefined,
-    lazyConnect: true,
-    enableReadyCheck: false,
-    maxRetriesPerRequest: null,
-    retryStrategy: () => RETRY_MS,
-    // After a failover, a new connection reaches the new primary. The value 2 has the command sent again on it.
-    reconnectOnError(error) {
-      if (!refusalOf(error)) return false;
-      redis.emit('error', error);
-      return 2;
-    },
-    commandTimeout: timeoutMs,
-    socketTimeout: SILENCE_MS,
-    disconnectTimeout: 0,
-  });
-  async function open(): Promise<Connection> {
-    await redis.connect();
-    await checkWritable(redis);
-    const info = await redis.info('server').catch(() => undefined);
-    return { connection: redis, skipVersionCheck: info === undefined };
-  }
-  let timer: NodeJS.Timeout | undefined;
+export async function connect(address: Address, commandTimeout?: number): Promise<Connection> {
+  const { Redis } = await import('ioredis');
+  const options = { ...address.login, enableReadyCheck: false, disconnectTimeout: 0 };
+  const probe = new Redis(address.shown, { ...options, connectTimeout: 5000, socketTimeout: 5000, retryStrategy: null });
+  let skipVersionCheck: boolean;
   try {
-    return await new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer within ${CONNECT_MS / 1000} s`)), CONNECT_MS);
-      redis.on('error', reject);
-      open().then(resolve, reject);
-    });
+    // A command would only say that the connection is closed, where the event says why.
+    await Promise.race([once(probe.on('error', () => undefined), 'end'), checkWritable(probe)]);
+    skipVersionCheck = !(await probe.info('server').catch(() => undefined));
   } catch (error) {
-    redis.disconnect();
-    const verb = unfitnessOf(error) ? 'use' : 'reach';
-    throw new Error(`cannot ${verb} Redis at ${shown}: ${problemOf(error, address)}`);
+    throw new Error(`cannot use Redis at ${address.shown}: ${problemOf(error, address)}`);
   } finally {
-    clearTimeout(timer);
+    probe.disconnect();
   }
+  const connection: Redis = new Redis(address.shown, {
+    ...options,
+    commandTimeout,
+    maxRetriesPerRequest: null,
+    retryStrategy: () => 1000,
+    // A server that owes a reply for this long has probably vanished, and another may have taken over its address.
+    socketTimeout: 60_000,
+    // A new connection reaches the new primary. The value 2 has the command sent again on it.
+    reconnectOnError: (error) => PASSING.test(error.message) && connection.emit('error', error) && 2,
+  });
+  return { connection, skipVersionCheck };
 }

@@ -6,8 +6,7 @@ import { readEvalResult } from '../evaluation.js';
 import type { RunTracker } from '../run-tracker.js';
 import { digestOf, type PlannedRun } from '../plan.js';
 import { groupBy } from '../ranking.js';
-import type { Address } from './address.js';
-import { checkWritable, connect, type Connection, problemOf, QUEUE_NAME, refusalOf } from './connection.js';
+import { type Address, checkWritable, connect, type Connection, problemOf, QUEUE_NAME } from './connection.js';
 import { checkPortable, checkReturned, type JobData, packJob, packOpponents, receiveRun } from './job.js';
 
 const POLL_MS = 100;
@@ -19,8 +18,8 @@ const KEEP = { age: 30 * 24 * 60 * 60 };
 export class Dispatcher {
   private readonly queue: Queue<JobData>;
   private readonly redis: Redis;
-  /** Why Redis has refused a write during this round of polling, if it has. */
-  private refusal?: string;
+  /** What has gone wrong in this round of polling. It says more than the command that then times out. */
+  private trouble?: Error;
 
   private constructor(
     private readonly address: Address,
@@ -28,9 +27,8 @@ export class Dispatcher {
     private readonly models: JobData['models'],
   ) {
     this.redis = connection.connection;
-    // An error that lasts also fails the command that met it, if only by its time limit.
     this.queue = new Queue<JobData>(QUEUE_NAME, connection).on('error', (error) => {
-      this.refusal = refusalOf(error);
+      this.trouble = error;
     });
   }
 
@@ -56,7 +54,7 @@ export class Dispatcher {
       while (tracker.unfinished.length > 0 && !signal?.aborted) {
         // Reading alone would never notice a failover, and would go on asking a server that no worker writes to.
         await checkWritable(this.redis);
-        this.refusal = undefined;
+        this.trouble = undefined;
         const live = new Set(await this.queue.getRanges(['waiting', 'active'], 0, -1));
         for (const [run, id] of open())
           if (!live.has(id) && !signal?.aborted) await this.advance(run, id, tracker);
@@ -65,7 +63,7 @@ export class Dispatcher {
       for (const [run, id] of open().reverse()) await this.fetch(run, id, tracker);
     } catch (error) {
       throw new Error(
-        `the queue at ${this.address.shown} failed: ${this.refusal ?? problemOf(error, this.address)}. Start the sweep again to continue it.`,
+        `the queue at ${this.address.shown} failed: ${problemOf(this.trouble ?? error, this.address)}. Start the sweep again to continue it.`,
       );
     }
   }

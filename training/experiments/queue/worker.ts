@@ -8,8 +8,7 @@ import { arenaSchema } from '../../../arena/arena.js';
 import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';
 import { finishRun, EVALUATION_FILE } from '../evaluation.js';
-import { type Address, parseAddress } from './address.js';
-import { connect, problemOf, QUEUE_NAME } from './connection.js';
+import { type Address, connect, parseAddress, problemOf, QUEUE_NAME } from './connection.js';
 import { readJob, unpackOpponents, unpackRun } from './job.js';
 import { modelFiles, packFiles, packProgress, withScratch } from './file-bundle.js';
 
@@ -122,7 +121,7 @@ export async function work({ queue, signal, log, ...options }: WorkOptions): Pro
   await worker.waitUntilReady().catch((error: unknown) => {
     void worker.close(true).catch(() => undefined);
     redis.disconnect();
-    throw new Error(`cannot reach Redis at ${address.shown}: ${problemOf(error, address)}`);
+    throw new Error(`cannot use Redis at ${address.shown}: ${problemOf(error, address)}`);
   });
   log(`Waiting for jobs from ${address.shown}.`);
 
