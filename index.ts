@@ -19,7 +19,12 @@ export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } fro
 export type { Explanation, Habit } from './arena/explain.js';
 export type { GameRecord } from './arena/records/format.js';
 export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
-export { type Tournament, tournament, type TournamentOptions } from './arena/tournament.js';
+export {
+  type Disqualification,
+  type Tournament,
+  tournament,
+  type TournamentOptions,
+} from './arena/tournament.js';
 
 export type { TrainConfig, TrainSettings } from './training/config.js';
 export type { SweepRun } from './training/experiments/run-tracker.js';

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { expandBenchmark } from '../agents/spec.js';
-import { seedSchema } from '../env/random.js';
+import { freshSeed, seedSchema } from '../env/random.js';
 import {
   MAX_PLAYERS,
   playersSchema,
@@ -14,7 +14,7 @@ import {
 } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
 import { callback } from '../input/validate.js';
-import { type AgentChoice, agentChoiceSchema, Entrants } from './entrants.js';
+import { type AgentChoice, agentChoiceSchema, Entrants, isOutside, nameOf } from './entrants.js';
 import type { Match } from './match.js';
 import { Scheduler } from './scheduler.js';
 
@@ -29,13 +29,13 @@ export interface ArenaOptions {
   rules?: RulesName | RulesOptions;
   /** Deals in each match. Each is played once from every seat. Default 1,000. */
   deals?: number;
-  /** Fixes the decks and the agents' coin tosses. Default 1. */
+  /** Fixes the decks and the agents' coin tosses. Default 1, or a fresh one if a file, a program or a URL plays. */
   seed?: number;
   /** At 0 built-in agents play their likeliest move, and at 1 they follow their probabilities. Default 0. */
   temperature?: number;
   /** Shows no player the others' chips, nor the history that they could be counted from. Default false. */
   hiddenChips?: boolean;
-  /** The most threads that play, the caller's among them. It never changes a result. Default: one for each core. */
+  /** The most threads that play. It never changes a result. Default: one for each core. */
   workers?: number;
   /** Seconds that a file or a program has for a move, and a URL for a request. Default 10. */
   timeout?: number;
@@ -49,7 +49,7 @@ export const arenaSchema = z.strictObject({
   players: playersSchema.optional(),
   rules: rulesChoiceSchema.default('standard'),
   deals: z.int().min(1).max(MAX_DEALS).default(1000),
-  seed: seedSchema.default(1),
+  seed: seedSchema.optional(),
   temperature: z.number().min(0).default(0),
   hiddenChips: z.boolean().default(false),
   workers: z
@@ -95,25 +95,39 @@ function isLineup(opposition: Opposition): opposition is readonly AgentChoice[] 
 }
 
 /** The table size: the one asked for, which every list of opponents must fill. */
-function playersFor(players: number | undefined, against: readonly Opposition[] = []): number {
+function playersFor(players: number | undefined, against: readonly Opposition[]): number {
   const lineups = against.filter(isLineup);
   players ??= lineups.length > 0 ? lineups[0].length + 1 : 3;
   const misfit = lineups.find(({ length }) => length !== players - 1);
   if (!misfit) return players;
-  const names = misfit.map((choice) => quote(typeof choice === 'string' ? choice : choice.name)).join(', ');
+  const names = misfit.map((choice) => quote(nameOf(choice))).join(', ');
   throw new InputError(
     `the table of ${names} has ${misfit.length} opponents, expected ${players - 1} for ${players} players`,
   );
+}
+
+/** A bot could know the default seed's decks by heart, and could find a seed of 32 bits by trying them all. */
+function defaultSeed(choices: readonly AgentChoice[]): number {
+  return choices.some(isOutside) ? freshSeed() * 2 ** 20 + (freshSeed() >>> 12) : 1;
 }
 
 /** Loaded agents, and the threads that play their matches. Close it to end them all. */
 export class Arena {
   readonly entrants: Entrants;
   readonly scheduler: Scheduler;
-  private readonly terms: Omit<Match, 'agent' | 'opponents'>;
+  readonly terms: Omit<Match, 'agent' | 'opponents'>;
 
-  constructor(settings: z.output<typeof arenaSchema>, against?: readonly Opposition[]) {
-    const { seed, temperature, hiddenChips, timeout } = settings;
+  constructor(
+    settings: z.output<typeof arenaSchema>,
+    agents: readonly AgentChoice[],
+    against: readonly Opposition[] = [],
+  ) {
+    const {
+      seed = defaultSeed([...agents, ...against.flat()]),
+      temperature,
+      hiddenChips,
+      timeout,
+    } = settings;
     const rules = resolveRules(playersFor(settings.players, against), settings.rules);
     this.terms = { rules, seed, temperature, hiddenChips };
     this.entrants = new Entrants(rules, { timeout, seed, temperature }, settings.onWarning);

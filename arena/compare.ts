@@ -31,6 +31,7 @@ export interface Difference {
 /** What `compare` found: the mean difference over the field, and its parts. */
 export interface Comparison extends Difference {
   verdict: Verdict;
+  seed: number;
   /** The names of A and B. */
   agents: [string, string];
   /** One for each opponent, in order. `winShares` are A's and B's. */
@@ -77,7 +78,7 @@ export async function sequentialTest(
  */
 export async function compare(options: CompareOptions): Promise<Comparison> {
   const settings = validate(compareSchema, options, 'options');
-  const arena = new Arena(settings, settings.against);
+  const arena = new Arena(settings, settings.agents, settings.against);
   try {
     const pair = await arena.entrants.enter(settings.agents);
     const field = await arena.enterOpponents(settings.against);
@@ -86,10 +87,10 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     const sides = field.map((): number[][] => [[], []]);
 
     const play = async (firstDeal: number, deals: number): Promise<number[]> => {
-      for await (const [match, { shares }] of arena.scheduler.play(matches, { firstDeal, deals })) {
+      await arena.scheduler.play(matches, { firstDeal, deals }, (match, { shares }) => {
         const side = sides.flat()[matches.indexOf(match)];
         for (const share of shares) side.push(share);
-      }
+      });
       return Array.from({ length: deals }, (_, index) =>
         meanOf(sides.map(([a, b]) => a[firstDeal + index] - b[firstDeal + index])),
       );
@@ -108,7 +109,8 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
       };
     });
     const { names } = arena.entrants;
-    return { ...found, games: games * field.length, agents: [names[pair[0]], names[pair[1]]], results };
+    const { seed } = arena.terms;
+    return { ...found, games: games * field.length, seed, agents: [names[pair[0]], names[pair[1]]], results };
   } finally {
     await arena.close();
   }

@@ -1,8 +1,19 @@
-import { type Agent, AgentError, type AsyncAgent, readAnswer } from '../env/agent.js';
+import {
+  type Agent,
+  AgentError,
+  type AsyncAgent,
+  type Policy,
+  PolicyAgent,
+  readAnswer,
+} from '../env/agent.js';
+import type { Position } from '../env/position.js';
 import { isInputError, messageOf, quote } from '../input/errors.js';
 import type { Entrants } from './entrants.js';
 import { type Match, MatchGame, seatsHeld, type Tally } from './match.js';
 import { type GameRecord, recordOf } from './records/format.js';
+
+/** By entrant. Absent for those that are asynchronous. */
+type Agents = readonly (Agent | undefined)[];
 
 /** Consecutive deals of a match, each to be played from every seat: the unit of work. */
 export interface DealRange {
@@ -17,7 +28,7 @@ export interface RangeResult extends Tally {
   readonly records: GameRecord[];
 }
 
-export function emptyResult({ deals }: { deals: number }): RangeResult {
+function emptyResult({ deals }: { deals: number }): RangeResult {
   return { shares: new Float64Array(deals), scoreSum: 0, records: [] };
 }
 
@@ -36,9 +47,56 @@ function addGame(result: RangeResult, { match, firstDeal, names }: DealRange, pl
   result.records.push(recordOf(played.game, played.deal, agents));
 }
 
-/** Plays one game after another. Every entrant in the match is among `agents`. */
-export function playDeals(range: DealRange, agents: readonly (Agent | undefined)[]): RangeResult {
+function openGames({ match, firstDeal, deals }: DealRange, agents: Agents): MatchGame[] {
+  const { players } = match.rules;
+  return Array.from({ length: deals * players }, (_, index) =>
+    new MatchGame(match, agents).start(firstDeal + Math.floor(index / players), index % players),
+  );
+}
+
+function resultOf(range: DealRange, games: readonly MatchGame[]): RangeResult {
+  const result = emptyResult(range);
+  for (const played of games) addGame(result, range, played);
+  return result;
+}
+
+/** The match's networks by their places. A network answers for many games in much less than as many times as long. */
+function networksOf(
+  { agent, opponents }: Match,
+  agents: Agents,
+): Map<number, Required<Policy>['takeChances']> {
+  const networks = new Map<number, Required<Policy>['takeChances']>();
+  for (const place of [agent, ...opponents]) {
+    const policy = agents[place] instanceof PolicyAgent ? agents[place].policy : undefined;
+    if (policy?.takeChances) networks.set(place, policy.takeChances.bind(policy));
+  }
+  return networks;
+}
+
+/** Plays games of one match until each is over or waits for an asynchronous entrant. */
+function advance(games: readonly MatchGame[], agents: Agents): void {
+  const networks = networksOf(games[0].match, agents);
+  for (const played of games) played.advance();
+  for (let open = games; open.length > 0; open = open.filter(({ mover }) => networks.has(mover ?? -1))) {
+    for (const [place, takeChances] of networks) {
+      const waiting = open.filter(({ mover }) => mover === place);
+      takeChances(waiting.map((played) => played.shown())).forEach((chance, index) => {
+        waiting[index].moveBy(chance);
+        waiting[index].advance();
+      });
+    }
+  }
+}
+
+/** Plays a range in which every entrant is among `agents`. */
+export function playDeals(range: DealRange, agents: Agents): RangeResult {
   const { match, firstDeal, deals } = range;
+  if (networksOf(match, agents).size > 0) {
+    const games = openGames(range, agents);
+    advance(games, agents);
+    return resultOf(range, games);
+  }
+  // Bots are so quick that making a table for each game would take much of the time.
   const result = emptyResult(range);
   const played = new MatchGame(match, agents);
   for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
@@ -50,42 +108,46 @@ export function playDeals(range: DealRange, agents: readonly (Agent | undefined)
   return result;
 }
 
-async function askAndMove(agent: AsyncAgent, games: readonly MatchGame[]): Promise<void> {
-  const positions = games.map((played) => played.position());
-  const seeds = games.map((played) => played.nextBotSeed());
+/** Whether an asynchronous agent takes in each position. Whatever goes wrong is blamed on it. */
+export async function askBatch(
+  agent: AsyncAgent,
+  positions: readonly Position[],
+  seeds?: readonly number[],
+): Promise<boolean[]> {
   let answers: unknown;
   try {
     answers = await agent.actBatch(positions, seeds);
   } catch (cause) {
     if (cause instanceof AgentError || isInputError(cause)) throw cause;
-    const problem = `threw on a batch of ${games.length}: ${messageOf(cause)}`;
+    const problem = `threw on a batch of ${positions.length}: ${messageOf(cause)}`;
     throw new AgentError(agent.name, problem, positions[0], { cause });
   }
-  if (!Array.isArray(answers) || answers.length !== games.length) {
-    const problem = `answered ${quote(answers)}, expected a list of ${games.length} actions`;
-    throw new AgentError(agent.name, problem, positions[0]);
-  }
-  games.forEach((played, index) => {
-    played.game.move(readAnswer(agent.name, answers[index], positions[index]));
-    played.advance();
-  });
+  if (Array.isArray(answers) && answers.length === positions.length)
+    return positions.map((position, index) => readAnswer(agent.name, answers[index], position));
+  const problem = `answered ${quote(answers)}, expected a list of ${positions.length} actions`;
+  throw new AgentError(agent.name, problem, positions[0]);
 }
 
 /** Plays the games of one match until `taken` cards have been taken in all of them. */
 async function playUntil(
   taken: number,
   games: readonly MatchGame[],
-  batched: ReadonlyMap<number, AsyncAgent>,
+  { agents, batched }: Entrants,
 ): Promise<void> {
   const { agent, opponents } = games[0].match;
   const isBehind = ({ game }: MatchGame): boolean => game.table.takenCount < taken;
   for (let behind = games.filter(isBehind); behind.length > 0; behind = behind.filter(isBehind)) {
     for (const place of new Set([agent, ...opponents])) {
-      const mover = batched.get(place);
-      const waiting = behind.filter(
-        (played) => isBehind(played) && played.entrants[played.game.player] === place,
+      const asked = batched.get(place);
+      const waiting = behind.filter((played) => isBehind(played) && played.mover === place);
+      if (!asked || waiting.length === 0) continue;
+      const takes = await askBatch(
+        asked,
+        waiting.map((played) => played.position()),
+        waiting.map((played) => played.nextBotSeed()),
       );
-      if (mover && waiting.length > 0) await askAndMove(mover, waiting);
+      waiting.forEach(({ game }, index) => game.move(takes[index]));
+      advance(waiting, agents);
     }
   }
 }
@@ -97,23 +159,15 @@ async function playUntil(
  */
 export async function playDealsInBatches(
   ranges: readonly DealRange[],
-  { agents, batched }: Entrants,
+  entrants: Entrants,
   onCard: (part: number) => void,
 ): Promise<RangeResult[]> {
-  const { players, played: cards } = ranges[0].match.rules;
-  const byMatch = ranges.map(({ match, firstDeal, deals }) =>
-    Array.from({ length: deals * players }, (_, index) =>
-      new MatchGame(match, agents).start(firstDeal + Math.floor(index / players), index % players),
-    ),
-  );
-  for (const played of byMatch.flat()) played.advance();
+  const cards = ranges[0].match.rules.played;
+  const byMatch = ranges.map((range) => openGames(range, entrants.agents));
+  for (const games of byMatch) advance(games, entrants.agents);
   for (let taken = 1; taken <= cards; taken++) {
-    for (const games of byMatch) await playUntil(taken, games, batched);
+    for (const games of byMatch) await playUntil(taken, games, entrants);
     if (taken < cards) onCard(taken / cards);
   }
-  return ranges.map((range, index) => {
-    const result = emptyResult(range);
-    for (const played of byMatch[index]) addGame(result, range, played);
-    return result;
-  });
+  return ranges.map((range, index) => resultOf(range, byMatch[index]));
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { resolveAgent, startAgent } from '../agents/external/load.js';
-import type { OutsideOptions } from '../agents/external/outside.js';
+import { BlockingAgent } from '../agents/external/blocking-agent.js';
+import { outsideSpec, resolveAgent, startAgent } from '../agents/external/load.js';
+import { OutsideAgent, type OutsideOptions } from '../agents/external/outside.js';
 import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
@@ -31,6 +32,22 @@ export function splitLabel(text: string): { label?: string; source: string } {
   const [, label, source] = /^([\p{L}\p{N}_][\p{L}\p{N}_. -]*)=(.+)$/su.exec(text) ?? [];
   if (!label || existsSync(text.replace(/(@\w+)?(\+[\w:]+)*$/, ''))) return { source: text };
   return { label, source };
+}
+
+export function nameOf(choice: AgentChoice): string {
+  if (typeof choice !== 'string') return choice.name;
+  const { label, source } = splitLabel(choice);
+  return label ?? source;
+}
+
+/** Which of a file, a program and a URL a name stands for, if any. */
+export function outsideKindOf(name: string): AgentSpec['kind'] | undefined {
+  return outsideSpec(splitLabel(name).source)?.kind;
+}
+
+export function isOutside(choice: AgentChoice): boolean {
+  if (typeof choice === 'string') return outsideKindOf(choice) !== undefined;
+  return choice instanceof OutsideAgent || choice instanceof BlockingAgent;
 }
 
 /** The agents of some matches, loaded once each and known by their place in these lists. */

@@ -7,12 +7,12 @@ import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition }
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
 import { Explainer, type Explanation } from './explain.js';
 import { type Share, shareOver, type Standing, standingOf } from './match.js';
-import { RecordWriter } from './records/writer.js';
+import { type RecordOptions, recordOptionsSchema, RecordWriter } from './records/writer.js';
 import type { Stage } from './scheduler.js';
 import { meanOf } from './statistics.js';
 
 /** Whom `evaluate` measures, against whom, and how. */
-export interface EvaluateOptions extends ArenaOptions {
+export interface EvaluateOptions extends ArenaOptions, RecordOptions {
   /** An agent given as an object plays on the caller's thread. */
   agent: AgentChoice;
   /** One match is played against each. `benchmark-1` stands for all of its members. Default: the baseline bots. */
@@ -21,10 +21,6 @@ export interface EvaluateOptions extends ArenaOptions {
   outnumber?: boolean;
   /** Whether the agent's positions carry `history`. Its opponents' always do. Default true. */
   history?: boolean;
-  /** A file to stream the games to, which `readRecords` reads. */
-  record?: string;
-  /** Whether `record` may replace a file. Default false. */
-  overwrite?: boolean;
   /** Also finds the agent's costliest kinds of decision, which takes some seconds. Default false. */
   explain?: boolean;
 }
@@ -64,8 +60,7 @@ const evaluateSchema = arenaSchema.extend({
   against: againstSchema,
   outnumber: z.boolean().default(false),
   history: z.boolean().default(true),
-  record: z.string().min(1).optional(),
-  overwrite: z.boolean().default(false),
+  ...recordOptionsSchema.shape,
   explain: z.boolean().default(false),
 }) satisfies z.ZodType<unknown, EvaluateOptions>;
 
@@ -79,7 +74,7 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
   const { against, deals, outnumber, history, record } = settings;
   if (outnumber && against.some(Array.isArray))
     throw new InputError('outnumber leaves room for one opponent, so it cannot seat a table of several');
-  const arena = new Arena(settings, against);
+  const arena = new Arena(settings, [settings.agent], against);
   let writer: RecordWriter | undefined;
   try {
     const [agent] = await arena.entrants.enter([settings.agent]);
@@ -88,19 +83,22 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
     const explainer = settings.explain ? await Explainer.start(matches, arena.entrants.agents) : undefined;
     if (record) writer = await RecordWriter.open(record, settings.overwrite);
     const keep: Stage['onRecords'] = async (match, records) => {
-      explainer?.review(match, records);
-      await writer?.write(records);
+      explainer?.review(matches[match], records);
+      await writer?.write(match, records);
     };
     const onRecords = writer || explainer ? keep : undefined;
-    const results: ResultByDeal[] = [];
-    for await (const [match, tally] of arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords })) {
-      const result = { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) };
-      results.push({ result, dealShares: tally.shares });
-    }
+    const results = await arena.scheduler.play(
+      matches,
+      { firstDeal: 0, deals, onRecords },
+      (match, tally) => ({
+        result: { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) },
+        dealShares: tally.shares,
+      }),
+    );
     await writer?.finish();
     writer = undefined;
     const explanation = await explainer?.explain();
-    const [{ rules, seed, hiddenChips, temperature }] = matches;
+    const { rules, seed, hiddenChips, temperature } = arena.terms;
     const spec = arena.entrants.specs[agent];
     const means = results[0].dealShares.map((_, deal) => meanOf(results.map((one) => one.dealShares[deal])));
     const evaluation = {

@@ -1,10 +1,11 @@
 import { botSeed } from '../agents/external/outside.js';
-import { type Agent, askAgent, type Policy, PolicyAgent, withHiddenChips } from '../env/agent.js';
+import { type Agent, askAgent, chooseTake, type Policy, PolicyAgent } from '../env/agent.js';
 import { playToNextChoice } from '../env/episode.js';
 import { Game, positionFor } from '../env/game.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
+import type { Table } from '../env/table.js';
 import { boundedInterval, type Interval } from './statistics.js';
 
 /** One agent against its opponents, as plain data. Agents are given by their place in the list of entrants. */
@@ -66,17 +67,6 @@ export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing 
   return { games, ...shareOver([match], shares), meanScore: scoreSum / (games * seatsHeld(match)) };
 }
 
-function withoutHistory(policy: Policy): Policy {
-  return {
-    takeChance(table, random) {
-      table.hasHistory = false;
-      const chance = policy.takeChance(table, random);
-      table.hasHistory = true;
-      return chance;
-    },
-  };
-}
-
 /** One game of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
 export class MatchGame {
   readonly game: Game;
@@ -84,12 +74,13 @@ export class MatchGame {
   readonly entrants: number[] = [];
   deal = 0;
   loneSeat = 0;
-  /** By seat. Null where the entrant is asked in batches. */
+  /** By seat. Null where the entrant is asked about many games at once. */
   private readonly seats: (Policy | null)[] = [];
   /** For the deck, and then for the built-in agents. No other agent may hold it, as it gives the seed away. */
   private readonly random = new Random(0);
   /** By seat: the seed of the next move, once there has been one. */
   private readonly botSeeds: number[] = [];
+  private view?: Table;
 
   /** `agents` are by entrant, and absent for those that are asked in batches. */
   constructor(
@@ -123,9 +114,29 @@ export class MatchGame {
     return this.match.outnumber ? seat !== this.loneSeat : seat === this.loneSeat;
   }
 
-  /** Plays until the game ends, or until an entrant that is asked in batches has a choice. */
+  /** Plays until the game ends, or until an entrant that is asked about many games at once has a choice. */
   advance(): void {
     playToNextChoice(this.game, this.seats, this.random, this.match.temperature);
+  }
+
+  /** The entrant whose move the game waits for. */
+  get mover(): number | undefined {
+    return this.game.over ? undefined : this.entrants[this.game.player];
+  }
+
+  /** Makes the move of a built-in agent that takes with this probability. */
+  moveBy(takeChance: number): void {
+    this.game.move(chooseTake(takeChance, this.match.temperature, this.random));
+  }
+
+  /** The table as a built-in agent to move may see it. */
+  shown(): Table {
+    const { table, player } = this.game;
+    const { hiddenChips, noHistory } = this.match;
+    if (!hiddenChips && !(noHistory && this.isAgentSeat(player))) return table;
+    this.view = this.view?.copyFrom(table) ?? table.clone();
+    this.view.hasHistory = false;
+    return hiddenChips ? this.view.hideChips(player) : this.view;
   }
 
   /** What the player to move may see. */
@@ -150,7 +161,9 @@ export class MatchGame {
       return {
         takeChance: () => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))),
       };
-    if (this.match.hiddenChips) return withHiddenChips(agent.policy);
-    return this.match.noHistory && this.isAgentSeat(seat) ? withoutHistory(agent.policy) : agent.policy;
+    const { policy } = agent;
+    if (policy.takeChances) return null;
+    if (!this.match.hiddenChips && !this.match.noHistory) return policy;
+    return { takeChance: (_, random) => policy.takeChance(this.shown(), random) };
   }
 }

@@ -1,29 +1,38 @@
 import { setImmediate } from 'node:timers/promises';
-import {
-  type DealRange,
-  emptyResult,
-  playDeals,
-  playDealsInBatches,
-  type RangeResult,
-} from './deal-range.js';
+import type { Piscina } from 'piscina';
+import { type Agent, PolicyAgent } from '../env/agent.js';
+import { packageFile } from '../io/package-files.js';
+import { type DealRange, playDeals, playDealsInBatches, type RangeResult } from './deal-range.js';
 import type { Entrants } from './entrants.js';
 import type { Match, Tally } from './match.js';
 import type { GameRecord } from './records/format.js';
-import { Threads } from './threads.js';
+import { meanOf } from './statistics.js';
 
-/** Long enough to dwarf the cost of a message, and short enough to keep the caller's event loop alive. */
+/** The work in a range: enough to dwarf the cost of a message, and little enough to keep the event loop alive. */
 const RANGE_MS = 20;
-/** The pace means little until the compiler has warmed up. */
-const WARM_UP_MS = 60;
 /** A thread takes some tenths of a second to load and warm up, so less work than this is done sooner without. */
-const WORTH_THREADS_MS = 700;
+const WORTH_THREADS_MS = 1000;
 /** A match's games side by side when an entrant takes batches. It is the most positions that a request may hold. */
 const BATCH_GAMES = 1000;
 /** The games side by side in all matches, which bounds their memory. */
 const MAX_OPEN_GAMES = 50_000;
 
+/** About as many choices as a seat has in a game. */
+const MOVES = 40;
+
+/** Roughly what an agent's moves in one game take. It decides only who plays a deal, never how the deal goes. */
+function gameMs(agent: Agent | undefined): number {
+  if (!(agent instanceof PolicyAgent)) return RANGE_MS;
+  const { playouts = 1, microseconds = playouts > 1 ? 2 : 0.1 } = agent.policy;
+  return (MOVES * playouts * microseconds) / 1000;
+}
+
+function placesOf({ agent, opponents }: Match): number[] {
+  return [agent, ...opponents];
+}
+
 export interface SchedulerOptions {
-  /** Threads that may play, the caller's among them. */
+  /** The most threads that play. */
   readonly workers: number;
   /** Deals in each match, when all have been played. */
   readonly deals: number;
@@ -34,27 +43,18 @@ export interface SchedulerOptions {
 export interface Stage {
   readonly firstDeal: number;
   readonly deals: number;
-  /** Is given every game, by match, then deal, then seat. */
-  readonly onRecords?: (match: Match, records: readonly GameRecord[]) => Promise<void>;
+  /** Is given every game as it ends. Those of one match come by deal and then by seat. */
+  readonly onRecords?: (match: number, records: readonly GameRecord[]) => Promise<void>;
 }
 
-interface Job {
-  readonly range: DealRange;
-  result?: RangeResult;
-  done?: Promise<void>;
-}
+type Played = [DealRange, RangeResult];
 
-/**
- * Plays matches on the caller's thread, and calls in more threads once the pace shows that they will pay.
- * The clock decides only who plays a deal, never how it goes, and results are gathered in the order of the deals.
- */
+/** Plays matches in fixed ranges of deals: on a pool of threads when that pays, and else on the caller's. */
 export class Scheduler {
-  private threads?: Threads;
-  private failure?: { error: unknown };
-  private busyMs = 0;
+  private pool?: Piscina<DealRange | undefined, RangeResult>;
+  /** The work so far that threads could have shared. */
+  private portableMs = 0;
   private gamesPlayed = 0;
-  /** By the end of the present stage, and by the end of the last. */
-  private stageGames = 0;
   private allGames = 0;
 
   constructor(
@@ -62,128 +62,96 @@ export class Scheduler {
     private readonly options: SchedulerOptions,
   ) {}
 
-  /** Plays a stage of the matches, and gives each with its tally, in order. */
-  async *play(matches: readonly Match[], stage: Stage): AsyncGenerator<[Match, Tally]> {
+  /** Plays a stage of the matches, and gives what `keep` makes of each one's tally. */
+  async play<Kept>(
+    matches: readonly Match[],
+    stage: Stage,
+    keep: (match: Match, tally: Tally) => Kept,
+  ): Promise<Kept[]> {
     const { players } = matches[0].rules;
-    this.stageGames += matches.length * stage.deals * players;
     this.allGames = matches.length * this.options.deals * players;
-    const batched = matches.filter(({ agent, opponents }) =>
-      [agent, ...opponents].some((place) => this.entrants.batched.has(place)),
-    );
-    let finished: RangeResult[] = [];
-    for (const match of matches) {
-      if (match === batched[0]) finished = await this.playSideBySide(batched, stage);
-      const result = finished[batched.indexOf(match)] as RangeResult | undefined;
-      if (result?.records.length) await stage.onRecords?.(match, result.records.splice(0));
-      yield [match, result ?? (await this.playInTurn(match, stage))];
+    const isBatched = (match: Match): boolean =>
+      placesOf(match).some((place) => this.entrants.batched.has(place));
+    const [batched, direct] = [matches.filter(isBatched), matches.filter((match) => !isBatched(match))];
+    const tallies = new Map<Match, Tally>();
+    const kept: Kept[] = [];
+    for (const played of [this.sideBySide(batched, stage), this.inTurn(direct, stage)]) {
+      for await (const [{ match, firstDeal, deals }, { shares, scoreSum, records }] of played) {
+        const tally = tallies.get(match) ?? { shares: new Float64Array(stage.deals), scoreSum: 0 };
+        tallies.set(match, tally);
+        tally.shares.set(shares, firstDeal - stage.firstDeal);
+        tally.scoreSum += scoreSum;
+        await stage.onRecords?.(matches.indexOf(match), records);
+        this.gamesPlayed += deals * players;
+        if (!isBatched(match)) this.options.onProgress?.(this.gamesPlayed, this.allGames);
+        if (firstDeal + deals < stage.firstDeal + stage.deals) continue;
+        kept[matches.indexOf(match)] = keep(match, tally);
+        tallies.delete(match);
+      }
     }
+    return kept;
   }
 
   async close(): Promise<void> {
-    await this.threads?.close();
+    await this.pool?.destroy();
   }
 
-  /** The first match's records go out as they come. The others' must wait for their turn, in the results. */
-  private async playSideBySide(matches: readonly Match[], stage: Stage): Promise<RangeResult[]> {
+  private *rangesOf(match: Match, stage: Stage, size: number): Generator<DealRange> {
+    const names = stage.onRecords && this.entrants.names;
+    for (let dealt = 0; dealt < stage.deals; dealt += size)
+      yield { match, firstDeal: stage.firstDeal + dealt, deals: Math.min(size, stage.deals - dealt), names };
+  }
+
+  private async *sideBySide(matches: readonly Match[], stage: Stage): AsyncGenerator<Played> {
+    if (matches.length === 0) return;
     const { players } = matches[0].rules;
     const size = Math.floor(Math.min(BATCH_GAMES, MAX_OPEN_GAMES / matches.length) / players);
-    const totals = matches.map(() => emptyResult(stage));
-    for (let dealt = 0; dealt < stage.deals; dealt += size) {
-      const deals = Math.min(size, stage.deals - dealt);
-      const games = matches.length * deals * players;
-      const ranges = matches.map((match) => this.rangeOf(match, stage, dealt, deals));
+    for (const first of this.rangesOf(matches[0], stage, size)) {
+      const ranges = matches.map((match) => ({ ...first, match }));
+      const games = matches.length * first.deals * players;
       const results = await playDealsInBatches(ranges, this.entrants, (part) =>
-        this.report(Math.floor(part * games)),
+        this.options.onProgress?.(this.gamesPlayed + Math.floor(part * games), this.allGames),
       );
-      results.forEach(({ shares, scoreSum, records }, index) => {
-        totals[index].shares.set(shares, dealt);
-        totals[index].scoreSum += scoreSum;
-        totals[index].records.push(...records);
-      });
-      await stage.onRecords?.(matches[0], totals[0].records.splice(0));
-      this.gamesPlayed += games;
-      this.report();
+      yield* results.map((result, index): Played => [ranges[index], result]);
+      this.options.onProgress?.(this.gamesPlayed, this.allGames);
     }
-    return totals;
   }
 
-  private async playInTurn(match: Match, stage: Stage): Promise<Tally> {
-    const { entrants } = this;
-    const { players } = match.rules;
-    const portable = [match.agent, ...match.opponents].every((place) => entrants.specs[place]);
-    const tally = emptyResult(stage);
-    const queue: Job[] = [];
-    let size = 1;
-    let dealt = 0;
+  private async *inTurn(matches: readonly Match[], stage: Stage): AsyncGenerator<Played> {
+    const { agents, specs } = this.entrants;
+    const isPortable = (match: Match): boolean => placesOf(match).every((place) => specs[place]);
+    const dealMs = (match: Match): number =>
+      match.rules.players ** 2 * meanOf(placesOf(match).map((place) => gameMs(agents[place])));
+    for (const match of matches.filter(isPortable)) this.portableMs += stage.deals * dealMs(match);
+    if (this.portableMs > WORTH_THREADS_MS && this.options.workers > 1) this.pool ??= await this.startPool();
 
-    const next = (): Job => {
-      const left = stage.deals - dealt;
-      // The last ranges shrink, so that all threads finish together.
-      const most = portable && this.threads ? Math.ceil(left / (2 * this.options.workers)) : left;
-      const job = { range: this.rangeOf(match, stage, dealt, Math.min(size, most)) };
-      dealt += job.range.deals;
-      queue.push(job);
-      return job;
-    };
-
-    while (dealt < stage.deals || queue.length > 0) {
-      while (portable && this.threads?.hasRoom && dealt < stage.deals) {
-        const job = next();
-        job.done = this.watch(this.threads.play(job.range).then((result) => void (job.result = result)));
-      }
-      if (dealt === stage.deals) {
-        await queue[0].done;
-      } else {
-        const job = next();
-        const start = performance.now();
-        job.result = playDeals(job.range, entrants.agents);
-        const elapsed = performance.now() - start;
-        const dealMs = elapsed / job.range.deals;
-        this.busyMs += elapsed;
-        size = Math.min(4 * size, Math.ceil(RANGE_MS / dealMs));
-        if (portable) await this.considerThreads(dealMs / players);
-        await setImmediate();
-      }
-      if (this.failure) throw this.failure.error;
-      for (; queue[0]?.result; queue.shift()) {
-        const { range, result } = queue[0];
-        tally.shares.set(result.shares, range.firstDeal - stage.firstDeal);
-        tally.scoreSum += result.scoreSum;
-        await stage.onRecords?.(match, result.records);
-        this.gamesPlayed += range.deals * players;
-        this.report();
+    const waiting: Promise<Played>[] = [];
+    for (const match of matches) {
+      const pool = isPortable(match) ? this.pool : undefined;
+      for (const range of this.rangesOf(match, stage, Math.ceil(RANGE_MS / dealMs(match)))) {
+        const result = pool ? pool.run(range) : setImmediate(playDeals(range, agents));
+        waiting.push(result.then((done): Played => [range, done]));
+        // A failure is thrown when its turn comes, and those behind it are of no interest.
+        waiting.at(-1)?.catch(() => undefined);
+        yield* waiting.splice(0, waiting.length - (pool ? 4 * pool.maxThreads : 0));
       }
     }
-    return tally;
+    yield* waiting;
   }
 
-  private rangeOf(match: Match, stage: Stage, dealt: number, deals: number): DealRange {
-    return {
-      match,
-      firstDeal: stage.firstDeal + dealt,
-      deals,
-      names: stage.onRecords && this.entrants.names,
-    };
-  }
-
-  private report(partlyPlayed = 0): void {
-    this.options.onProgress?.(this.gamesPlayed + partlyPlayed, this.allGames);
-  }
-
-  private async considerThreads(gameMs: number): Promise<void> {
-    const { workers } = this.options;
-    // If more stages may follow, expect them to take as long as those so far.
-    const laterMs = this.stageGames < this.allGames ? this.busyMs : 0;
-    const remainingMs = gameMs * (this.stageGames - this.gamesPlayed) + laterMs;
-    if (this.threads || workers === 1 || this.busyMs < WARM_UP_MS || remainingMs < WORTH_THREADS_MS) return;
-    this.threads = await Threads.start(workers - 1, this.entrants.specs);
-    void this.watch(this.threads.started);
-  }
-
-  /** Keeps a thread's failure for the loop to throw. */
-  private watch(work: Promise<void>): Promise<void> {
-    return work.catch((error: unknown) => {
-      this.failure ??= { error };
+  private async startPool(): Promise<NonNullable<Scheduler['pool']>> {
+    const { Piscina } = await import('piscina');
+    const pool = new Piscina<DealRange | undefined, RangeResult>({
+      filename: packageFile('dist', 'arena', 'worker.js'),
+      workerData: this.entrants.specs,
+      minThreads: this.options.workers,
+      maxThreads: this.options.workers,
+      stricterFIFO: true,
+      // Some of the caller's flags, such as --input-type, would keep a thread from starting.
+      execArgv: [],
     });
+    // Node 20 can abort the whole process if a thread is stopped while it loads its modules.
+    await Promise.allSettled(pool.threads.map(() => pool.run(undefined)));
+    return pool;
   }
 }

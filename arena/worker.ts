@@ -1,4 +1,4 @@
-// The entry point of the threads in threads.ts.
+// The entry point of the threads in scheduler.ts.
 import { workerData } from 'piscina';
 import { buildAgent, type BuiltInSpec } from '../agents/spec.js';
 import { loadParentEncoders } from '../models/files/encoders.js';

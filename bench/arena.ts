@@ -49,7 +49,7 @@ const PROGRAM = `exec:python3 "${packageFile('examples', 'bot.py')}"` as const;
 
 /** The example bots all make the same moves, so those that one is asked for are counted once, beforehand. */
 async function outside(bot: string | Agent, deals: number): Promise<Work> {
-  const options = { against: [OPPONENT], deals, workers: 1 };
+  const options = { against: [OPPONENT], deals, seed: 1, workers: 1 };
   const file = await loadAgent(FILE);
   let moves = 0;
   await evaluate({

@@ -1,13 +1,21 @@
 // What `eval`, `compare` and `tournament` share.
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ArenaOptions, Opposition } from '../arena/arena.js';
-import { decimal, jsonFlag, readRulesFlag, rulesFlag, seedFlag, wholeNumber, workersFlag } from './flags.js';
+import {
+  decimal,
+  jsonFlag,
+  readRulesFlag,
+  rulesFlag,
+  seedNumber,
+  wholeNumber,
+  workersFlag,
+} from './flags.js';
 
 export interface ArenaFlags {
   players?: number;
   rules: string;
   deals: number;
-  seed: number;
+  seed?: number;
   workers?: number;
   temperature?: number;
   hiddenChips?: boolean;
@@ -68,9 +76,24 @@ export function addArenaFlags(
       decimal,
     )
     .option('--deals <count>', deals.help, wholeNumber, deals.count)
-    .addOption(seedFlag())
+    .option(
+      '--seed <number>',
+      'fixes the deals (default: 1, or a fresh one if a file, a program or a URL plays)',
+      seedNumber,
+    )
     .addOption(workersFlag())
     .addOption(jsonFlag());
+}
+
+export interface RecordFlags {
+  record?: string;
+  overwrite?: boolean;
+}
+
+export function addRecordFlags(command: Command): Command {
+  return command
+    .option('--record <file>', 'save the games, for "nothanks replay"')
+    .option('--overwrite', 'let --record replace a file');
 }
 
 /** Calls `play` with the options that the flags stand for, under a progress bar if stderr is a terminal. */
@@ -78,7 +101,7 @@ export async function withArenaOptions<Result>(
   { players, rules, deals, seed, workers, temperature, hiddenChips }: ArenaFlags,
   play: (options: ArenaOptions) => Promise<Result>,
 ): Promise<Result> {
-  const { progressBar, warn } = await import('./print.js');
+  const { warn, withProgress } = await import('./print.js');
   const options = {
     onWarning: warn,
     players,
@@ -89,10 +112,5 @@ export async function withArenaOptions<Result>(
     temperature,
     hiddenChips,
   };
-  if (!process.stderr.isTTY) return play(options);
-  const format = '{bar} {value} of {total} games, {eta_formatted} left';
-  const bar = progressBar({ format, clearOnComplete: true, etaBuffer: 200 });
-  const onProgress = (played: number, games: number): void =>
-    bar.isActive ? bar.update(played) : bar.start(games, played);
-  return play({ ...options, onProgress }).finally(() => bar.stop());
+  return withProgress('games', (onProgress) => play({ ...options, onProgress }));
 }

@@ -1,4 +1,5 @@
 import type { Comparison } from '../arena/compare.js';
+import type { Evaluation } from '../arena/evaluate.js';
 import type { Explanation } from '../arena/explain.js';
 import type { Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
@@ -21,6 +22,22 @@ export function printStandings<Key extends string>(
   );
 }
 
+/** A seed that was drawn afresh is told only now, so that no bot could know it. */
+export function printSeed(seed: number, given: number | undefined): void {
+  if (seed !== (given ?? 1)) say(`The deals were drawn afresh. To play them again, add --seed ${seed}.`);
+}
+
+export function printEvaluation(evaluation: Evaluation, hasTables: boolean): void {
+  const { agent, players, outnumber, mean, results, explanation } = evaluation;
+  const seating = outnumber
+    ? `${players - 1} copies of ${agent} against one opponent, per seat`
+    : `${agent} against ${hasTables ? 'each table of opponents' : `${players - 1} copies of each opponent`}`;
+  say(`${seating}. An equal share is ${percent(1 / players)}.`);
+  printStandings('opponent', results);
+  if (results.length > 1) say(`Mean: ${percent(mean.winShare)} (${percentRange(mean.interval)}).`);
+  if (explanation) printExplanation(explanation);
+}
+
 function printMatrix({ ratings, matrix }: Tournament): void {
   const names = ratings.map(({ agent }) => agent);
   const cell = (agent: string, opponent: string): string => {
@@ -34,6 +51,13 @@ function printMatrix({ ratings, matrix }: Tournament): void {
 }
 
 export function printTournament(result: Tournament, players: number): void {
+  for (const { agent, cause, position } of result.disqualified)
+    say(
+      `Disqualified: ${agent}: ${cause.replaceAll('\n', '; ')}`,
+      ...(position ? [`position: ${JSON.stringify(position)}`] : []),
+      '',
+    );
+  if (result.ratings.length < 2) return say('Too few agents are left for standings.');
   say(`Ratings: win share at mixed tables of ${players}. An equal share is ${percent(1 / players)}.`);
   printStandings('agent', result.ratings);
   say('', 'Differences in rating, on the same deals against the same opponents.');
@@ -75,7 +99,7 @@ export function printComparison(comparison: Comparison, margin: number): void {
   if (verdict === 'undecided') say('Raise --deals to play on for longer.');
 }
 
-export function printExplanation({ adviser, games, habits }: Explanation): void {
+function printExplanation({ adviser, games, habits }: Explanation): void {
   if (habits.length === 0)
     return say('', `In ${games} games, ${adviser} found no habit that costs anything.`);
   say('', `Where it loses: moves that ${adviser} would not have made, in ${games} games.`);

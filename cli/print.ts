@@ -83,3 +83,16 @@ export function formatTime(seconds: number, options: Options): string {
 export function progressBar(options: Options): SingleBar {
   return new SingleBar({ linewrap: true, formatTime, ...options });
 }
+
+/** Calls `work` with a way to tell how many `things` are done, which shows as a bar if stderr is a terminal. */
+export async function withProgress<Result>(
+  things: string,
+  work: (onProgress?: (done: number, all: number) => void) => Promise<Result>,
+): Promise<Result> {
+  if (!process.stderr.isTTY) return work();
+  const format = `{bar} {value} of {total} ${things}, {eta_formatted} left`;
+  const bar = progressBar({ format, clearOnComplete: true, etaBuffer: 200 });
+  const onProgress = (done: number, all: number): void =>
+    bar.isActive && bar.getTotal() === all ? bar.update(done) : bar.start(all, done);
+  return work(onProgress).finally(() => bar.stop());
+}

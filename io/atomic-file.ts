@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf, InputError, messageOf } from '../input/errors.js';
@@ -43,12 +43,15 @@ export function remove(path: string): Promise<void> {
  * Replaces a file so that a reader, or a crash at any moment, finds either the old one or the new one, whole.
  * The libraries for this take over the host's signals, which would end a run before its last save.
  */
-export async function replaceFile(path: string, data: string | Uint8Array): Promise<void> {
+export async function replaceFile(
+  path: string,
+  data: string | Uint8Array | AsyncIterable<Uint8Array>,
+): Promise<void> {
   const temporary = `${path}.${process.pid}${TEMPORARY_SUFFIX}`;
   try {
     const file = await open(temporary, 'w');
     try {
-      await file.writeFile(data);
+      await writeFile(file, data);
       await file.sync();
     } finally {
       await file.close();

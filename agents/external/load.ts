@@ -16,7 +16,15 @@ import { validate } from '../../input/validate.js';
 import { cannotLoad, isModuleFile } from '../../io/user-module.js';
 import { loadModel, modelFolder, prepareModel } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
-import { type AgentSpec, buildAgent, isBuiltIn, programSpec, resolveBuiltIn, unknownAgent } from '../spec.js';
+import {
+  type AgentSpec,
+  buildAgent,
+  type BuiltInSpec,
+  isBuiltIn,
+  programSpec,
+  resolveBuiltIn,
+  unknownAgent,
+} from '../spec.js';
 import { BlockingAgent } from './blocking-agent.js';
 import { importBot, isForced, type OutsideOptions, timeoutSchema } from './outside.js';
 import { RemoteAgent } from './remote.js';
@@ -42,19 +50,23 @@ async function modelInFolder(name: string): Promise<Model> {
   );
 }
 
+/** The program, the server or the file that a name stands for, if it is none of this package's and no model's. */
+export function outsideSpec(name: string): Exclude<AgentSpec, BuiltInSpec> | undefined {
+  if (isUrl(name)) return { kind: 'url', name, url: name };
+  const program = programSpec(name);
+  if (program || !isModuleFile(name)) return program;
+  // A model's folder may also end in `.js`.
+  return existsSync(name) && statSync(name).isDirectory() ? undefined : { kind: 'module', name, path: name };
+}
+
 /**
  * What any agent's name stands for. It reads a model, but runs no bot and calls no server.
  * A name can stand for a command, so it must come from the person at this machine, never from a request or a queue.
  */
 export async function resolveAgent(name: string): Promise<AgentSpec> {
-  const program = programSpec(name);
-  if (program) return program;
-  if (isUrl(name)) return { kind: 'url', name, url: name };
-  if (isModuleFile(name)) {
-    if (!existsSync(name)) throw cannotLoad('bot', name, 'there is no such file');
-    // A model's folder may also end in `.js`.
-    if (!statSync(name).isDirectory()) return { kind: 'module', name, path: name };
-  }
+  const outside = outsideSpec(name);
+  if (outside?.kind === 'module' && !existsSync(name)) throw cannotLoad('bot', name, 'there is no such file');
+  if (outside) return outside;
   // A folder may itself be called `ppo+search`.
   const base = name.replace(/(\+anyrules)?(\+search(:[^/\\+]*)?)?$/, '');
   if (!isBuiltIn(base) && !existsSync(base) && existsSync(join(name, MODEL_FILE)))

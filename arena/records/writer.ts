@@ -1,18 +1,54 @@
-import { type FileHandle, open, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { z } from 'zod';
 import { codeOf, InputError } from '../../input/errors.js';
-import { TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
+import { remove, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
 import { pack } from '../../io/msgpack.js';
 import { type GameRecord, RECORD_FORMAT, RECORD_VERSION } from './format.js';
 
-/** Streams games to a file. A new file grows in place, and an old one is replaced only by a complete one. */
+export interface RecordOptions {
+  /** A file to stream the games to, which `readRecords` reads. */
+  record?: string;
+  /** Whether `record` may replace a file. Default false. */
+  overwrite?: boolean;
+}
+
+export const recordOptionsSchema = z.object({
+  record: z.string().min(1).optional(),
+  overwrite: z.boolean().default(false),
+});
+
+/** Bytes of the file that belong to one match. The header and the end mark count as matches before and after all. */
+interface Span {
+  readonly match: number;
+  readonly start: number;
+  end: number;
+}
+
+function draftOf(path: string, pid: string): string {
+  return `${path}.${pid}${TEMPORARY_SUFFIX}`;
+}
+
+/** Removes what a writer of `path` left when it was killed at the wrong moment. */
+async function removeDrafts(path: string): Promise<void> {
+  for (const name of await readdir(dirname(path)).catch(() => [])) {
+    const pid = name.slice(basename(path).length + 1, -TEMPORARY_SUFFIX.length);
+    if (/^\d+$/.test(pid) && name === basename(draftOf(path, pid))) await remove(draftOf(path, pid));
+  }
+}
+
+/**
+ * Streams games to a file as they end, and puts them in the order of their matches when all have. A new file grows
+ * in place, so an interruption loses nothing. An old one is replaced only by a complete one.
+ */
 export class RecordWriter {
   private games = 0;
+  private readonly spans: Span[] = [];
 
   private constructor(
     private readonly file: FileHandle,
     private readonly path: string,
-    /** Where the games go until they are complete. */
-    private readonly draft: string,
+    private readonly isNew: boolean,
   ) {}
 
   static async open(path: string, overwrite: boolean): Promise<RecordWriter> {
@@ -23,38 +59,62 @@ export class RecordWriter {
       throw new InputError(
         `${path} already exists: choose another name, or ask to overwrite it (--overwrite)`,
       );
-    const draft = existing ? `${path}.${process.pid}${TEMPORARY_SUFFIX}` : path;
-    const file = await open(draft, 'wx').catch((error: unknown) => {
+    await removeDrafts(path);
+    const name = existing ? draftOf(path, '0') : path;
+    const file = await open(name, 'wx+').catch((error: unknown) => {
       throw new InputError(
         unwritable(path, codeOf(error) === 'ENOENT' ? 'its folder does not exist' : error).message,
       );
     });
-    return new RecordWriter(file, path, draft);
+    // An open file needs no name, and without one it goes however the process ends.
+    if (existing) await remove(name);
+    return new RecordWriter(file, path, !existing);
   }
 
-  async write(records: readonly GameRecord[]): Promise<void> {
-    const header = this.games === 0 ? [{ format: RECORD_FORMAT, formatVersion: RECORD_VERSION }] : [];
-    await this.append([...header, ...records]);
+  async write(match: number, records: readonly GameRecord[]): Promise<void> {
+    if (this.games === 0) await this.append(-1, [{ format: RECORD_FORMAT, formatVersion: RECORD_VERSION }]);
+    await this.append(match, records);
     this.games += records.length;
   }
 
   /** Marks the file as complete. */
   async finish(): Promise<void> {
-    await this.append([{ games: this.games }]);
+    await this.append(Infinity, [{ games: this.games }]);
+    const ordered = this.spans.toSorted((a, b) => a.match - b.match);
+    if (!this.isNew || ordered.some((span, index) => span !== this.spans[index]))
+      return replaceFile(this.path, this.drain(ordered));
     await this.file.sync();
     await this.file.close();
-    if (this.draft !== this.path) await rename(this.draft, this.path);
   }
 
-  /** After a failure. A new file keeps the games that it has, and an old one stays as it was. */
-  async abandon(): Promise<void> {
+  /** After a failure. An old file stays as it was, and a new one keeps the games that it has, if they are `wanted`. */
+  async abandon(wanted = true): Promise<void> {
     await this.file.close();
-    if (this.draft !== this.path || this.games === 0) await rm(this.draft, { force: true });
+    if (this.isNew && !(wanted && this.games > 0)) await remove(this.path);
   }
 
-  private async append(values: readonly object[]): Promise<void> {
-    await this.file.writeFile(Buffer.concat(values.map(pack))).catch((cause: unknown) => {
+  private async append(match: number, values: readonly object[]): Promise<void> {
+    const bytes = Buffer.concat(values.map(pack));
+    await this.file.writeFile(bytes).catch((cause: unknown) => {
       throw unwritable(this.path, cause);
     });
+    const last = this.spans.at(-1);
+    const start = last?.end ?? 0;
+    if (last?.match === match) last.end += bytes.length;
+    else this.spans.push({ match, start, end: start + bytes.length });
+  }
+
+  /** Reads the spans back, and closes the file, which Windows would not replace while it is open. */
+  private async *drain(spans: readonly Span[]): AsyncGenerator<Uint8Array> {
+    for (const { start, end } of spans) {
+      for (let position = start; position < end;) {
+        const part = Buffer.alloc(Math.min(end - position, 2 ** 20));
+        const { bytesRead } = await this.file.read({ buffer: part, position });
+        if (bytesRead === 0) throw new Error('it was cut short meanwhile');
+        position += bytesRead;
+        yield part.subarray(0, bytesRead);
+      }
+    }
+    await this.file.close();
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
+import { compare } from '../../arena/compare.js';
 import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
 import { readRecords } from '../../arena/records/reader.js';
 import { tournament } from '../../arena/tournament.js';
@@ -53,7 +54,7 @@ test("a bot's coin tosses in a game depend on no other game, and are the same fo
   const file = botFile('export default (_, random) => (random.next() < 0.2 ? "take" : "pass");', 'plain.mjs');
   const tosser = batched('tosser', (_, seed) => (new Random(seed).next() < 0.2 ? 'take' : 'pass'));
   const play = async (options: object) =>
-    (await evaluateByDeal({ agent: file, against: ['threshold:0'], deals: 20, ...options })).at(-1)!;
+    (await evaluateByDeal({ agent: file, against: ['threshold:0'], deals: 20, seed: 1, ...options })).at(-1)!;
   const expected = await play({});
   expect(new Set(expected.dealShares).size).toBeGreaterThan(1);
   const longer = await play({ against: ['random', 'threshold:0'], deals: 25 });
@@ -84,4 +85,18 @@ test('matches played side by side are recorded by opponent, deal and seat, and p
     return records;
   };
   expect(await play(threshold)).toEqual(await play('threshold:5'));
+});
+
+test('with no seed given, a bot of your own meets fresh decks, which the seed in the result deals again', async () => {
+  const file = botFile('export default ({ tokens }) => (tokens > 3 ? "take" : "pass");');
+  const options = { agent: 'advice', against: [['random', `mine=${file}`]], deals: 3 };
+  const [first, compared, rated] = await Promise.all([
+    evaluate(options),
+    compare({ agents: [file, 'advice'], against: ['random'], deals: 1 }),
+    tournament({ agents: [file, 'advice'], deals: 1 }),
+  ]);
+  expect(new Set([1, first.seed, compared.seed, rated.seed]).size).toBe(4);
+  expect(Math.max(first.seed, compared.seed, rated.seed)).toBeGreaterThan(2 ** 32);
+  expect(await evaluate({ ...options, seed: first.seed })).toEqual(first);
+  expect((await evaluate({ agent: 'easy', deals: 1 })).seed).toBe(1);
 });

@@ -134,3 +134,29 @@ test('a match that fails keeps the games before it, and leaves no file if there 
   await expect(evaluate({ ...options, against: ['random', fragile] })).rejects.toThrow('fragile');
   expect((await read(options.record)).error).toMatchObject({ games: 15 });
 });
+
+test('matches that are played side by side are all on disk when the evaluation is interrupted', async () => {
+  const record = join(scratch(), 'games');
+  const actBatch = async (all: readonly unknown[]) => all.map(() => 'take' as const);
+  const onProgress = (played: number) => {
+    if (played > 2000) throw new Error('interrupted');
+  };
+  const agent = { name: 'taker', actBatch, close: async () => {} };
+  const rules = { maxCard: 6, removed: 1 };
+  const options = { agent, against: ['random', 'advice'], rules, deals: 1000, record, onProgress };
+  await expect(evaluate(options)).rejects.toThrow('interrupted');
+  const { records } = await read(record);
+  const gamesOf = (opponent: string) => records.filter(({ agents }) => agents.includes(opponent)).length;
+  expect(options.against.map(gamesOf)).toEqual([999, 999]);
+});
+
+test('replacing a file leaves nothing beside it at any moment of the games, and clears what a crash left', async () => {
+  const place = scratch();
+  const others = ['games', 'games.mine.partial', 'other.123.partial'];
+  for (const name of [...others, 'games.123.partial']) writeFileSync(join(place, name), 'old');
+  const seen = new Set<string>();
+  const onProgress = () => void seen.add(readdirSync(place).join());
+  await evaluate({ agent: 'advice', deals: 2, record: join(place, 'games'), overwrite: true, onProgress });
+  onProgress();
+  expect([...seen]).toEqual([others.join()]);
+});

@@ -1,8 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
+import { readRecords } from '../../arena/records/reader.js';
 import { tournament } from '../../arena/tournament.js';
 import type { Position } from '../../env/position.js';
-import { passer, taker, thresholdMove } from './bots.js';
+import { scratch } from '../cli.js';
+import { botFile, passer, program, taker, thresholdMove } from './bots.js';
 
 test('ratings at mixed tables match a game worked by hand', async () => {
   // With only the 9 to play, whoever takes it loses, and those who spent no chip share the win. Over its three
@@ -48,4 +52,42 @@ test('a tournament needs two agents with different names', async () => {
   await expect(tournament({ agents: ['advice', 'random', 'advice'] })).rejects.toThrow(
     '"advice" is entered twice',
   );
+});
+
+test('bots that fail are disqualified, and the standings and records are as if they had not entered', async () => {
+  let moves = 0;
+  const late = { name: 'late', act: () => (++moves > 2000 ? ('fold' as never) : 'pass') };
+  const failing = [
+    `broken=${botFile('export default (')}`,
+    'missing.mjs',
+    `hanging=${program('if (++state.seen < 5) answer(move)')}`,
+    `quitting=${program('process.exit(3)')}`,
+    late,
+  ];
+  const play = async (agents: readonly (string | typeof late)[]) => {
+    const record = join(scratch(), 'games');
+    const result = await tournament({ agents, deals: 8, seed: 4, timeout: 0.2, record });
+    return { ...result, record, bytes: readFileSync(record, 'hex') };
+  };
+  const { disqualified, record, ...others } = await play(['random', ...failing, 'advice']);
+  expect(await play(['random', 'advice'])).toMatchObject({ ...others, disqualified: [] });
+  const position = expect.objectContaining({ card: expect.any(Number) });
+  expect(disqualified.toSorted((a, b) => a.agent.localeCompare(b.agent))).toEqual([
+    { agent: 'broken', cause: expect.stringContaining('cannot load'), position: null },
+    { agent: 'hanging', cause: expect.stringContaining('timed out'), position },
+    { agent: 'late', cause: expect.stringContaining('answered "fold"'), position },
+    { agent: 'missing.mjs', cause: expect.stringContaining('no such file'), position: null },
+    { agent: 'quitting', cause: expect.stringContaining('code 3'), position },
+  ]);
+  let games = 0;
+  for await (const _ of readRecords(record)) games++;
+  expect(games).toBe(2 * 2 * 8 * 3);
+});
+
+test("a tournament ends even if nobody is left, but stops at its caller's mistake", async () => {
+  expect(await tournament({ agents: ['a.mjs', 'b.mjs'] })).toMatchObject({
+    ratings: [],
+    disqualified: [{ agent: 'a.mjs' }, { agent: 'b.mjs' }],
+  });
+  await expect(tournament({ agents: ['random', 'advice', 'champoin'] })).rejects.toThrow('Did you mean');
 });

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compare } from '../../arena/compare.js';
@@ -71,6 +71,19 @@ test('tournament says who is better, and prints the matrix', async () => {
   expect(stdout).toMatch(/│ random │ +\d\.\d% ±[\d.]+ │ +- │/);
 });
 
+test('tournament gives standings without a bot that fails, tells the fresh seed, and exits with 1', async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'good.mjs'), 'export default () => "take";');
+  writeFileSync(join(cwd, 'bad.mjs'), 'export default () => { throw Error("\\u202eoops"); };');
+  const args = ['tournament', 'good.mjs', 'bad.mjs', 'advice', '--deals', '2', '--record', 'games'];
+  const { stdout, stderr, code } = await runCli(args, { cwd });
+  expect([code, stderr]).toEqual([1, 'error: disqualified bad.mjs\n']);
+  expect(stdout).toMatch(
+    /^Disqualified: bad.mjs: threw: \ufffdoops\nposition: {.*advice over good.*add --seed \d+/s,
+  );
+  expect(existsSync(join(cwd, 'games'))).toBe(true);
+});
+
 test('compare passes its flags on, and a quoted comma stays in its command', async () => {
   const mine = `mine=${program('answer(move)')} "a,b"`;
   const flags = [
@@ -81,6 +94,8 @@ test('compare passes its flags on, and a quoted comma stays in its command', asy
     '--hidden-chips',
     '--deals',
     '5',
+    '--seed',
+    '1',
     '--margin',
     '0.5',
   ];
