@@ -52,18 +52,21 @@ export function prefersTake(take: Values, pass: Values | null, seat: number, obj
   return take[score] - pass[score] < TIE;
 }
 
+/** The values of the choice that `seat` has over `card`, given those of its two moves. */
+export type Choose = (take: Values, pass: Values, seat: number, card: number, tokens: number) => Values;
+
 /**
  * Backward induction over the public state. It makes and unmakes moves on the table's arrays, since copying a
  * table for each move would take most of the time.
  */
-class Induction {
-  /** The values of the positions between a take and the next flip. */
+export class Induction {
+  /** The values of the positions between a take and the next flip. Each comes after all that can follow it. */
   readonly memo = new Map<string, Values>();
   private readonly key: number[] = [];
 
   constructor(
     readonly table: Table,
-    private readonly objective: Objective,
+    public choose: Choose,
   ) {}
 
   moveValues(): MoveValues {
@@ -77,6 +80,28 @@ class Induction {
     return { take, pass };
   }
 
+  /** The values of the table, which awaits a flip, worked out afresh from those of the positions after it. */
+  revalue(): Values {
+    const { player } = this.table;
+    return this.overFlips(player, this.keyOf(player));
+  }
+
+  /** Sets the table to a position in `memo`, without a history. */
+  recall(key: string): void {
+    const { table } = this;
+    const { rules, players } = table;
+    table.reset(rules, 0);
+    rules.cards.forEach((card, index) => {
+      table.player = key.charCodeAt(1 + players + index);
+      if (table.player === UNSEEN) return;
+      table.flip(card);
+      table.take();
+    });
+    table.player = key.charCodeAt(0);
+    for (let seat = 0; seat < players; seat++) table.chips[seat] = key.charCodeAt(1 + seat);
+    table.hasHistory = false;
+  }
+
   private offer(card: number, tokens: number, seat: number): Values {
     const { table } = this;
     const take = this.afterTake(card, tokens, seat);
@@ -84,7 +109,7 @@ class Induction {
     table.chips[seat]--;
     const pass = this.offer(card, tokens + 1, table.seatAfter(seat));
     table.chips[seat]++;
-    return prefersTake(take, pass, seat, this.objective) ? take : pass;
+    return this.choose(take, pass, seat, card, tokens);
   }
 
   private afterTake(card: number, tokens: number, seat: number): Values {
@@ -101,10 +126,12 @@ class Induction {
   }
 
   private beforeFlip(seat: number): Values {
-    const { table } = this;
     const key = this.keyOf(seat);
-    const known = this.memo.get(key);
-    if (known) return known;
+    return this.memo.get(key) ?? this.overFlips(seat, key);
+  }
+
+  private overFlips(seat: number, key: string): Values {
+    const { table } = this;
     const totals: Values = [];
     for (let index = 0; index < 2 * table.players; index++) totals.push(0);
     const unseen = table.rules.removed + table.cardsLeft--;
@@ -145,7 +172,7 @@ export class Solver implements Policy {
       !isSameRules(induction.table.rules, table.rules) ||
       induction.memo.size > MAX_REMEMBERED
     )
-      induction = this.induction = new Induction(table.clone(), this.objective);
+      induction = this.induction = new Induction(table.clone(), (take, pass, seat) => prefersTake(take, pass, seat, this.objective) ? take : pass);
     induction.table.copyFrom(table);
     return induction.moveValues();
   }
