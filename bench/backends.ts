@@ -1,16 +1,14 @@
 // Where tfjs-node overtakes the wasm backend. It needs tfjs-node installed, and takes widths as arguments.
 import { availableParallelism } from 'node:os';
 import { printTable } from '../cli/print.js';
-import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig } from '../training/config.js';
 import { Trainer } from '../training/ppo/trainer.js';
-import { initialState } from '../training/state.js';
+import { initialState } from '../training/initial-state.js';
 import { compact, rates } from './measure.js';
 
 async function speedOf(backend: 'wasm' | 'tensorflow', hidden: number[]): Promise<number> {
-  await useBackend(backend);
   const config = resolveConfig({ backend, hidden, ppo: { games: 1024, horizon: 4, minibatches: 2 } });
-  const trainer = await Trainer.start(await initialState(config), availableParallelism());
+  const trainer = await Trainer.create(await initialState(config), availableParallelism());
   const iterate = async (): Promise<number> => {
     const [before, end] = [trainer.steps, performance.now() + 1000];
     while (performance.now() < end) await trainer.iterate();

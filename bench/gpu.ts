@@ -1,22 +1,20 @@
 // Training on the GPU beside training on every core, with the default league. It needs the package webgpu.
 // The arguments are numbers of games, each of which gets a row.
 import { availableParallelism } from 'node:os';
-import { resolveConfig, SNAPSHOTS, type TrainConfig } from '../training/config.js';
+import { resolveConfig, type TrainConfig } from '../training/config.js';
 import { adapterName, findAdapter } from '../training/gpu/adapter.js';
 import type { Phases } from '../training/ppo/learner.js';
 import { Trainer } from '../training/ppo/trainer.js';
-import { initialState } from '../training/state.js';
+import { initialState } from '../training/initial-state.js';
 import { printMarkdown } from './markdown.js';
 import { compact, rates, type Work } from './measure.js';
 
 const PHASES = ['rollout', 'gradient', 'optimizer'] as const;
 
-/** It starts with all its snapshots, since frozen networks are the costliest opponents. */
 async function startTrainer(backend: TrainConfig['backend'], games: number): Promise<Trainer> {
   const ppo = { games, minibatches: 8, shards: 16 };
   const state = await initialState(resolveConfig({ backend, steps: 1e12, hidden: [128, 128], ppo }));
-  const snapshots = Array.from({ length: SNAPSHOTS }, () => state.weights);
-  return Trainer.start({ ...state, snapshots }, availableParallelism());
+  return Trainer.create(state, availableParallelism());
 }
 
 function secondOfTraining(trainer: Trainer, spent?: Phases): Work {
@@ -32,10 +30,8 @@ function secondOfTraining(trainer: Trainer, spent?: Phases): Work {
 
 const adapter = adapterName(await findAdapter());
 const rows: string[][] = [];
-for (const games of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [2048, 16_384]) {
+for (const games of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [512, 4096]) {
   const [cpu, gpu] = [await startTrainer('wasm', games), await startTrainer('webgpu', games)];
-  // The first iteration compiles the shaders.
-  await gpu.iterate();
   const spent: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
   const { wasm, webgpu } = await rates(
     { wasm: secondOfTraining(cpu), webgpu: secondOfTraining(gpu, spent) },

@@ -3,26 +3,29 @@ import { outputCount } from '../models/heads.js';
 import { layersModel } from '../models/tfjs/layers-model.js';
 import type { TrainConfig } from '../training/config.js';
 import { League } from '../training/league/league.js';
-import { joinSamples, tensorLoss } from '../training/ppo/autodiff.js';
-import { lossSettings } from '../training/ppo/loss.js';
-import { type Forward, Rollout } from '../training/ppo/rollout.js';
+import { writeAdvantages } from '../training/ppo/advantages.js';
+import { Collector, type Forward } from '../training/ppo/collector.js';
+import { tensorLoss } from '../training/ppo/autodiff.js';
+import { lossSettings, sampleWidth } from '../training/ppo/loss.js';
+
 import { scheduleAt } from '../training/ppo/schedule.js';
 import { sizesOf, type TrainerState } from '../training/state.js';
 
 /**
  * The baseline of the training benchmark: the same games, league, network and update as a plain one-thread tfjs
  * loop, with `predict` for the rollouts and `minimize` for the update. Returns a function that runs one iteration
- * and gives its steps. Only the league's frozen networks still run on the kernels, which favours the baseline.
+ * and gives its steps.
  */
-export function plainLoop(state: TrainerState): () => Promise<number> {
+export function plainLoop(state: TrainerState): () => number {
   const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1, thinning: 1 } };
   const { games, horizon, minibatches } = config.ppo;
-  const schedule = scheduleAt(config, state.steps);
+  const schedule = scheduleAt(state);
   const sizes = sizesOf(state);
   const model = layersModel(sizes, state.weights);
   const optimizer = tf.train.adam(schedule.learningRate);
   const league = new League(state, []);
-  const rollout = new Rollout({ ...state, config }, { reward: 'win', matchmaker: league }, 0);
+  const collector = new Collector({ ...state, config }, { reward: 'win', league }, 0);
+  const { trajectory } = collector;
   const settings = lossSettings({ ...state, config }, schedule);
 
   const network: Forward = {
@@ -37,14 +40,20 @@ export function plainLoop(state: TrainerState): () => Promise<number> {
     },
   };
 
-  return async () => {
-    const { steps } = await rollout.collect(network, schedule.shaping);
-    const length = horizon / minibatches;
+  const length = horizon / minibatches;
+  const rows = games * length;
+  const buffer = {
+    rows,
+    observations: new Float32Array(rows * sizes[0]),
+    labels: new Float32Array(rows * sampleWidth(state.encoder.seats)),
+  };
+  return () => {
+    const { steps } = collector.collect(network, schedule.shaping);
+    writeAdvantages(trajectory, config.ppo);
     for (let first = 0; first < horizon; first += length) {
-      const samples = joinSamples(
-        Array.from({ length }, (_, time) => rollout.samplesAt(first + time, games)).flat(),
-      );
-      optimizer.minimize(() => tf.div(tensorLoss(model, samples, settings).loss, samples.rows));
+      const times = Array.from({ length }, (_, time) => first + time);
+      for (const samples of trajectory.minibatch(times, buffer))
+        optimizer.minimize(() => tf.div(tensorLoss(model, samples, settings).loss, samples.rows));
     }
     return steps;
   };

@@ -1,22 +1,21 @@
 // Training with the default config, end to end with the league, against a plain tfjs loop.
-import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { Worker } from 'node:worker_threads';
 import { printTable } from '../cli/print.js';
 import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig } from '../training/config.js';
 import type { Phases } from '../training/ppo/learner.js';
 import { Trainer } from '../training/ppo/trainer.js';
-import { initialState, type TrainerState } from '../training/state.js';
+import { initialState } from '../training/initial-state.js';
+import { type TrainerState } from '../training/state.js';
 import { compact, rates, type Work } from './measure.js';
 import { plainLoop } from './plain-loop.js';
 
 const ITERATIONS = 12;
 
-/** A default run a quarter of the way in, when games have their usual length and the league has frozen networks. */
+/** A default run a quarter of the way in, when games have their usual length. */
 async function warmState(): Promise<TrainerState> {
   const config = resolveConfig({});
-  const trainer = await Trainer.start(await initialState(config), availableParallelism());
+  const trainer = await Trainer.create(await initialState(config), availableParallelism());
   while (trainer.steps < config.steps / 4) await trainer.iterate();
   const state = await trainer.state();
   await trainer.stop();
@@ -37,20 +36,14 @@ function timed(trainer: Trainer, spent: Phases): Work {
 await useBackend('wasm');
 const state = await warmState();
 const runs = await Promise.all(
-  [1, 2].map(async (workers) => {
+  [1, 2, 1].map(async (workers) => {
     const spent: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
-    return { spent, trainer: await Trainer.start(state, workers) };
+    return { spent, trainer: await Trainer.create(state, workers) };
   }),
 );
-const [one, two] = runs.map(({ trainer, spent }) => timed(trainer, spent));
-const twin = new Worker(new URL('twin-trainer.js', import.meta.url), { workerData: state });
-const apart: Work = async () => {
-  twin.postMessage(ITERATIONS);
-  const [[theirs], ours] = await Promise.all([once(twin, 'message') as Promise<[number]>, one()]);
-  return theirs + ours;
-};
+const [one, two, twin] = runs.map(({ trainer, spent }) => timed(trainer, spent));
+const apart: Work = async () => (await Promise.all([one(), twin()])).reduce((sum, steps) => sum + steps);
 const speed = await rates({ plain: plainLoop(state), one, two, apart }, 7);
-await twin.terminate();
 await Promise.all(runs.map(({ trainer }) => trainer.stop()));
 
 function row(name: string, rate: number, spent?: Phases): string[] {

@@ -1,6 +1,7 @@
 import { evaluate } from '../arena/evaluate.js';
 import { Game } from '../env/game.js';
 import { compact } from '../input/count.js';
+import { firstTable } from '../training/config.js';
 import type { TrainResult } from '../training/run/loop.js';
 import { printStandings } from './print-standings.js';
 import { percent, plain, shellWord } from './print.js';
@@ -8,7 +9,7 @@ import { ownCommand } from './watch-training.js';
 
 /** Prints how a finished run does against the baselines, and the commands that put it to use. */
 export async function printRun({ folder, config, steps }: TrainResult, workers?: number): Promise<void> {
-  const table = { players: config.players[0], rules: config.rules[0] };
+  const table = firstTable(config);
   const { results } = await evaluate({
     agent: folder,
     ...table,

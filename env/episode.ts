@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { decide, type Policy } from './agent.js';
+import { chooseTake, decide, type Policy } from './agent.js';
 import { Game } from './game.js';
 import { type Position, positionSchema } from './position.js';
 import { Random, randomStateSchema } from './random.js';
@@ -15,16 +15,16 @@ export interface Matchup {
   readonly firstPlayer?: number;
   /** 0 has the opponents play their likeliest move, and 1 has them follow their probabilities. */
   readonly temperature: number;
-  /** Whether the players are shown the history. */
-  readonly history: boolean;
+  /** What the players are not shown. Hidden chips take the history with them, since it would give them away. */
+  readonly hidden?: 'history' | 'chips';
+  /** By seat: what is added to the log-odds of taking, for a policy that answers in batches. */
+  readonly leans?: readonly number[];
 }
 
 /** Arranges each new game. `draw` depends on its arguments alone, so that a saved game can be arranged again. */
 export interface Matchmaker {
   /** Changes when the choice of opponents does. */
   readonly round: number;
-  /** Whether a game that ends before a learner has a choice gives way to the next at once. */
-  readonly skipsUnplayed?: boolean;
   draw(random: Random, round: number): Matchup;
   /** Told of each game as it ends. */
   ended?(matchup: Matchup, table: Table): void;
@@ -65,8 +65,8 @@ export const episodeStateSchema = z.strictObject({
 export type EpisodeState = z.output<typeof episodeStateSchema>;
 
 /**
- * One game after another from a seed, as a learner meets them: the opponents' moves and all forced takes
- * happen by themselves. So between calls, either a learner has a real choice or the game is over.
+ * One game after another from a seed, as a learner meets them: `playOn` makes the opponents' moves and all forced
+ * takes, until a learner has a real choice or the game is over.
  */
 export class Episode {
   readonly game: Game;
@@ -78,10 +78,16 @@ export class Episode {
   /** `dealRandom` as it was before the present game. */
   private readonly dealStart = new Random(0);
   private readonly agentRandom = new Random(0);
+  private view?: Table;
 
   constructor(private readonly matchmaker: Matchmaker) {
     this.matchup = matchmaker.draw(this.dealRandom, 0);
     this.game = new Game(this.matchup.rules);
+  }
+
+  /** The policy of the seat to move, or null for a learner. */
+  get mover(): Policy | null {
+    return this.matchup.seats[this.game.table.player];
   }
 
   seed(seed: number, index = 0): void {
@@ -89,20 +95,59 @@ export class Episode {
     this.agentRandom.reseed(seed, 'agent', index);
   }
 
-  /** Starts the next game. It may end before a learner has a choice, unless the matchmaker skips such games. */
-  start(position?: Position): void {
-    do {
-      this.deal(this.matchmaker.round, position);
-      this.advance();
-    } while (this.game.over && this.matchmaker.skipsUnplayed);
+  /** Deals the next game. */
+  deal(position?: Position, round = this.matchmaker.round): void {
+    this.round = round;
+    this.dealStart.copyFrom(this.dealRandom);
+    this.matchup = this.matchmaker.draw(this.dealRandom, round);
+    this.game.redeal(this.matchup.rules, this.dealRandom, this.matchup.firstPlayer);
+    if (position) this.game.continueFrom(position);
   }
 
-  /** Plays the learner's move, and on to the next choice. After the end of the game it does nothing. */
-  step(take: boolean): void {
+  /** Plays a choice of the seat to move. After the end of the game it does nothing. */
+  move(take: boolean): void {
     if (this.game.over) return;
     this.game.move(take);
     this.steps++;
-    this.advance();
+  }
+
+  /** If it `mayWait`, it also stops at an opponent that answers in batches, and then returns true. */
+  playOn(mayWait = false): boolean {
+    const { game, agentRandom } = this;
+    const { table } = game;
+    const { seats, temperature } = this.matchup;
+    while (!table.over) {
+      if (table.forced) {
+        game.move(true);
+        continue;
+      }
+      const policy = seats[table.player];
+      if (policy === null) return false;
+      if (mayWait && policy.takeChances) return true;
+      this.move(
+        chooseTake(policy.takeChance(this.seenBy(table.player), agentRandom), temperature, agentRandom),
+      );
+    }
+    this.matchmaker.ended?.(this.matchup, table);
+    return false;
+  }
+
+  /** Plays for the opponent that the game waits on, given its probability of taking. */
+  answer(takeChance: number): void {
+    const { leans, temperature } = this.matchup;
+    const lean = leans?.[this.game.table.player];
+    const chance = lean ? takeChance / (takeChance + (1 - takeChance) * Math.exp(-lean)) : takeChance;
+    this.move(chooseTake(chance, temperature, this.agentRandom));
+  }
+
+  /** The table as it is shown to `seat`. It is good until the next move or call. */
+  seenBy(seat: number): Table {
+    const { table } = this.game;
+    const { hidden } = this.matchup;
+    if (!hidden) return table;
+    const view = (this.view = this.view?.copyFrom(table) ?? table.clone());
+    view.hasHistory = false;
+    return hidden === 'chips' ? view.hideChips(seat) : view;
   }
 
   save(): EpisodeState {
@@ -119,22 +164,26 @@ export class Episode {
   restore(state: EpisodeState): void {
     this.dealRandom.restore(state.dealRandom);
     this.agentRandom.restore(state.agentRandom);
-    this.deal(state.round, state.position);
-    for (const move of state.moves) this.game.play(move === 't' ? 'take' : 'pass');
+    this.deal(state.position, state.round);
+    this.game.playMoves(state.moves);
   }
+}
 
-  private deal(round: number, position?: Position): void {
-    this.round = round;
-    this.dealStart.copyFrom(this.dealRandom);
-    this.matchup = this.matchmaker.draw(this.dealRandom, round);
-    this.game.redeal(this.matchup.rules, this.dealRandom, this.matchup.firstPlayer);
-    this.game.table.hasHistory = this.matchup.history;
-    if (position) this.game.continueFrom(position);
-  }
-
-  private advance(): void {
-    const { seats, temperature } = this.matchup;
-    this.steps += playToNextChoice(this.game, seats, this.agentRandom, temperature);
-    if (this.game.over) this.matchmaker.ended?.(this.matchup, this.game.table);
+/**
+ * Asks each opponent once for all the `waiting` games that wait on it, until none waits. After an opponent's move in
+ * a game, `playOn` carries that game further, and says whether it waits again.
+ */
+export function answerWaiting(
+  episodes: readonly Episode[],
+  waiting: readonly number[],
+  playOn: (index: number) => boolean,
+): void {
+  while (waiting.length > 0) {
+    const opponent = episodes[waiting[0]].mover;
+    const asked = waiting.filter((index) => episodes[index].mover === opponent);
+    const others = waiting.filter((index) => episodes[index].mover !== opponent);
+    const tables = asked.map((index) => episodes[index].seenBy(episodes[index].game.player));
+    opponent?.takeChances?.(tables).forEach((chance, row) => episodes[asked[row]].answer(chance));
+    waiting = others.concat(asked.filter(playOn));
   }
 }

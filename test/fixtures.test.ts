@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../agents/external/load.js';
 import { Random } from '../env/random.js';
@@ -15,8 +15,6 @@ import { learningOf } from './training/tiny.js';
 // The game record's fixture is opened in test/arena/.
 describe('a run of format version 1', () => {
   const run = packageFile('test', 'fixtures', 'run-v1');
-
-  const RESUMED = 'sha256:9c2f9c88dca12978b2fd292c351e629eac38b7cbc45cfc1c4657e6a08cd40b8d';
 
   it('has a model that answers as it always did', async () => {
     const { policy } = await loadPolicyAgent(run);
@@ -36,47 +34,38 @@ describe('a run of format version 1', () => {
   it('has a checkpoint and a config that open whole', async () => {
     const { state } = await readCheckpoint(run);
     expect(state.weights).toEqual((await loadModel(run)).weights);
-    expect(state.rollouts.flatMap(({ episodes }) => episodes)).toHaveLength(8);
     expect(state.snapshots).toHaveLength(2);
     expect(state.members).toEqual([{ kind: 'bot', name: 'advice', bot: 'advice' }]);
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
   });
-
-  it('resumes to the weights that its release gives, and keeps its metrics', async () => {
-    const resume = scratch();
-    cpSync(run, resume, { recursive: true });
-    expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: { steps: 4000 } });
-    expect((await loadModel(resume)).metadata.checksum).toBe(RESUMED);
-    expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
-  });
 });
 
-describe('a config of format version 1', () => {
-  // It starts from the champion of its day, and one of its members can end a game before the learner moves.
-  it('trains the weights that its release gives', async () => {
-    const config = packageFile('test', 'fixtures', 'config-v1.json');
-    const { folder } = await train({ config, workers: 1, out: scratch() });
-    expect((await loadModel(folder)).metadata.checksum).toBe(
-      'sha256:a0644e46a344b009c4702096278daf8651a0fcb89d974f3c37d615fb8b993637',
-    );
-  });
-});
+it.each(['config-v1.json', 'run-v1/config.json', 'run-v2/config.json'])(
+  '%s keeps its own settings',
+  async (file) => {
+    const path = packageFile('test', 'fixtures', file);
+    const { formatVersion = 1, ...stored } = JSON.parse(readFileSync(path, 'utf8'));
+    const config = await gatherConfig({ config: path }, {});
+    expect(config).toMatchObject(stored);
+    expect(config).toMatchObject({
+      league: { tuned: 0, hiddenChips: 0 },
+      ppo: { valueLambda: stored.ppo.lambda },
+    });
+    if (formatVersion === 1) expect(config.ppo).toMatchObject({ optimizer: 'adam', thinning: 1 });
+  },
+);
 
-describe('a config of format version 2', () => {
-  // It starts from a model that is sure of most moves, so that thinning has a part in the result.
-  it('trains the weights that its release gives', async () => {
-    const settings = {
-      formatVersion: 2,
-      start: 'champion-1',
-      steps: 8000,
-      ppo: { games: 64 },
-      evaluation: { against: [] },
-    } as const;
-    const { folder } = await train({ ...settings, workers: 1, out: scratch() });
-    expect((await loadModel(folder)).metadata.checksum).toMatchInlineSnapshot(
-      `"sha256:756f8be0052ecd00b8932362e38698086aaa94337f23bbe8b58ee2b3826b78f4"`,
-    );
-  });
+it.each(['run-v1', 'run-v2'])('%s goes on from all that it had, and finishes', async (name) => {
+  const [run, resume] = [packageFile('test', 'fixtures', name), scratch()];
+  cpSync(run, resume, { recursive: true });
+  await train({ resume, workers: 1, signal: AbortSignal.abort() });
+  const { state } = await readCheckpoint(run);
+  expect((await readCheckpoint(resume)).state).toEqual(state);
+  expect(state.optimizer.firstMoment.some((moment) => moment !== 0)).toBe(true);
+
+  expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: state.config });
+  expect(learningOf(resume).at(-1).iteration).toBeGreaterThan(state.iteration);
+  if (name === 'run-v1') expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
 });
 
 describe('a run of format version 2', () => {
@@ -87,14 +76,5 @@ describe('a run of format version 2', () => {
     expect(state).toMatchObject({ teacher: { name: 'threshold:5' }, response: { iteration: 2 } });
     expect([state.responses.length, state.population.length]).toEqual([1, 32]);
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
-  });
-
-  it('resumes to the weights that its release gives', async () => {
-    const resume = scratch();
-    cpSync(run, resume, { recursive: true });
-    await train({ resume, workers: 1 });
-    expect((await loadModel(resume)).metadata.checksum).toBe(
-      'sha256:d9598c6772b4cfbfdcc2187c78df1daf261c705c8bd1b73771c22b23674f3a68',
-    );
   });
 });

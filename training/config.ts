@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import { seedSchema } from '../env/random.js';
-import { isSameRules, playersSchema, resolveRules, type Rules, rulesChoiceSchema } from '../env/rules.js';
+import {
+  isSameRules,
+  playersSchema,
+  resolveRules,
+  type Rules,
+  type RulesChoice,
+  rulesChoiceSchema,
+} from '../env/rules.js';
 import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { encoderSettingSchema } from '../models/files/encoders.js';
+import { CONFIG_VERSION, migrateSettings } from './migrate.js';
 import { rewardSettingSchema } from './ppo/reward.js';
-import { withVersionDefaults } from './versions.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
 function count(least: number, most: number): z.ZodType<number, number | string> {
@@ -27,6 +34,14 @@ const share = z.number().min(0).max(1);
 const weight = z.number().min(0).max(1000);
 const agentName = z.string().min(1);
 
+/** Each game draws a table size and a variant, by their weights. One that stands alone has a weight of 1. */
+const odds = z.number().positive().max(1000).default(1);
+const sizeSchema = z.union([playersSchema, z.strictObject({ players: playersSchema, weight: odds })]);
+const variantSchema = z.union([
+  rulesChoiceSchema,
+  z.strictObject({ rules: rulesChoiceSchema, weight: odds }),
+]);
+
 const memberFields = z.strictObject({
   agent: agentName,
   weight: weight.default(0.1),
@@ -44,10 +59,11 @@ const memberSchema = z.preprocess(
 );
 
 const leagueSchema = z.strictObject({
-  selfPlay: weight.default(0.4),
-  scripted: weight.default(0.45),
+  selfPlay: weight.default(0.5),
+  scripted: weight.default(0.5),
+  tuned: weight.default(0),
   evolved: weight.default(0),
-  snapshots: weight.default(0.15),
+  snapshots: weight.default(0),
   responses: weight.default(0),
   rounds: count(0, 64).default(0),
   responseSteps: count(1, 1e12).default(20_000_000),
@@ -55,13 +71,14 @@ const leagueSchema = z.strictObject({
   mixed: share.default(0.3),
   outnumber: share.default(0),
   noHistory: share.default(0.15),
+  hiddenChips: share.default(0),
   sampling: share.default(0.5),
   bias: z.number().min(0).max(20).default(2),
 });
 
 const ppoSchema = z.strictObject({
-  games: count(1, 65_536).default(1024),
-  horizon: count(1, 1024).default(32),
+  games: count(1, 65_536).default(256),
+  horizon: count(1, 1024).default(128),
   minibatches: count(1, 1024).default(8),
   epochs: count(1, 100).default(1),
   thinning: count(1, 64).default(4),
@@ -71,7 +88,8 @@ const ppoSchema = z.strictObject({
   finalLearningRate: z.number().min(0).default(1e-4),
   entropy: z.number().min(0).default(0.1),
   finalEntropy: z.number().min(0).default(0.02),
-  lambda: share.default(0.9),
+  lambda: share.default(1),
+  valueLambda: share.default(0.9),
   clip: z.number().positive().default(0.2),
   valueWeight: z.number().min(0).default(2),
   maxGradientNorm: z.number().positive().default(1),
@@ -85,9 +103,11 @@ const evaluationSchema = z.strictObject({
 
 /** Everything that decides what a run learns. docs/training.md explains each setting. */
 export const configSchema = z.strictObject({
-  formatVersion: z.literal([1, 2]).default(2),
-  players: oneOrMore(playersSchema).default([3]),
-  rules: oneOrMore(rulesChoiceSchema).default(['standard']),
+  formatVersion: z
+    .literal(CONFIG_VERSION, `expected at most ${CONFIG_VERSION}: upgrade nothanks-rl`)
+    .default(CONFIG_VERSION),
+  players: oneOrMore(sizeSchema).default([3]),
+  rules: oneOrMore(variantSchema).default(['standard']),
   houseRules: z.boolean().default(false),
   steps: count(1, 1e12).default(12_000_000),
   seed: seedSchema.default(1),
@@ -107,18 +127,18 @@ export const configSchema = z.strictObject({
 });
 
 /** The settings of a training run, all optional. */
-export type TrainSettings = z.input<typeof configSchema>;
+export type TrainSettings = Omit<z.input<typeof configSchema>, 'formatVersion'> & { formatVersion?: number };
 /** The settings of a training run, with every default filled in. */
 export type TrainConfig = z.output<typeof configSchema>;
 
 /** How many frozen copies of the learner a run takes, at even intervals. */
 export const SNAPSHOTS = 8;
 
-const MAX_SAMPLES = 2 ** 20;
+const MAX_SAMPLES = 2 ** 22;
 
 /** Checks settings and fills in the defaults. Errors start at `label`. */
 export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
-  const config = validate(configSchema, withVersionDefaults(settings), label);
+  const config = validate(configSchema, migrateSettings(settings), label);
   const { games, shards, horizon, minibatches } = config.ppo;
   if (games % shards !== 0)
     throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);
@@ -159,14 +179,45 @@ export function resolveConfig(settings: unknown, label = 'config'): TrainConfig 
   return config;
 }
 
-/** The tables of a run. One that is listed twice is drawn twice as often. */
-export function tablesOf({ players, rules }: TrainConfig): Rules[] {
-  return players.flatMap((size) => rules.map((choice) => resolveRules(size, choice)));
+type Tables = Pick<TrainConfig, 'players' | 'rules'>;
+
+function weightedSizes({ players }: Tables): { players: number; weight: number }[] {
+  return players.map((size) => (typeof size === 'number' ? { players: size, weight: 1 } : size));
+}
+
+function weightedVariants({ rules }: Tables): { rules: RulesChoice; weight: number }[] {
+  return rules.map((choice) =>
+    typeof choice === 'object' && 'weight' in choice ? choice : { rules: choice, weight: 1 },
+  );
+}
+
+/** Each variant at each size, with the weight by which a game draws it. */
+export function weightedTables(config: TrainConfig): { rules: Rules; weight: number }[] {
+  return weightedSizes(config).flatMap((size) =>
+    weightedVariants(config).map((variant) => ({
+      rules: resolveRules(size.players, variant.rules),
+      weight: size.weight * variant.weight,
+    })),
+  );
+}
+
+export function tablesOf(config: TrainConfig): Rules[] {
+  return weightedTables(config).map(({ rules }) => rules);
+}
+
+/** The first size and the first variant, at which a run is evaluated. */
+export function firstTable(config: Tables): { players: number; rules: RulesChoice } {
+  return { players: weightedSizes(config)[0].players, rules: weightedVariants(config)[0].rules };
 }
 
 /** The table sizes of a run, each once, in ascending order. */
-export function tableSizesOf({ players }: TrainConfig): number[] {
-  return [...new Set(players)].sort((a, b) => a - b);
+export function tableSizesOf(config: TrainConfig): number[] {
+  return [...new Set(weightedSizes(config).map(({ players }) => players))].sort((a, b) => a - b);
+}
+
+/** The variants of a run, each once. */
+export function variantsOf(config: TrainConfig): RulesChoice[] {
+  return [...new Map(weightedVariants(config).map(({ rules }) => [JSON.stringify(rules), rules])).values()];
 }
 
 export function sitsAt({ players, rules }: TrainConfig['league']['members'][number], table: Rules): boolean {
@@ -181,6 +232,6 @@ export function totalWeight({ league }: TrainConfig, table: Rules): number {
   const present = league.members.filter((member) => sitsAt(member, table));
   return present.reduce(
     (sum, member) => sum + member.weight,
-    league.selfPlay + league.scripted + league.snapshots + league.evolved + league.responses,
+    league.selfPlay + league.scripted + league.tuned + league.snapshots + league.evolved + league.responses,
   );
 }

@@ -11,38 +11,29 @@ const PRESETS = new Map<string, TrainSettings>([
       steps: '150M',
       hidden: [128, 128],
       shaping: 0.3,
-      league: { selfPlay: 0.55, scripted: 0.3, evolved: 0.15, snapshots: 0 },
       ppo: {
-        games: 2048,
-        shards: 16,
+        games: 512,
         learningRate: 6e-3,
         finalLearningRate: 2e-5,
         entropy: 0.06,
-        finalEntropy: 0.005,
-        lambda: 0.94,
+        finalEntropy: 0.01,
       },
       evaluation: { every: '5M' },
     },
   ],
-  ['all-tables', { players: [3, 3, 4, 5, 6, 7], rules: ['standard', 'tactical', 'short'], steps: '40M' }],
-  ['self-play', { league: { selfPlay: 1, scripted: 0, snapshots: 0 } }],
-]);
-
-/** The presets of version 1, where they differ. Stored sweeps name them. */
-const VERSION_1_PRESETS = new Map<string, TrainSettings>([
   [
-    'strong',
+    'all-tables',
     {
-      steps: '150M',
-      hidden: [128, 128],
-      ppo: { games: 2048, learningRate: 1.5e-3 },
-      evaluation: { every: '5M' },
+      players: [{ players: 3, weight: 2 }, 4, 5, 6, 7],
+      rules: ['standard', 'tactical', 'short'],
+      steps: '40M',
     },
   ],
+  ['self-play', { league: { selfPlay: 1, scripted: 0 } }],
 ]);
 
-export function presetSettings(name = 'default', formatVersion?: unknown): TrainSettings {
-  const settings = (formatVersion === 1 && VERSION_1_PRESETS.get(name)) || PRESETS.get(name);
+export function presetSettings(name = 'default'): TrainSettings {
+  const settings = PRESETS.get(name);
   if (settings) return settings;
   const names = [...PRESETS.keys()];
   throw new InputError(
@@ -64,6 +55,6 @@ export async function startingSettings(start: string): Promise<TrainSettings> {
     hidden: sizes?.slice(1, -1),
     shaping: 0,
     league: { members: [{ agent: start, weight: 0.7, players: metadata.players, rules: metadata.rules }] },
-    ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005, lambda: 0.95 },
+    ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005 },
   };
 }

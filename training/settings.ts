@@ -6,8 +6,8 @@ import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
 import type { Model } from '../models/model.js';
 import { configSchema, resolveConfig, type TrainConfig, type TrainSettings } from './config.js';
+import { migrateSettings } from './migrate.js';
 import { presetSettings, startingSettings } from './presets.js';
-import { isVersion1 } from './versions.js';
 
 /** Settings as a user wrote them, not yet checked. */
 export type Settings = Record<string, unknown>;
@@ -66,10 +66,14 @@ export function mergeSettings(base: object, changes: object): Settings {
   return nest(overlay(flatten(base, 'config'), flatten(changes, 'config')));
 }
 
-/** The settings that a model records. Those of version 1 come with the later keys, so that all can be compared. */
+function migrated(flat: FlatSettings, label: string): FlatSettings {
+  return flatten(migrateSettings(nest(flat)) as Settings, label);
+}
+
+/** The settings that a model records. Those of an earlier release come with the later keys, so that all can be compared. */
 export function settingsOfModel({ metadata: { config } }: Model): Settings {
   try {
-    return isVersion1(config) ? resolveConfig(config) : config;
+    return migrateSettings(config) === config ? config : resolveConfig(config);
   } catch {
     return config;
   }
@@ -94,7 +98,7 @@ export async function readRulesFiles(rules: unknown, label: string): Promise<unk
  * which have a version, are what they say.
  */
 export function checkWidths(flat: FlatSettings, label: string): void {
-  if (flat.has('formatVersion') || isVersion1(nest(flat))) return;
+  if (flat.has('formatVersion')) return;
   const widths = [flat.get('hidden')].flat();
   const at = widths.findIndex(
     (width, index) => (width === 1 || width === 2) && /^\d{3}$/.test(quote(widths[index + 1])),
@@ -132,18 +136,17 @@ function isValid(settings: Settings): boolean {
 
 /** Settings as they are checked: over the `preset` that they name, which lies over what a `start` model brings. */
 export async function expandSettings(flat: FlatSettings, label: string): Promise<Settings> {
-  const own = await withRulesFiles(flat, label);
+  const own = await withRulesFiles(migrated(flat, label), label);
   const preset = validate(z.string().optional(), own.get('preset'), `${label}.preset`);
   own.delete('preset');
   const start = own.get('start');
-  const isOld = isVersion1(nest(own));
   // A model that cannot be read brings nothing here, and is refused when the run loads it.
   const inherited: TrainSettings =
-    typeof start === 'string' && !isOld ? await startingSettings(start).catch(() => ({})) : {};
-  const chosen = overlay(flatten(presetSettings(preset, isOld ? 1 : undefined), label), own);
-  // No preset can change the shape of a model that exists.
+    typeof start === 'string' ? await startingSettings(start).catch(() => ({})) : {};
+  const chosen = overlay(flatten(presetSettings(preset), label), own);
+  // No setting can change the shape of a model that exists, and a shipped one may have changed since they were written.
   const shape = flatten({ hidden: inherited.hidden, encoder: inherited.encoder }, label);
-  const over = (defaults: object): Settings => nest(overlay(flatten(defaults, label), chosen, shape, own));
+  const over = (defaults: object): Settings => nest(overlay(flatten(defaults, label), chosen, shape));
   // The model sits in no league of the user's own, nor in a run that has none of its tables.
   const hasLeague = [...chosen].some(([path, value]) => path.startsWith('league.') && value !== null);
   const withParent = over(inherited);
@@ -163,7 +166,7 @@ async function readSettingsFile(path: string): Promise<Map<string, unknown>> {
   if (!isRecord(file))
     throw new InputError(`${path} holds ${quote(file)}, expected settings such as "steps: 12M"`);
   const label = `${path}: config`;
-  const settings = await withRulesFiles(flatten(file, label), label);
+  const settings = await withRulesFiles(migrated(flatten(file, label), label), label);
   checkWidths(settings, label);
   // Checked by itself too, so that an error in it names the file.
   validate(configSchema.extend({ preset: z.string().optional() }), nest(settings), label);

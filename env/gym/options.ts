@@ -123,6 +123,6 @@ export function matchmakerOf(
   const seats = Array.from({ length: rules.players }, (_, seat) =>
     seat < firstOpponent ? null : policies[(seat - firstOpponent) % policies.length],
   );
-  const matchup = { rules, seats, firstPlayer, temperature, history: true };
+  const matchup = { rules, seats, firstPlayer, temperature };
   return { round: 0, draw: () => matchup };
 }

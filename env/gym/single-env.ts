@@ -95,7 +95,8 @@ export class NoThanksEnv<Name extends ObservationChoice = 'planes'> {
     if (position) readStart(position, this.episode.matchup.rules, 'options.position');
     if (seed !== undefined) this.episode.seed(seed);
     this.phase = 'failed';
-    this.episode.start(position);
+    this.episode.deal(position);
+    this.episode.playOn();
     this.phase = 'playing';
     return this.view();
   }
@@ -107,7 +108,8 @@ export class NoThanksEnv<Name extends ObservationChoice = 'planes'> {
     const { table } = this.episode.game;
     this.phase = 'failed';
     this.tracker.mark(table);
-    this.episode.step(take);
+    this.episode.move(take);
+    this.episode.playOn();
     const reward = this.tracker.pay(table, LEARNER);
     this.phase = table.over ? 'ended' : 'playing';
     const { observation, info } = this.view();

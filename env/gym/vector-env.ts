@@ -3,7 +3,7 @@ import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
 import { encoderFor } from '../encoders/index.js';
-import { Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
+import { answerWaiting, Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
 import { readStart } from '../game.js';
 import { positionSchema } from '../position.js';
 import { freshSeed, seedSchema } from '../random.js';
@@ -30,6 +30,8 @@ import { renderTable } from './render.js';
 import { type Box, Discrete, MultiBinary } from './spaces.js';
 import { type VectorResetResult, type VectorStepResult, VectorWriter, viewerOf } from './vector-writer.js';
 
+const NOBODY = -1;
+
 const resetSchema = z.strictObject({
   seed: z.union([seedSchema, z.array(seedSchema.nullable())]).optional(),
   position: z.union([positionSchema, z.array(positionSchema.nullable())]).optional(),
@@ -42,14 +44,14 @@ const resetSchema = z.strictObject({
  */
 export type VectorResetOptions = z.input<typeof resetSchema>;
 
-const stateSchema = stateHeaderSchema.extend({
+export const vectorStateSchema = stateHeaderSchema.extend({
   episodes: z.array(episodeStateSchema),
   /** The games that the next step deals again. */
   ended: z.array(z.int().min(0)).optional(),
 });
 
 /** A `VectorEnv` as plain data. It gives away the decks. */
-export type VectorEnvState = z.output<typeof stateSchema>;
+export type VectorEnvState = z.output<typeof vectorStateSchema>;
 
 /**
  * Many games in lockstep, over flat typed arrays: one learner against opponents in each, or self-play.
@@ -71,12 +73,22 @@ export class VectorEnv {
   private readonly header: StateHeader;
   private readonly matchmaker: Matchmaker;
   private readonly writer: VectorWriter;
-  private readonly episodes: readonly Episode[];
+  /** @internal */
+  readonly episodes: readonly Episode[];
   /** By game: 1 if its end has been reported, and the next step deals it again. */
   private readonly ended: Uint8Array;
+  /** By game: the seat whose action has been played and has yet to be paid, or `NOBODY`. */
+  private readonly actors: Int8Array;
+  private readonly isLeague: boolean;
   private phase: Phase = 'new';
 
-  constructor(options: VectorEnvOptions) {
+  constructor(options: VectorEnvOptions);
+  /**
+   * @internal A `league` draws each game's table and opponents, of up to `options.players` seats. Every seat is then
+   * paid, for the critic's sake, and a game that ends before the caller has a choice gives way to the next.
+   */
+  constructor(options: VectorEnvOptions, league: Matchmaker);
+  constructor(options: VectorEnvOptions, league?: Matchmaker) {
     this.options = validate(vectorOptionsSchema, options, 'options');
     const { numEnvs, players, observation, hiddenChips, firstPlayer } = this.options;
     const rules = rulesOf(this.options);
@@ -88,10 +100,12 @@ export class VectorEnv {
     this.observationSpace = boxOf(encoder.features, rules, numEnvs);
     this.singleObservationSpace = boxOf(encoder.features, rules);
     this.header = stateHeader(rules, firstPlayer);
-    this.matchmaker = matchmakerOf(rules, this.options);
-    this.writer = new VectorWriter(encoder, this.options);
+    this.isLeague = league !== undefined;
+    this.matchmaker = league ?? matchmakerOf(rules, this.options);
+    this.writer = new VectorWriter(encoder, this.options, this.isLeague);
     this.episodes = Array.from({ length: numEnvs }, () => new Episode(this.matchmaker));
     this.ended = new Uint8Array(numEnvs);
+    this.actors = new Int8Array(numEnvs);
     const seed = freshSeed();
     this.episodes.forEach((episode, index) => episode.seed(seed, index));
   }
@@ -112,7 +126,7 @@ export class VectorEnv {
       if (mask?.[index] === false) return;
       const own = typeof seed === 'number' ? seed + index : seed?.[index];
       if (typeof own === 'number') episode.seed(own);
-      episode.start(Array.isArray(position) ? (position[index] ?? undefined) : position);
+      episode.deal(Array.isArray(position) ? (position[index] ?? undefined) : position);
       this.ended[index] = 0;
     });
     return this.started();
@@ -128,7 +142,19 @@ export class VectorEnv {
     }
     this.phase = 'failed';
     this.writer.begin();
-    for (let index = 0; index < this.numEnvs; index++) this.stepGame(index, actions[index] === TAKE);
+    const { episodes, ended, actors } = this;
+    const waiting: number[] = [];
+    for (let index = 0; index < this.numEnvs; index++) {
+      if (ended[index]) {
+        ended[index] = 0;
+        episodes[index].deal();
+      } else {
+        actors[index] = viewerOf(episodes[index]);
+        episodes[index].move(actions[index] === TAKE);
+      }
+      if (this.playOn(index)) waiting.push(index);
+    }
+    answerWaiting(episodes, waiting, (index) => this.playOn(index));
     this.phase = 'playing';
     return this.writer.result;
   }
@@ -156,7 +182,7 @@ export class VectorEnv {
   /** Goes on from a state saved at the same table. A bad state throws and changes nothing. */
   restore(state: VectorEnvState): VectorResetResult {
     checkOpen(this.phase, 'restore');
-    const saved = validate(stateSchema, state, 'state');
+    const saved = validate(vectorStateSchema, state, 'state');
     checkSameTable(saved, this.header);
     this.checkOneEach(saved.episodes, 'state.episodes');
     const isOver = saved.episodes.map((episode) => restoredEpisode(this.matchmaker, episode).game.over);
@@ -184,28 +210,32 @@ export class VectorEnv {
     this.phase = 'closed';
   }
 
-  private stepGame(index: number, take: boolean): void {
-    const { writer, ended } = this;
+  /** Carries a game on to the caller's next choice and writes what came of it, or returns true if it must wait. */
+  private playOn(index: number): boolean {
+    const { writer, actors } = this;
     const episode = this.episodes[index];
-    if (ended[index]) {
-      ended[index] = 0;
-      episode.start();
-    } else {
-      const actor = viewerOf(episode);
-      episode.step(take);
-      writer.stepped(index, episode, actor);
-      if (episode.game.over) {
-        if (this.autoresetMode === 'same-step') episode.start();
-        else ended[index] = 1;
+    while (!episode.playOn(true)) {
+      const hasActed = actors[index] !== NOBODY;
+      if (hasActed) writer.stepped(index, episode, actors[index]);
+      actors[index] = NOBODY;
+      const hasEnded = episode.game.over && (hasActed || this.isLeague);
+      if (hasEnded && this.autoresetMode === 'same-step') {
+        episode.deal();
+        continue;
       }
+      if (hasEnded) this.ended[index] = 1;
+      writer.observe(index, episode);
+      return false;
     }
-    writer.observe(index, episode);
+    return true;
   }
 
   private started(): VectorResetResult {
     this.phase = 'failed';
     this.writer.begin();
-    this.episodes.forEach((episode, index) => this.writer.observe(index, episode));
+    this.actors.fill(NOBODY);
+    const playOn = (index: number): boolean => this.playOn(index);
+    answerWaiting(this.episodes, [...this.episodes.keys()].filter(playOn), playOn);
     this.phase = 'playing';
     const { observations, seats } = this.writer.result;
     return { observations, seats };

@@ -48,6 +48,7 @@ export class VectorWriter {
   constructor(
     private readonly encoder: Encoder,
     private readonly settings: Settings,
+    private readonly paysOpponents: boolean,
   ) {
     this.size = encoder.features.length;
     this.trackers = Array.from({ length: settings.numEnvs }, () => new RewardTracker(settings.reward));
@@ -66,7 +67,7 @@ export class VectorWriter {
     const { table } = episode.game;
     const seat = viewerOf(episode);
     this.result.seats[index] = seat;
-    this.encoder.write(table, seat, this.result.observations, index * this.size);
+    this.encoder.write(episode.seenBy(seat), seat, this.result.observations, index * this.size);
     if (this.dense) this.trackers[index].mark(table);
   }
 
@@ -76,8 +77,8 @@ export class VectorWriter {
     if (!this.dense && !table.over) return;
     const { players } = this.settings;
     const { rewards, seatRewards } = this.result;
-    for (let seat = 0; seat < players; seat++) {
-      if (matchup.seats[seat] === null)
+    for (let seat = 0; seat < table.players; seat++) {
+      if (this.paysOpponents || matchup.seats[seat] === null)
         seatRewards[index * players + seat] = this.trackers[index].pay(table, seat);
     }
     rewards[index] = seatRewards[index * players + actor];
@@ -89,8 +90,8 @@ export class VectorWriter {
     terminated[index] = 1;
     this.encoder.write(table, actor, finalObservations, index * this.size);
     for (let seat = 0; seat < table.players; seat++) {
-      finalScores[index * table.players + seat] = table.score(seat);
-      finalWinShares[index * table.players + seat] = table.winShare(seat);
+      finalScores[index * this.settings.players + seat] = table.score(seat);
+      finalWinShares[index * this.settings.players + seat] = table.winShare(seat);
     }
   }
 

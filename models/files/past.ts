@@ -18,6 +18,8 @@ const pastModelSchema = z.object({
   previousSteps: z.int().min(0),
   /** The mean over the run's `evaluation.against`, if that names anyone. */
   winShare: z.number().optional(),
+  /** The run finished with it, and was then extended. */
+  finished: z.boolean().optional(),
 });
 
 /** A model that a run kept on its way. */

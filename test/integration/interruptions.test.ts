@@ -53,7 +53,7 @@ describe('nothanks train, interrupted', () => {
 
   it('stops in the middle of a long iteration, and holds its folder until then', async () => {
     const [long, out] = [join(scratch(), 'long.yaml'), scratch()];
-    writeFileSync(long, '{ hidden: [1024, 1024], steps: 1B, ppo: { games: 2048, epochs: 100 } }');
+    writeFileSync(long, '{ hidden: [1024, 1024], steps: 1B, ppo: { epochs: 100 } }');
     const { child, output, done } = startCli(['train', '--config', long, '--out', out, '--workers', '1']);
     await vi.waitFor(() => expect(output.stderr).toContain('Training in'), { timeout: 120_000 });
     const second = await runCli(['train', '--resume', out]);
@@ -63,6 +63,21 @@ describe('nothanks train, interrupted', () => {
       code: 1,
       stderr: expect.stringContaining('stopped and saved at 0 steps'),
     });
+  });
+
+  it.each(['league.members', 'teacher'])('stops on a signal while a bot in %s hangs', async (role) => {
+    const [bot, hanging, out] = [join(scratch(), 'bot.mjs'), join(scratch(), 'hanging.json'), scratch()];
+    writeFileSync(
+      bot,
+      `import { writeSync } from 'node:fs';
+       let moves = 0;
+       export default () => { if (++moves > 2000) for (writeSync(2, 'hangs'); ; ); return 'take'; };`,
+    );
+    writeFileSync(hanging, JSON.stringify({ steps: '1B', [role]: bot, ppo: { games: 16 } }));
+    const { child, output, done } = startCli(['train', '--config', hanging, '--out', out, '--workers', '1']);
+    await vi.waitFor(() => expect(output.stderr).toContain('hangs'), { timeout: 120_000 });
+    child.kill('SIGTERM');
+    expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining('stopped and saved') });
   });
 
   it.each([

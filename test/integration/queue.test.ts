@@ -9,7 +9,7 @@ import { resolveConfig } from '../../training/config.js';
 import { packJob, unpackRun } from '../../training/experiments/queue/job.js';
 import { sweep } from '../../training/experiments/sweep.js';
 import { writeCheckpoint } from '../../training/run/checkpoint.js';
-import { initialState } from '../../training/state.js';
+import { initialState } from '../../training/initial-state.js';
 import { train } from '../../training/train.js';
 import { runCli, scratch, startCli } from '../cli.js';
 import { lacks } from '../needs.js';

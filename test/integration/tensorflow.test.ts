@@ -22,7 +22,7 @@ describe.skipIf(lacks('tfjs-node', installed()))('the tensorflow backend', () =>
 
   it('learns as wasm does, and its run goes on under wasm', async () => {
     const [config, native, wasm] = [join(scratch(), 'config.yaml'), scratch(), scratch()];
-    writeFileSync(config, 'steps: 600k\nppo: { games: 256 }');
+    writeFileSync(config, 'steps: 400k\nppo: { games: 64, shards: 1 }');
     const run = await runCli(
       ['train', '--config', config, '--backend', 'tensorflow', '--workers', '2', '--out', native],
       { env },

@@ -13,7 +13,8 @@ import { readModel } from '../../models/read-model.js';
 import { memorySource } from '../../models/sources.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { resolveConfig } from '../../training/config.js';
-import { initialState, modelOf } from '../../training/state.js';
+import { initialState } from '../../training/initial-state.js';
+import { modelOf } from '../../training/state.js';
 import { scratch } from '../cli.js';
 
 describe('a saved model', () => {

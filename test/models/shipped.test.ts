@@ -11,7 +11,7 @@ import { loadModel, modelFolder } from '../../models/files/load.js';
 import { LEVELS } from '../../models/shipped.js';
 import { resolveConfig } from '../../training/config.js';
 import { gatherConfig } from '../../training/settings.js';
-import { initialState } from '../../training/state.js';
+import { initialState } from '../../training/initial-state.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {

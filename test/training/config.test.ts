@@ -36,7 +36,7 @@ describe('a config', () => {
       { players: [5], seed: undefined, ppo: { clip: 0.1 } },
     );
     expect(config).toMatchObject({ steps: 1_500_000, players: [5], hidden: [128, 128] });
-    expect(config.ppo).toMatchObject({ games: 2048, learningRate: 0.0003, clip: 0.1 });
+    expect(config.ppo).toMatchObject({ games: 512, learningRate: 0.0003, clip: 0.1 });
   });
 
   it('is checked as a whole only once the flags are in', async () => {
@@ -60,7 +60,7 @@ describe('a config', () => {
     ['players: 8', 'config.players[0] is 8, expected at most 7'],
     ['ppo: { games: 100 }', 'config.ppo.games is 100, expected a multiple of shards (8)'],
     ['ppo: { horizon: 20 }', 'config.ppo.horizon is 20, expected a multiple of minibatches'],
-    ['ppo: { games: 65536, horizon: 1024 }', 'expected at most 1048576'],
+    ['ppo: { games: 65536, horizon: 1024 }', 'expected at most 4194304'],
     ['league: { selfPlay: 0, scripted: 0, snapshots: 0 }', 'expected at least one kind of opponent'],
     ['seed: 1\nseed: 2', 'gives the key "seed" twice (line 2)'],
     ['{ "seed": 1', 'is not valid JSON or YAML'],

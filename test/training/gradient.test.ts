@@ -1,15 +1,15 @@
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../agents/baselines.js';
 import { Random } from '../../env/random.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { layersModel } from '../../models/tfjs/layers-model.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
-import { League } from '../../training/league/league.js';
-import { autodiffGradient, joinSamples } from '../../training/ppo/autodiff.js';
+import { autodiffGradient } from '../../training/ppo/autodiff.js';
 import { lossGradient, OLD_PROB, sampleWidth, SURE, TEACHER_PROB } from '../../training/ppo/loss.js';
-import { Rollout } from '../../training/ppo/rollout.js';
-import { initialState, sizesOf } from '../../training/state.js';
+import { playedTrajectory, samplesAt } from './tiny.js';
+import { initialState } from '../../training/initial-state.js';
+import { sizesOf } from '../../training/state.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -19,14 +19,8 @@ describe('the fast gradient', () => {
     async (hidden) => {
       const config = resolveConfig({ players: [3, 5], hidden, ppo: { games: 50, shards: 1, horizon: 64 } });
       const state = await initialState(config);
-      const network = new TrainableNetwork(sizesOf(state), 21);
-      network.setWeights(state.weights);
-      const rollout = new Rollout(
-        state,
-        { reward: 'win', matchmaker: new League(state, []), teacher: advicePolicy },
-        0,
-      );
-      await rollout.collect(network, 0.5);
+      const network = new TrainableNetwork(sizesOf(state), 150);
+      const samples = samplesAt(playedTrajectory(state, advicePolicy), [5, 40, 63]);
       // Other weights than those that played, so that ratios leave the clip range on both sides.
       const random = new Random(1);
       const weights = state.weights.map((weight) => weight + random.between(-0.3, 0.3));
@@ -40,20 +34,17 @@ describe('the fast gradient', () => {
         distillation: 0.3,
         thinning: 3,
       };
-      const pieces = [5, 40, 63].flatMap((time) => rollout.samplesAt(time, network.capacity));
       // Some of the moves become sure ones, which count three times.
-      for (const { labels } of pieces) labels[OLD_PROB] = 0.95;
+      for (let row = 0; row < 150; row += 17) samples.labels[row * sampleWidth(5) + OLD_PROB] = 0.95;
       const sums = new Float32Array(5);
-      for (const samples of pieces) {
-        network.inputs.set(samples.observations);
-        network.forward(samples.rows);
-        lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
-        network.backward(samples.rows);
-      }
+      network.inputs.set(samples.observations);
+      network.forward(samples.rows);
+      lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
+      network.backward(samples.rows);
       expect(sums[4]).toBeGreaterThan(5);
       expect(sums[4]).toBeLessThan(145);
 
-      const expected = autodiffGradient(layersModel(sizesOf(state), weights), joinSamples(pieces), settings);
+      const expected = autodiffGradient(layersModel(sizesOf(state), weights), samples, settings);
       const errors = [...network.gradient, ...sums].map(
         (value, at) => Math.abs(value - expected[at]) / (1 + Math.abs(expected[at])),
       );
@@ -65,16 +56,12 @@ describe('the fast gradient', () => {
 
 it('a thinned minibatch holds every unsure move, and one in so many of the sure ones', async () => {
   const config = resolveConfig({
-    start: 'champion',
+    start: 'champion-1',
     hidden: [128, 128],
-    ppo: { games: 64, shards: 1, thinning: 4 },
+    ppo: { games: 64, horizon: 32, shards: 1, thinning: 4 },
   });
   const state = await initialState(config);
-  const network = new TrainableNetwork(sizesOf(state), 50);
-  network.setWeights(state.weights);
-  const teacher = { takeChance: vi.fn(() => 1) };
-  const rollout = new Rollout(state, { reward: 'win', matchmaker: new League(state, []), teacher }, 0);
-  await rollout.collect(network, 0);
+  const trajectory = playedTrajectory(state, { takeChance: () => 1 });
 
   const [inputs, width] = [sizesOf(state)[0], sampleWidth(7)];
   const rowsOf = ({ rows, observations, labels }) =>
@@ -87,9 +74,13 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
       ].join(),
     }));
   const times = Array.from({ length: 32 }, (_, time) => time);
-  const buffer = { rows: 50, observations: network.inputs, labels: new Float32Array(50 * width) };
-  const all = times.flatMap((time) => rollout.samplesAt(time, 64)).flatMap(rowsOf);
-  const kept = Array.from(rollout.minibatch(times, buffer), rowsOf).flat();
+  const buffer = {
+    rows: 50,
+    observations: new Float32Array(50 * inputs),
+    labels: new Float32Array(50 * width),
+  };
+  const all = rowsOf(samplesAt(trajectory, times));
+  const kept = Array.from(trajectory.minibatch(times, buffer), rowsOf).flat();
 
   expect(kept.filter(({ isSure }) => !isSure)).toEqual(all.filter(({ isSure }) => !isSure));
   expect(all.map(({ text }) => text)).toEqual(expect.arrayContaining(kept.map(({ text }) => text)));
@@ -97,6 +88,5 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
   expect(sure).toBeGreaterThan(1000);
   expect((4 * keptSure) / sure).toBeCloseTo(1, 1);
   // A teacher may be slow, so it is asked about the kept moves and no others.
-  expect(kept.every(({ isTaught }) => isTaught)).toBe(true);
-  expect(teacher.takeChance).toHaveBeenCalledTimes(kept.length);
+  expect(all.filter(({ isTaught }) => isTaught)).toEqual(kept);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../agents/baselines.js';
-import { Episode } from '../../env/episode.js';
+import { policyOf } from '../../env/agent.js';
+import type { Position } from '../../env/position.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
@@ -9,15 +10,16 @@ import { League } from '../../training/league/league.js';
 import { evolve, initialPopulation, traitsOf } from '../../training/league/population.js';
 import { Style, TRAIT_RANGES } from '../../training/league/styles.js';
 import { readCheckpoint } from '../../training/run/checkpoint.js';
-import { initialState } from '../../training/state.js';
+import { initialState } from '../../training/initial-state.js';
 import { train } from '../../training/train.js';
-import { checksumIn, learningOf, stopAfter, TINY, tiny } from './tiny.js';
+import { checksumIn, learningOf, playedTrajectory, stopAfter, TINY, tiny } from './tiny.js';
 
 describe('League', () => {
   it('draws tables and opponents in the proportions of the config', async () => {
     const members = [{ agent: 'advice', weight: 1, players: 3 }];
     const config = resolveConfig({
-      players: [3, 3, 3, 6],
+      players: [{ players: 3, weight: 3 }, 6],
+      rules: ['standard', { rules: { chips: 5 }, weight: 0.25 }],
       league: {
         selfPlay: 2,
         scripted: 3,
@@ -27,6 +29,7 @@ describe('League', () => {
         members,
         mixed: 0,
         noHistory: 0.25,
+        hiddenChips: 0.2,
       },
     });
     const state = await initialState(config);
@@ -42,7 +45,9 @@ describe('League', () => {
       [share(({ seats }) => seats[1] === null), 0.75 * 0.2 + 0.25 * (2 / 9)],
       [share(({ seats }) => seats[1] instanceof Style), 0.75 * 0.3 + 0.25 * (3 / 9)],
       [share(({ rules }) => rules.players === 6), 0.25],
-      [share(({ history }) => !history), 0.25],
+      [share(({ rules }) => rules.chips === 5), 0.2],
+      [share(({ hidden }) => hidden === 'history'), 0.8 * 0.25],
+      [share(({ hidden }) => hidden === 'chips'), 0.2],
     ]) {
       expect(Math.abs(actual - expected)).toBeLessThan(0.015);
     }
@@ -64,16 +69,18 @@ describe('a table', () => {
     expect(learners.filter((count) => count === 4).length / 4000).toBeCloseTo(0.3, 1);
   });
 
-  it.each([
-    [2, false],
-    [1, true],
-  ])('of format version %i shows the learner a game that is over: %s', async (formatVersion, isShown) => {
+  it("that hides chips shows a bot of one's own no purse but its own, and no history", async () => {
+    const ppo = { games: 4, shards: 1, horizon: 8 };
     const state = await initialState(
-      resolveConfig({ formatVersion, league: { ...ALONE, members: ['random'] } }),
+      resolveConfig({ hiddenChips: true, league: { ...ALONE, members: ['random'] }, ppo }),
     );
-    const episode = new Episode(new League(state, [{ takeChance: () => 1 }]));
-    const starts = Array.from({ length: 20 }, () => (episode.start(), episode.game.over));
-    expect(starts.includes(true)).toBe(isShown);
+    const seen = new Set<string>();
+    const act = ({ chips, history }: Position) => {
+      seen.add(`${chips.filter((purse) => purse === null).length} hidden, history ${typeof history}`);
+      return 'pass' as const;
+    };
+    playedTrajectory(state, policyOf({ name: 'teacher', act }), [policyOf({ name: 'member', act })]);
+    expect([...seen]).toEqual(['2 hidden, history undefined']);
   });
 
   it('rates an evolved style by the games in which the learner was alone against it', async () => {

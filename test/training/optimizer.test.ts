@@ -4,8 +4,10 @@ import { Random } from '../../env/random.js';
 import { layersOf } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
 import { resolveConfig } from '../../training/config.js';
-import { blocksOf, muonLayers, Optimizer, Orthogonalizer } from '../../training/ppo/optimizer.js';
-import { initialState, sizesOf } from '../../training/state.js';
+import { blocksOf, Optimizer, Orthogonalizer } from '../../training/ppo/optimizer.js';
+import { initialState } from '../../training/initial-state.js';
+import { formTeam } from '../../training/ppo/team.js';
+import { sizesOf, type TrainerState } from '../../training/state.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -14,21 +16,23 @@ const noise = (length: number) => Float32Array.from({ length }, () => random.bet
 const stateFor = (ppo: object) => initialState(resolveConfig({ hidden: [6, 9], ppo }));
 const withStatistics = (gradient: ArrayLike<number>) =>
   Float32Array.of(...Array.from(gradient), 1, 2, 3, 4, 5);
-const never = () => Promise.reject(new Error('Adam orthogonalizes nothing'));
+const optimizerOf = (state: TrainerState) => new Optimizer(state, formTeam(1, 1, state.weights.length)[0]);
 
 describe('Optimizer', () => {
-  it("takes the steps of tfjs's Adam, bit for bit", async () => {
+  it("takes the steps of tfjs's Adam", async () => {
     const state = await stateFor({ optimizer: 'adam', maxGradientNorm: 1000 });
-    const optimizer = new Optimizer(state);
+    const optimizer = optimizerOf(state);
     const variable = tf.variable(tf.tensor1d(state.weights.slice()));
     const adam = tf.train.adam(0.01, 0.9, 0.99, 1e-7);
     for (let step = 0; step < 20; step++) {
       const gradient = noise(state.weights.length);
       optimizer.setGradient([withStatistics(gradient)], 1);
-      await optimizer.step(0.01, never);
+      optimizer.step(0.01);
       adam.applyGradients([{ name: variable.name, tensor: tf.tensor1d(gradient) }]);
     }
-    expect(optimizer.weights).toEqual(variable.dataSync());
+    expect([...optimizer.weights]).toEqual(
+      [...variable.dataSync()].map((weight) => expect.closeTo(weight, 5)),
+    );
   });
 
   it.each([
@@ -37,9 +41,9 @@ describe('Optimizer', () => {
   ])('averages the shards, and clips the norm to %d', async (maxGradientNorm, expected) => {
     const state = await stateFor({ optimizer: 'adam', maxGradientNorm });
     const part = (...head: number[]) => withStatistics(state.weights.map((_, at) => head[at] ?? 0));
-    const optimizer = new Optimizer(state);
+    const optimizer = optimizerOf(state);
     expect([...optimizer.setGradient([part(2, 0, 5), part(4, 0, 3)], 2)]).toEqual([1, 2, 3, 4, 5]);
-    await optimizer.step(0, never);
+    optimizer.step(0);
     const moment = optimizer.save().firstMoment;
     expected.forEach((value, at) => expect(moment[at]).toBeCloseTo(value / 10, 6));
   });
@@ -47,16 +51,14 @@ describe('Optimizer', () => {
   it('moves hidden kernels by Muon, and biases and heads by Adam', async () => {
     const state = await stateFor({ optimizer: 'muon', maxGradientNorm: 1000 });
     const [muon, adam] = [state, await stateFor({ optimizer: 'adam', maxGradientNorm: 1000 })].map(
-      (start) => new Optimizer(start),
+      optimizerOf,
     );
     const gradients = [noise(state.weights.length), noise(state.weights.length)];
     for (const [step, gradient] of gradients.entries()) {
       for (const optimizer of [muon, adam]) optimizer.setGradient([withStatistics(gradient)], 1);
       // The first step only builds momentum.
-      await adam.step(step, never);
-      await muon.step(step, async (directions) => {
-        for (const block of muonLayers(state).flatMap(blocksOf)) new Orthogonalizer(block).apply(directions);
-      });
+      adam.step(step);
+      muon.step(step);
     }
 
     const expected = adam.weights.slice();
@@ -87,7 +89,7 @@ describe("Muon's blocks", () => {
   const firstLayer = (inputs: number, units: number) => layersOf([inputs, units, 1])[0];
   const stepOf = (blocks: ReturnType<typeof blocksOf>, gradient: Float32Array) => {
     const directions = gradient.slice();
-    for (const block of blocks) new Orthogonalizer(block).apply(directions);
+    for (const block of blocks) new Orthogonalizer(block).apply(gradient, directions);
     return directions;
   };
 

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { Game } from '../../env/game.js';
 import { resolveConfig } from '../../training/config.js';
-import { outcomeReward } from '../../training/ppo/reward.js';
+import { writeOutcome } from '../../training/ppo/reward.js';
 import { scheduleAt } from '../../training/ppo/schedule.js';
 import { tiny } from './tiny.js';
 
@@ -17,14 +16,24 @@ describe('the schedule', () => {
     [1000, 0.25, 0.25, 0.125],
     [1200, 0.25, 0.25, 0.125],
   ])('after %i of 1,000 steps', (steps, learningRate, entropy, shaping) => {
-    expect(scheduleAt(config, steps)).toEqual({ learningRate, entropy, shaping });
+    expect(scheduleAt({ config, steps })).toEqual({ learningRate, entropy, shaping });
+  });
+
+  it.each([
+    [200, 0.125, 0.125, 0.25],
+    [400, (0.125 + 0.4) / 2, (0.125 + 0.55) / 2, 0.1875],
+    [600, 0.35, 0.45, 0.125],
+    [1000, 0.25, 0.25, 0.125],
+  ])('leaves gently from where an extension found it: at %i steps', (steps, ...expected) => {
+    const extension = { steps: 200, learningRate: 0.125, entropy: 0.125, shaping: 0.25 };
+    expect(Object.values(scheduleAt({ config, steps, extension }))).toEqual(
+      expected.map((value) => expect.closeTo(value, 9)),
+    );
   });
 });
 
 describe('the reward of a game', () => {
-  // Seat 0 passes and seat 1 takes the 21, so with 4 chips each the scores are −3, 16 and −4.
-  const rules = { minCard: 21, maxCard: 21, removed: 0, chips: 4 };
-  const { table } = Game.restore({ players: 3, rules, deck: [21], firstPlayer: 0, moves: 'pt' });
+  const scores = Int16Array.of(-3, 16, -4);
   const margins = [9 / 64, -19.5 / 64, 10.5 / 64];
 
   it.each([
@@ -33,9 +42,9 @@ describe('the reward of a game', () => {
     ['margin', 0.25, margins],
     ['score', 0.25, [3 / 64, -16 / 64, 4 / 64]],
   ] as const)('is %s with a shaping of %d', (reward, shaping, expected) => {
-    expected.forEach((value, seat) =>
-      expect(outcomeReward(reward, shaping, table, seat)).toBeCloseTo(value, 12),
-    );
+    const rewards = Float32Array.of(0, 0, 1);
+    writeOutcome(reward, shaping, scores, rewards);
+    expect([...rewards]).toEqual(expected.map((value) => expect.closeTo(value, 6)));
   });
 });
 

@@ -83,7 +83,7 @@ describe('a config', () => {
     });
   });
 
-  it('takes its shape and gentler steps from the model that it starts from, unless it is of version 1', async () => {
+  it('takes its shape and gentler steps from the model that it starts from', async () => {
     const start = packageFile('test', 'fixtures', 'past-v1');
     const config = await gatherConfig({ preset: 'strong' }, { start, ppo: { entropy: 0.5 } });
     expect(config).toMatchObject({ hidden: [2], encoder: 'derived', ppo: { entropy: 0.5 } });
@@ -91,7 +91,10 @@ describe('a config', () => {
     expect((await fromFile('start: elsewhere', { start })).ppo.learningRate).toBeLessThan(
       plain.ppo.learningRate,
     );
-    expect((await gatherConfig({}, { start, formatVersion: 1 })).ppo.learningRate).toBe(0.006);
+    expect(await gatherConfig({}, { start, hidden: [64], encoder: 'planes' })).toMatchObject({
+      hidden: [2],
+      encoder: 'derived',
+    });
   });
 
   it('merges one member into another', async () => {

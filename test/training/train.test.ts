@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { loadPolicyAgent } from '../../agents/external/load.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { unpack } from '../../io/msgpack.js';
 import { loadModel } from '../../models/files/load.js';
@@ -19,7 +20,12 @@ describe('train', () => {
   });
 
   it('learns to beat a pair of threshold bots', async () => {
-    const { folder } = await train({ steps: '600k', ppo: { games: 256 }, workers: 1, out: scratch() });
+    const { folder } = await train({
+      steps: '400k',
+      ppo: { games: 64, shards: 1 },
+      workers: 1,
+      out: scratch(),
+    });
     const { results } = await evaluate({ agent: folder, against: ['threshold:5'], deals: 200, workers: 1 });
     expect(learningOf(folder)[0].winShares['threshold:5']).toBeLessThan(0.3);
     expect(results[0].interval[0]).toBeGreaterThan(0.45);
@@ -80,9 +86,26 @@ describe('train', () => {
   it('starts from a model', async () => {
     const { folder } = await tiny({ start: whole, signal: AbortSignal.abort() });
     expect(await checksumIn(folder)).toBe(await checksumIn(whole));
-    await expect(tiny({ start: whole, hidden: [8] })).rejects.toThrow(
-      "its hidden layers are [16, 12], but the config's are [8]",
-    );
+  });
+
+  it('starts from a model that never saw chips as that model plays, when it is shown them', async () => {
+    const parent = (await tiny({ hiddenChips: true, steps: 3000 })).folder;
+    const { folder } = await tiny({ start: parent, hiddenChips: false, signal: AbortSignal.abort() });
+    const history = [{ card: 22, tokens: 3, player: 0 }];
+    const position = { card: 26, tokens: 1, player: 1, hands: [[22], [], []], chips: [12, 10, 10], history };
+    const [before, after] = await Promise.all([parent, folder].map(loadPolicyAgent));
+    expect(after.decide(position).probabilities).toEqual(before.decide(position).probabilities);
+    expect((await loadModel(folder)).metadata.encoder.hiddenChips).toBeUndefined();
+  });
+
+  it('resumes only with the reward that it began with', async () => {
+    const reward = join(scratch(), 'reward.mjs');
+    writeFileSync(reward, 'export default () => 0;\n');
+    const { folder: resume } = await tiny({ reward, steps: 3000, ...stopAfter(1) });
+    writeFileSync(reward, 'export default () => 1;\n');
+    await expect(train({ resume })).rejects.toThrow('is not the file that the run began with');
+    writeFileSync(reward, 'export default () => 0;\r\n');
+    expect((await train({ resume, workers: 1 })).finished).toBe(true);
   });
 
   it('never writes over a run or a stranger’s files, nor into a folder in use', async () => {
@@ -148,15 +171,14 @@ describe('train', () => {
       league: { members: [bot] },
       onProgress: () => writeFileSync(flag, ''),
     };
-    await expect(tiny(options)).rejects.toThrow(
-      /a training worker crashed: agent .* threw: a bot may not call process.exit\(7\)/,
-    );
+    await expect(tiny(options)).rejects.toThrow('a training worker exited');
+    rmSync(flag);
     expect((await train({ resume: out, workers: 1 })).finished).toBe(true);
   });
 
   it('writes plain MessagePack, and names a checkpoint that is damaged or too new', async () => {
     const bytes = readFileSync(join(whole, 'checkpoint.msgpack'));
-    expect(unpack(bytes)).toMatchObject({ formatVersion: 2, state: { weights: { dtype: 'float32' } } });
+    expect(unpack(bytes)).toMatchObject({ formatVersion: 3, state: { weights: { dtype: 'float32' } } });
     const resumeFrom = (content: Buffer) => {
       const resume = scratch();
       writeFileSync(join(resume, 'checkpoint.msgpack'), content);
@@ -166,7 +188,7 @@ describe('train', () => {
     await expect(resumeFrom(bytes.subarray(0, 5000))).rejects.toThrow('checkpoint.msgpack is damaged');
     await expect(resumeFrom(edited(5000))).rejects.toThrow('does not match its checksum');
     await expect(resumeFrom(edited(bytes.indexOf('formatVersion') + 13))).rejects.toThrow(
-      'has format version 3',
+      'has format version 4',
     );
     await expect(train({ resume: scratch() })).rejects.toThrow('there is no run to resume');
   });

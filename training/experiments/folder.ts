@@ -10,13 +10,13 @@ import { replaceFile } from '../../io/atomic-file.js';
 import { readJson } from '../../io/documents.js';
 import { loadModel } from '../../models/files/load.js';
 import { isShipped } from '../../models/shipped.js';
-import { configSchema, type TrainConfig } from '../config.js';
+import type { TrainConfig } from '../config.js';
 import { readCheckpoint, writeCheckpoint } from '../run/checkpoint.js';
 import { claimEmpty, holdsRun } from '../run/folder.js';
 import { FolderLock } from '../run/lock.js';
-import { flatten, settingsOfModel } from '../settings.js';
-import { initialState } from '../state.js';
-import type { PlannedRun } from './plan.js';
+import { flatten, type Settings, settingsOfModel } from '../settings.js';
+import { initialState } from '../initial-state.js';
+import type { EarlierVariant, PlannedRun } from './plan.js';
 import { showSetting } from './variants.js';
 
 const MANIFEST_FILE = 'sweep.json';
@@ -25,10 +25,15 @@ const manifestSchema = z.object({
   formatVersion: z.literal(1, 'expected 1: upgrade nothanks-rl'),
   /** Tells this sweep's jobs from others' in a queue. */
   id: z.string(),
-  /** The version of configs when the sweep began. Its defaults fill in the plan at every later start too. */
-  configVersion: z.int().default(1),
   /** By the name of the run's folder. */
-  runs: z.record(z.string(), z.object({ variant: z.string(), checksums: z.record(z.string(), z.string()) })),
+  runs: z.record(
+    z.string(),
+    z.object({
+      variant: z.string(),
+      written: z.string().optional(),
+      checksums: z.record(z.string(), z.string()),
+    }),
+  ),
 });
 
 /** Marks a folder as a sweep's, and holds what its runs cannot tell of themselves. */
@@ -41,15 +46,34 @@ export async function readManifest(folder: string): Promise<Manifest | undefined
     : undefined;
 }
 
-function newManifest(): Manifest {
-  const configVersion = configSchema.shape.formatVersion.parse(undefined);
-  return { formatVersion: 1, id: randomUUID(), configVersion, runs: {} };
+/** A finished run needs no checkpoint. One that is damaged fails by itself, later, and does not stop the sweep. */
+function storedConfig(folder: string): Promise<Settings | undefined> {
+  return readCheckpoint(folder)
+    .then(
+      ({ state }) => state.config,
+      async () => settingsOfModel(await loadModel(folder)),
+    )
+    .catch(() => undefined);
+}
+
+/** The variants that earlier starts left in a sweep's folder, by name. */
+export async function readEarlierVariants(folder: string): Promise<Map<string, EarlierVariant>> {
+  const variants = new Map<string, EarlierVariant>();
+  for (const [name, { variant, written }] of Object.entries((await readManifest(folder))?.runs ?? {})) {
+    if (!variants.get(variant)?.config)
+      variants.set(variant, { written, config: await storedConfig(join(folder, name)) });
+  }
+  return variants;
 }
 
 /** The first setting in which a run differs from the one that was planned, in words. */
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
   const [was, is] = [flatten(found, 'config'), flatten(planned, 'config')];
-  const key = [...was.keys(), ...is.keys()].find((path) => !isDeepStrictEqual(was.get(path), is.get(path)));
+  // A model that a run starts from decides these, and its checksum tells whether it is the same.
+  const inherited = planned.start === undefined ? [] : ['hidden', 'encoder'];
+  const key = [...was.keys(), ...is.keys()].find(
+    (path) => !inherited.includes(path) && !isDeepStrictEqual(was.get(path), is.get(path)),
+  );
   return key && `${key} ${showSetting(was.get(key))}, not ${showSetting(is.get(key))}`;
 }
 
@@ -60,13 +84,7 @@ async function checkUnchanged(
   manifest: Manifest,
   isGrowing: boolean,
 ): Promise<void> {
-  // A finished run needs no checkpoint. One that is damaged fails by itself, later, and does not stop the sweep.
-  const config = await readCheckpoint(folder)
-    .then(
-      ({ state }) => state.config,
-      async () => settingsOfModel(await loadModel(folder)),
-    )
-    .catch(() => undefined);
+  const config = await storedConfig(folder);
   if (!config) return;
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
   // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
@@ -90,7 +108,11 @@ export async function withSweepFolder<Result>(
   const path = join(folder, MANIFEST_FILE);
   const lock = existsSync(path) ? new FolderLock(folder) : await claimEmpty(folder);
   try {
-    const manifest = (await readManifest(folder)) ?? newManifest();
+    const manifest: Manifest = (await readManifest(folder)) ?? {
+      formatVersion: 1,
+      id: randomUUID(),
+      runs: {},
+    };
     const added = runs.filter(({ name }) => !existsSync(join(folder, name)));
     for (const run of runs) {
       const isGrowing = added.some(({ variant }) => variant === run.variant);
@@ -98,7 +120,11 @@ export async function withSweepFolder<Result>(
     }
     for (const run of runs) {
       const known = added.includes(run) ? undefined : manifest.runs[run.name];
-      manifest.runs[run.name] = { variant: run.variant, checksums: known?.checksums ?? run.checksums };
+      manifest.runs[run.name] = {
+        variant: run.variant,
+        written: run.written,
+        checksums: known?.checksums ?? run.checksums,
+      };
     }
     await replaceFile(path, `${JSON.stringify(manifest, null, 2)}\n`);
     return await work(manifest.id);
@@ -116,7 +142,7 @@ export async function prepareRun(folder: string, config: TrainConfig): Promise<v
   const state = await initialState(config);
   const lock = await claimEmpty(folder);
   try {
-    await writeCheckpoint(folder, { state, logs: { seconds: 0, metricsBytes: 0, eventsBytes: 0 } });
+    await writeCheckpoint(folder, { state, logs: { seconds: 0, eventsBytes: 0 } });
   } finally {
     lock.release();
   }

@@ -8,11 +8,12 @@ import { InputError, isInputError, quote } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
 import { rulesCheck } from '../../models/model.js';
-import { configSchema, resolveConfig, type TrainConfig } from '../config.js';
-import { checkWidths, expandSettings, readRulesFiles, type Settings } from '../settings.js';
-import { initialState, modelOf } from '../state.js';
+import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../config.js';
+import { checkWidths, expandSettings, flatten, overlay, readRulesFiles, type Settings } from '../settings.js';
+import { initialState } from '../initial-state.js';
+import { modelOf } from '../state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
-import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
+import { type Choices, expandVariants, MAX_RUNS, showSetting, type Variant } from './variants.js';
 
 /** Not `z.record`, which drops a key named `__proto__`. */
 function keyed<Value = unknown>(
@@ -53,6 +54,8 @@ export interface PlannedRun {
   /** Of its folder, within the sweep's. */
   readonly name: string;
   readonly config: TrainConfig;
+  /** A digest of its variant's settings, as the file gives them. */
+  readonly written: string;
   readonly evalSpec: EvalSpec;
   /** Of the models that it starts from and trains against, by name. */
   readonly checksums: Record<string, string>;
@@ -86,14 +89,19 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
 async function planVariant(
   { name, changes }: Variant,
   evaluation: Omit<z.output<typeof planSchema>['evaluation'], 'hiddenChips'>,
+  earlier?: EarlierVariant,
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
   checkWidths(changes, 'settings');
-  const config = resolveConfig(await expandSettings(changes, 'settings'), 'settings');
+  const written = digestOf([...changes].map(([key, value]) => `${key} ${showSetting(value)}`).toSorted());
+  // Defaults and presets change between releases, so a variant that is written as it was keeps what its runs have.
+  const kept = (earlier?.written ?? written) === written ? earlier?.config : undefined;
+  const settings = overlay(flatten(kept ?? {}, 'settings'), changes);
+  const config = resolveConfig(await expandSettings(settings, 'settings'), 'settings');
   const state = await initialState(config);
 
-  const { players = config.players[0], against } = evaluation;
+  const { players = firstTable(config).players, against } = evaluation;
   const given = await readRulesFiles(evaluation.rules, 'evaluation.rules');
-  const rules = validate(rulesChoiceSchema, given ?? config.rules[0], 'evaluation.rules');
+  const rules = validate(rulesChoiceSchema, given ?? firstTable(config).rules, 'evaluation.rules');
   const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(evalSpec);
@@ -102,39 +110,44 @@ async function planVariant(
     config.teacher ?? [],
     config.league.members.map(({ agent }) => agent),
   ].flat();
-  return { config, evalSpec, checksums: await checksumsOf(models) };
+  return { config, written, evalSpec, checksums: await checksumsOf(models) };
 }
 
-/** What an earlier start in the same folder fixed. */
-export interface EarlierStart {
-  readonly configVersion: number;
-  readonly variants: readonly string[];
+/** A variant as an earlier start in the same folder left it. */
+export interface EarlierVariant {
+  readonly written?: string;
+  /** Of one of its runs. */
+  readonly config?: Settings;
 }
 
-/** The variants as the earlier start had them: under its defaults, and under its names for those that are numbers. */
-function continuing(plan: Choices, { configVersion, variants }: EarlierStart): Choices {
+/** The first release read the name `1e-3` as a number, and so its folders call that variant 0.001. */
+function withEarlierNames(plan: Choices, known: readonly string[]): Choices {
+  const isKnown = (name: string): boolean => known.some((variant) => variant.split(', ')[0] === name);
   const entries = Object.entries(plan.variants).map(([name, settings]) => {
-    // Version 1 read the name `1e-3` as a number, and so called the variant 0.001.
-    const old = Number.isNaN(Number(name)) ? name : String(Number(name));
-    const isRenamed =
-      !Object.hasOwn(plan.variants, old) && variants.some((known) => known.split(', ')[0] === old);
-    return [configVersion === 1 && isRenamed ? old : name, settings] as const;
+    const old = String(Number(name));
+    return [
+      isKnown(old) && !isKnown(name) && !Object.hasOwn(plan.variants, old) ? old : name,
+      settings,
+    ] as const;
   });
-  const settings = { ...plan.settings, formatVersion: plan.settings.formatVersion ?? configVersion };
-  return { ...plan, settings, variants: Object.fromEntries(entries) };
+  return { ...plan, variants: Object.fromEntries(entries) };
 }
 
 /** Checks a whole sweep, down to the agents that it names, and lists its runs. Errors start at `label`. */
-export async function planRuns(input: unknown, label: string, earlier?: EarlierStart): Promise<PlannedRun[]> {
+export async function planRuns(
+  input: unknown,
+  label: string,
+  earlier: ReadonlyMap<string, EarlierVariant> = new Map(),
+): Promise<PlannedRun[]> {
   const plan = validate(planSchema, input, label);
-  const variants = expandVariants(earlier ? continuing(plan, earlier) : plan, label);
+  const variants = expandVariants(withEarlierNames(plan, [...earlier.keys()]), label);
   const folders = folderNames(variants.map(({ name }) => name));
   const { hiddenChips, ...evaluation } = plan.evaluation;
   const planned = [];
   for (const [index, variant] of variants.entries()) {
     const where = `${label}, variant ${quote(variant.name)}`;
     if (folders.indexOf(folders[index]) < index) throw new InputError(`${where} comes twice`);
-    const run = await planVariant(variant, evaluation).catch((error: unknown) => {
+    const run = await planVariant(variant, evaluation, earlier.get(variant.name)).catch((error: unknown) => {
       throw isInputError(error) ? new InputError(`${where}: ${error.message}`) : error;
     });
     planned.push({ ...run, variant: variant.name, name: folders[index] });

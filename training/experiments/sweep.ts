@@ -6,9 +6,10 @@ import { InputError } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
-import { initialState } from '../state.js';
+import { withTrainer } from '../run/loop.js';
+import { initialState } from '../initial-state.js';
 import { finishRun, readEvalResult } from './evaluation.js';
-import { prepareRun, readManifest, withSweepFolder } from './folder.js';
+import { prepareRun, readEarlierVariants, withSweepFolder } from './folder.js';
 import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
 import { parseAddress } from './queue/connection.js';
@@ -62,12 +63,9 @@ function defaultFolder(plan: SweepOptions['plan']): string {
 
 /** Refuses what cannot run on this machine, before the sweep's folder is made. */
 async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
-  for (const [{ config }] of groupBy(runs, ({ variant }) => variant)) {
-    if (config.backend === 'tensorflow')
-      await (await import('../../models/tfjs/backend.js')).useBackend('tensorflow');
-    if (config.backend === 'webgpu')
-      await (await import('../gpu/learner.js')).checkGpuRun(await initialState(config));
-  }
+  for (const [{ config }] of groupBy(runs, ({ variant }) => variant))
+    if (config.backend !== 'wasm')
+      await withTrainer(await initialState(config), { workers: 1 }, async () => {});
 }
 
 async function runLocally(tracker: RunTracker, { workers, signal, onProgress }: SweepOptions): Promise<void> {
@@ -105,11 +103,7 @@ export async function sweep(given: SweepOptions): Promise<SweepResult> {
   const options = validate(optionsSchema, given, 'options') as SweepOptions;
   const { plan, queue, signal, out: folder = defaultFolder(plan) } = options;
   const address = queue === undefined ? undefined : parseAddress(queue);
-  const manifest = await readManifest(folder);
-  const earlier = manifest && {
-    ...manifest,
-    variants: Object.values(manifest.runs).map(({ variant }) => variant),
-  };
+  const earlier = await readEarlierVariants(folder);
   const planned = await (typeof plan === 'string'
     ? planRuns(await readDocument(plan), `${plan}: sweep`, earlier)
     : planRuns(plan, 'plan', earlier));

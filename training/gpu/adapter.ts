@@ -20,10 +20,12 @@ async function loadDawn(): Promise<Dawn> {
     return (await import(pathToFileURL(path).href)) as Dawn;
   } catch (error) {
     const missing = codeOf(error) === 'MODULE_NOT_FOUND' && messageOf(error).includes(`'${PACKAGE}'`);
-    const problem = missing ? 'is not installed' : `does not work here (${messageOf(error).split('\n')[0]})`;
     throw new InputError(
-      `the webgpu backend needs the package ${PACKAGE}, which ${problem}. ` +
-        `Install it beside nothanks-rl with "npm install ${PACKAGE}@0.6", ${OTHERWISE}.`,
+      missing
+        ? `the webgpu backend needs the package ${PACKAGE}, which is not installed. ` +
+            `Install it beside nothanks-rl with "npm install ${PACKAGE}@0.6", ${OTHERWISE}.`
+        : `the package ${PACKAGE} is installed, but cannot load on this system (${messageOf(error).split('\n')[0]}). ` +
+            `It needs macOS 15, Linux with glibc 2.34 and GLIBCXX 3.4.30, or Windows with the Visual C++ runtime. Use such a system, ${OTHERWISE}.`,
     );
   }
 }

@@ -50,6 +50,7 @@ export class Device {
   private dispatches = 0;
   private work = 0;
   private lost?: GPUDeviceLostInfo;
+  private state: 'open' | 'rehearsing' | 'closed' = 'open';
 
   static async open(): Promise<Device> {
     const adapter = await findAdapter();
@@ -121,6 +122,7 @@ export class Device {
   ): void {
     if (this.dispatches === MAX_DISPATCHES || this.work + work > MAX_WORK) this.submit();
     const pipeline = this.pipelines.get(kernel) ?? this.compile(kernel);
+    if (this.state === 'rehearsing') return;
     const offset = ARGS_BYTES * this.dispatches++;
     pipeline.args.forEach(([name, type], index) => {
       const set = type === 'f32' ? 'setFloat32' : 'setInt32';
@@ -133,10 +135,18 @@ export class Device {
     this.work += work;
   }
 
+  /** Compiles every kernel that `queue` dispatches and runs none, and throws if that or any buffer so far has failed. */
+  async rehearse(queue: () => Promise<void>): Promise<void> {
+    this.state = 'rehearsing';
+    await queue();
+    this.state = 'open';
+    await this.read();
+  }
+
   /** Waits while the host is far ahead of the GPU, which bounds the queue and the time that stopping takes. */
-  async keepPace(signal?: AbortSignal): Promise<void> {
+  async keepPace(): Promise<void> {
     while (this.inFlight.length > MAX_IN_FLIGHT) await this.inFlight.shift();
-    signal?.throwIfAborted();
+    if (this.state === 'closed') throw new Error('the GPU has been closed');
   }
 
   /** The contents of `buffers` after all the work so far. It throws if any of that work has failed. */
@@ -175,6 +185,7 @@ export class Device {
   }
 
   close(): void {
+    this.state = 'closed';
     this.device.destroy();
   }
 

@@ -4,10 +4,13 @@ import { createEncoder, type EncoderSpec } from '../../env/encoders/index.js';
 import { HIGHEST_CARD, MAX_PLAYERS } from '../../env/rules.js';
 import { constants } from './kernel.js';
 
+/** The version of the encoders that the shader copies. */
+export const ENCODER_VERSION = 1;
+
 /** The view starts as the `habits` encoder does at the largest table. */
 const NAMES = createEncoder({
   name: 'habits',
-  version: 1,
+  version: ENCODER_VERSION,
   seats: MAX_PLAYERS,
   minCard: 1,
   maxCard: HIGHEST_CARD,
@@ -175,8 +178,8 @@ fn writeView(lane: i32) {
     writeSeat(lane, prospects);
     if (lane == 0) {
       writeTable(prospects.unseenSum);
-      view[HISTORY_KNOWN] = f32(table.hasHistory);
-    } else if (table.hasHistory == 1) {
+      view[HISTORY_KNOWN] = f32(table.hidden == NOTHING);
+    } else if (table.hidden == NOTHING) {
       writeHabits(lane);
     }
   }

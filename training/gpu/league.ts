@@ -1,7 +1,7 @@
 // ../league/league.ts on the GPU: the host lists who may be drawn, and the shader draws for each game.
 import { InputError } from '../../input/errors.js';
 import { weightCount } from '../../models/network.js';
-import { tablesOf } from '../config.js';
+import { tablesOf, weightedTables } from '../config.js';
 import { traitsOf } from '../league/population.js';
 import { TRAIT_RANGES, type Traits } from '../league/styles.js';
 import type { LeagueState, TrainerState } from '../state.js';
@@ -27,11 +27,11 @@ const DRAW = /* wgsl */ `
 ${constants(KINDS)}
 // It is drawn by a ticket below upTo that no earlier pool took. An empty one seats the learner.
 struct Pool { kind: i32, first: i32, count: i32, upTo: f32 }
-struct LeagueTable { rules: Rules, pools: array<Pool, POOLS> }
+struct LeagueTable { rules: Rules, upTo: f32, pools: array<Pool, POOLS> }
 // Its weights start at this word of frozen, and its inputs' slots at this item of league.slots.
 struct Network { weights: i32, slots: i32, layers: i32, sizes: array<i32, MAX_SIZES> }
 struct League {
-  mixed: f32, outnumber: f32, noHistory: f32, sampling: f32, bias: f32,
+  mixed: f32, outnumber: f32, noHistory: f32, hiddenChips: f32, sampling: f32, bias: f32,
   teacher: Agent,
   networks: array<Network, NETWORKS>,
   // The learner's come first.
@@ -52,7 +52,9 @@ fn drawOpponent(at: i32) -> Agent {
 }
 
 fn startGame() {
-  let at = below(DEAL, TABLES);
+  let ticket = fraction(DEAL);
+  var at = 0;
+  while (at < TABLES - 1 && ticket >= league.tables[at].upTo) { at++; }
   let isMixed = chance(AGENT, league.mixed);
   let outnumbers = chance(AGENT, league.outnumber);
   for (var seat = 0; seat < league.tables[at].rules.players; seat++) {
@@ -64,7 +66,9 @@ fn startGame() {
     }
     seats[seat].agent = agent;
   }
-  deal(league.tables[at].rules, !chance(DEAL, league.noHistory), i32(chance(AGENT, league.sampling)));
+  var hidden = select(NOTHING, HISTORY, chance(DEAL, league.noHistory));
+  if (chance(DEAL, league.hiddenChips)) { hidden = CHIPS; }
+  deal(league.tables[at].rules, hidden, i32(chance(AGENT, league.sampling)));
 }
 
 // Whether the seats from this one on hold this agent.
@@ -100,7 +104,7 @@ export class GpuLeague {
     private readonly roster: Roster,
   ) {
     const { networks, teacher, fixedStyles } = roster;
-    const { mixed, outnumber, noHistory, sampling, bias } = state.config.league;
+    const { mixed, outnumber, noHistory, hiddenChips, sampling, bias } = state.config.league;
     const weightCounts = networks.map(({ sizes }) => weightCount(sizes));
     this.weightStarts = startsOf(weightCounts);
     this.maxWeights = Math.max(0, ...weightCounts);
@@ -117,7 +121,14 @@ export class GpuLeague {
     // WGSL has no empty arrays.
     if (networks.length === 0) described.push([0, 0, 0, 0]);
     const head = words([
-      Float32Array.of(mixed, outnumber, state.config.hiddenChips ? 1 : noHistory, sampling, bias),
+      Float32Array.of(
+        mixed,
+        outnumber,
+        noHistory,
+        state.config.hiddenChips ? 1 : hiddenChips,
+        sampling,
+        bias,
+      ),
       [teacher?.kind ?? KINDS.LEARNER, teacher?.first ?? 0, 0],
       ...described,
       ...slots,
@@ -160,14 +171,16 @@ export class GpuLeague {
   }
 
   private changingPart(league: LeagueState): Int32Array {
-    const tables = tablesOf(this.state.config).flatMap((rules) => {
+    const weighted = weightedTables(this.state.config);
+    const upTo = startsOf(weighted.map(({ weight }) => weight)).slice(1);
+    const tables = weighted.flatMap(({ rules }, table) => {
       const pools = this.roster.poolsAt(rules, league);
       const ends = startsOf(pools.map(([weight]) => weight)).slice(1);
       const fields = pools.flatMap(([, { kind, first, count }], index) => [
         [kind, first, count],
         Float32Array.of(ends[index] / ends[pools.length - 1]),
       ]);
-      return [rulesFields(rules), ...fields];
+      return [rulesFields(rules), Float32Array.of(upTo[table] / upTo[upTo.length - 1]), ...fields];
     });
     return words([...tables, ...league.population.map(traitsOf).map(traitFields)]);
   }

@@ -1,7 +1,7 @@
 import { Random } from '../../env/random.js';
 import type { Iteration, Learner } from '../ppo/learner.js';
 import { lossSettings } from '../ppo/loss.js';
-import type { Schedule } from '../ppo/schedule.js';
+import { type Schedule, scheduleAt } from '../ppo/schedule.js';
 import { type LeagueState, type LearnerState, sizesOf, type TrainerState } from '../state.js';
 import { Device } from './device.js';
 import { GpuLeague } from './league.js';
@@ -22,13 +22,16 @@ export class GpuLearner implements Learner {
   private readonly loss: GpuLoss;
   private readonly optimizer: GpuOptimizer;
 
-  static async start(state: TrainerState): Promise<GpuLearner> {
+  readonly started = Promise.resolve();
+
+  /** It throws for a part that cannot run there, no GPU, too little memory, or a shader that does not compile. */
+  static async open(state: TrainerState): Promise<GpuLearner> {
     const roster = new Roster(state);
     const device = await Device.open();
     try {
       const learner = new GpuLearner(state, device, roster);
-      // This is where too little memory shows.
-      await device.read();
+      await device.rehearse(() => learner.queueIteration(state.iteration, scheduleAt(state)));
+      learner.optimizer.decays.set(state.optimizer.decays);
       return learner;
     } catch (error) {
       device.close();
@@ -51,37 +54,17 @@ export class GpuLearner implements Learner {
     this.optimizer = new GpuOptimizer(device, this.network, start);
   }
 
-  async iterate(iteration: number, schedule: Schedule, signal?: AbortSignal): Promise<Iteration> {
+  async iterate(iteration: number, schedule: Schedule): Promise<Iteration> {
     const { device, rollout, samples, network, loss } = this;
-    const { config } = this.start;
-    const { games, horizon, minibatches, epochs } = config.ppo;
+    const { games, horizon, epochs } = this.start.config.ppo;
     const began = performance.now();
-
-    // As on the CPU, a minibatch is a few whole steps of all the games.
-    const random = new Random(config.seed, 'minibatch', iteration);
-    const order = Array.from({ length: horizon }, (_, time) => time);
-    loss.start(Array.from({ length: epochs }, () => (random.shuffle(order), [...order])).flat());
-
-    device.phase = 'rollout';
-    await rollout.collect(network, schedule.shaping, signal);
-
-    const settings = lossSettings(this.start, schedule);
-    const rows = (games * horizon) / minibatches;
-    const allRows = games * horizon * epochs;
-    for (let first = 0; first < allRows; first += rows) {
-      device.phase = 'gradient';
-      loss.differentiate(first, first + rows, settings);
-      device.phase = 'optimizer';
-      this.optimizer.step(rows, schedule.learningRate);
-      await device.keepPace(signal);
-    }
-
+    await this.queueIteration(iteration, schedule);
     const results = [network.weights, rollout.buffers.totals, loss.statistics, samples.buffers.moments];
     const [weights, totals, statistics, moments] = await device.read(...results);
     this.weights = new Float32Array(weights);
     return {
       ...rollout.totalsOf(new Uint32Array(totals)),
-      statistics: meanStatistics(new Float32Array(statistics), allRows),
+      statistics: meanStatistics(new Float32Array(statistics), games * horizon * epochs),
       explainedVariance: samples.explainedVariance(new Float32Array(moments)),
       phases: await device.timePhases((performance.now() - began) / 1000),
     };
@@ -94,15 +77,34 @@ export class GpuLearner implements Learner {
   async save(): Promise<LearnerState> {
     const [games] = await this.device.read(this.rollout.buffers.games);
     const optimizer = await this.optimizer.save();
-    return { weights: this.weights, optimizer, rollouts: [], deviceGames: new Uint8Array(games) };
+    return { weights: this.weights, optimizer, shards: [], deviceGames: new Uint8Array(games) };
   }
 
   async stop(): Promise<void> {
     this.device.close();
   }
-}
 
-/** Throws what starting the run on the GPU would: a part that cannot run there, no GPU, or too little memory. */
-export async function checkGpuRun(state: TrainerState): Promise<void> {
-  await (await GpuLearner.start(state)).stop();
+  private async queueIteration(iteration: number, schedule: Schedule): Promise<void> {
+    const { device, network, loss } = this;
+    const { config } = this.start;
+    const { games, horizon, minibatches, epochs } = config.ppo;
+
+    // As on the CPU, a minibatch is a few whole steps of all the games.
+    const random = new Random(config.seed, 'minibatch', iteration);
+    const order = Array.from({ length: horizon }, (_, time) => time);
+    loss.start(Array.from({ length: epochs }, () => (random.shuffle(order), [...order])).flat());
+
+    device.phase = 'rollout';
+    await this.rollout.collect(network, schedule.shaping);
+
+    const settings = lossSettings(this.start, schedule);
+    const rows = (games * horizon) / minibatches;
+    for (let first = 0; first < games * horizon * epochs; first += rows) {
+      device.phase = 'gradient';
+      loss.differentiate(first, first + rows, settings);
+      device.phase = 'optimizer';
+      this.optimizer.step(rows, schedule.learningRate);
+      await device.keepPace();
+    }
+  }
 }

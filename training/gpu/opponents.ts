@@ -62,10 +62,9 @@ fn adviceTakes() -> bool {
   let cost = addedPoints(player) + 3 * i32(isBlocked);
   let chips = seats[player].chips;
   let cards = min(8, table.cardsLeft);
-  // A chip's worth in 160ths of a point. In three cases JavaScript's doubles fall just short of it, and lose a tie.
+  // A chip's worth in 160ths of a point.
   let worth = 160 + 3 * max(6, 20 - chips) * cards;
-  let fallsShort = (cards == 8 && (chips == 6 || chips == 11)) || (cards == 6 && chips == 8);
-  return 160 * cost + i32(fallsShort && table.tokens > 0) <= table.tokens * worth;
+  return 160 * cost <= table.tokens * worth;
 }
 
 // For an agent that is no network.

@@ -97,7 +97,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 });
 
 export class GpuOptimizer {
-  private readonly decays: Float32Array;
+  /** They live on the host, so a step that is only rehearsed advances them too. */
+  readonly decays: Float32Array;
   private readonly maxNorm: number;
   private readonly weightCount: number;
   private readonly blocks: readonly Block[];
@@ -153,7 +154,7 @@ export class GpuOptimizer {
     const corrections = { firstCorrection: 1 - decays[0], secondCorrection: 1 - decays[1] };
     const args = { weights: this.weightCount, blocks, rows, maxNorm, rate, ...corrections };
     device.dispatch(ADAM, { ...this.buffers, weights, gradient, squares }, args, [weightGroups]);
-    BETAS.forEach((beta, index) => (decays[index] *= Math.fround(beta)));
+    BETAS.forEach((beta, index) => (decays[index] *= beta));
     if (blocks === 0) return;
     const matrices = this.orthogonalize();
     device.dispatch(DESCEND, { ...this.buffers, weights, matrices }, { rate }, [weightGroups, blocks]);

@@ -1,9 +1,8 @@
-// ../ppo/rollout.ts on the GPU. One workgroup plays one game from one choice of the learner to the next, its
+// ../ppo/collector.ts on the GPU. One workgroup plays one game from one choice of the learner to the next, its
 // opponents' networks included. So any game may seat any opponents, and every row is a sample.
 import { outputCount } from '../../models/heads.js';
 import { type Tally, WIN_UNITS } from '../league/population.js';
 import { POINTS_PER_WIN } from '../ppo/reward.js';
-import { InputError } from '../../input/errors.js';
 import { sizesOf, type TrainerState } from '../state.js';
 import { type Device, MAX_WORK } from './device.js';
 import { FEATURES } from './features.js';
@@ -13,7 +12,7 @@ import type { GpuNetwork } from './network.js';
 import { OPPONENTS } from './opponents.js';
 import { matrix } from './product.js';
 import { type GpuSamples, layoutOf } from './samples.js';
-import { gameWords, TABLE, undealtGames } from './table.js';
+import { TABLE, undealtGames } from './table.js';
 
 /** What a finished game is worth to `seat`, in WGSL. */
 const REWARDS: Partial<Record<string, string>> = {
@@ -41,9 +40,9 @@ var<private> openRow = -1;
 // The first lane's too: the true chips, while a player is shown a guess at them.
 var<private> purses: array<i32, SEATS>;
 
-// As Table.hideChips, in a run that hides them. showChips must follow before the next move.
+// As Table.hideChips, in a game that hides them. showChips must follow before the next move.
 fn hideChips() {
-  if (HIDDEN_CHIPS == 0) { return; }
+  if (table.hidden != CHIPS) { return; }
   let rivals = table.players - 1;
   var hidden = 0;
   for (var turn = 1; turn <= rivals; turn++) {
@@ -54,7 +53,7 @@ fn hideChips() {
 }
 
 fn showChips() {
-  if (HIDDEN_CHIPS == 0) { return; }
+  if (table.hidden != CHIPS) { return; }
   for (var turn = 1; turn < table.players; turn++) { seats[seatAt(turn)].chips = purses[turn]; }
 }
 
@@ -179,7 +178,6 @@ function stepKernel(state: TrainerState, league: GpuLeague): StepKernel {
         WIN_UNITS,
         POINTS_PER_WIN,
         EVOLVED: state.population.length,
-        HIDDEN_CHIPS: +state.config.hiddenChips,
       }),
       `fn reward(seat: i32) -> f32 { return ${REWARDS[state.config.reward]}; }`,
       layoutOf(state),
@@ -205,19 +203,18 @@ export class GpuRollout {
   ) {
     const { config, encoder, deviceGames, population } = state;
     const { games } = config.ppo;
-    if (deviceGames && deviceGames.length !== 4 * games * gameWords(encoder.seats))
-      throw new InputError(
-        `the checkpoint's games have ${deviceGames.length} bytes, which is not the size of ${games} games`,
-      );
     this.buffers = {
-      games: device.buffer('the games', deviceGames ?? undealtGames(games, encoder.seats, config.seed)),
+      games: device.buffer(
+        'the games',
+        deviceGames ?? undealtGames(games, encoder.seats, config.seed + state.steps),
+      ),
       totals: device.buffer('the totals', 2 + 2 * Math.max(1, population.length)),
     };
     this.step = stepKernel(state, league);
   }
 
   /** Queues `horizon` steps of every game, and their targets and advantages. */
-  async collect(network: GpuNetwork, shaping: number, signal?: AbortSignal): Promise<void> {
+  async collect(network: GpuNetwork, shaping: number): Promise<void> {
     const { device, state, league, samples } = this;
     const { games, horizon } = state.config.ppo;
     const [inputs, outputs] = [sizesOf(state)[0], outputCount(state.encoder.seats)];
@@ -235,7 +232,7 @@ export class GpuRollout {
           matrix(buffers.observations, inputs, row * inputs),
           matrix(buffers.outputs, outputs, row * outputs),
         );
-        await device.keepPace(signal);
+        await device.keepPace();
       }
     }
     samples.writeTargets();

@@ -5,17 +5,21 @@ import type { EncoderSpec } from '../../env/encoders/index.js';
 import { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import { InputError, quote } from '../../input/errors.js';
-import { sitsAt, SNAPSHOTS, tableSizesOf } from '../config.js';
+import { sitsAt, SNAPSHOTS, tableSizesOf, type TrainConfig } from '../config.js';
+import { drawTunedTraits } from '../league/families.js';
 import { STYLES_PER_SIZE } from '../league/population.js';
 import { drawTraits, type Traits } from '../league/styles.js';
 import { isOutcomeName } from '../ppo/reward.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
+import { ENCODER_VERSION } from './features.js';
 
 /** The kinds of agent. */
 export const KINDS = { LEARNER: 0, STYLE: 1, ADVICE: 2, NETWORK: 3 } as const;
 
 /** Scripted styles are drawn on the host, so that the shaders need no copy of their distribution. */
 const SCRIPTED_STYLES = 8192;
+/** For each table size. */
+const TUNED_STYLES = 1024;
 
 /** `count` agents of one kind, from index `first` on. */
 interface Pool {
@@ -31,9 +35,19 @@ interface FrozenNetwork {
   readonly weights?: Float32Array;
 }
 
-export function scriptedStyles(seed: number): Traits[] {
-  const random = new Random(seed, 'league', -2);
-  return Array.from({ length: SCRIPTED_STYLES }, () => drawTraits(random));
+/** The scripted styles, and then the tuned ones of each table size. */
+export function drawnStyles(config: TrainConfig): Traits[] {
+  const random = new Random(config.seed, 'league', -2);
+  return [
+    ...Array.from({ length: SCRIPTED_STYLES }, () => drawTraits(random)),
+    ...tableSizesOf(config).flatMap((players) =>
+      Array.from({ length: TUNED_STYLES }, () => drawTunedTraits(random, players)),
+    ),
+  ];
+}
+
+function hasShader({ custom, version }: EncoderSpec): boolean {
+  return !custom && version === ENCODER_VERSION;
 }
 
 /** `random` and the threshold bots are styles with hardly any traits. */
@@ -53,7 +67,7 @@ function refusal(what: string): InputError {
 
 /** It needs no GPU, so a run that cannot work there is refused on any machine. */
 export class Roster {
-  /** The scripted styles, then the bots. The evolved styles come before these, with the indices of their tallies. */
+  /** The drawn styles, then the bots. The evolved styles come before these, with the indices of their tallies. */
   readonly fixedStyles: Partial<Traits>[];
   /** The snapshots come first, then the best responses, then the models of the config. */
   readonly networks: FrozenNetwork[];
@@ -63,11 +77,11 @@ export class Roster {
   /** It throws for anything that the shaders cannot run. */
   constructor(private readonly state: TrainerState) {
     const { config, encoder } = state;
-    if (encoder.custom) throw refusal(`the encoder ${quote(encoder.name)}`);
+    if (!hasShader(encoder)) throw refusal(`the encoder ${quote(encoder.name)}, version ${encoder.version}`);
     if (!isOutcomeName(config.reward)) throw refusal(`the reward ${quote(config.reward)}`);
     const own = { encoder, sizes: sizesOf(state) };
     this.networks = Array.from({ length: this.firstResponse + config.league.rounds }, () => own);
-    this.fixedStyles = scriptedStyles(config.seed);
+    this.fixedStyles = drawnStyles(config);
     this.members = state.members.map((member) => this.enlist(member));
     this.teacher = state.teacher && this.enlist(state.teacher);
   }
@@ -81,22 +95,24 @@ export class Roster {
     const { config } = this.state;
     const { league } = config;
     const { members, firstResponse } = this;
-    const firstEvolved = STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players);
+    const size = tableSizesOf(config).indexOf(rules.players);
+    const firstTuned = population.length + SCRIPTED_STYLES + TUNED_STYLES * size;
     return [
       ...league.members.map((member, index): [number, Pool] => [
         sitsAt(member, rules) ? member.weight : 0,
         members[index],
       ]),
       [league.selfPlay, { kind: KINDS.LEARNER, first: 0, count: 0 }],
-      [league.evolved, { kind: KINDS.STYLE, first: firstEvolved, count: STYLES_PER_SIZE }],
+      [league.evolved, { kind: KINDS.STYLE, first: STYLES_PER_SIZE * size, count: STYLES_PER_SIZE }],
       [league.scripted, { kind: KINDS.STYLE, first: population.length, count: SCRIPTED_STYLES }],
+      [league.tuned, { kind: KINDS.STYLE, first: firstTuned, count: TUNED_STYLES }],
       [league.snapshots, { kind: KINDS.NETWORK, first: 0, count: snapshots.length }],
       [league.responses, { kind: KINDS.NETWORK, first: firstResponse, count: responses.length }],
     ];
   }
 
   private enlist(spec: AgentSpec): Pool {
-    if (spec.kind === 'model' && spec.model.sizes && !spec.search && !spec.model.metadata.encoder.custom) {
+    if (spec.kind === 'model' && spec.model.sizes && !spec.search && hasShader(spec.model.metadata.encoder)) {
       const { metadata, sizes, weights } = spec.model;
       if (metadata.encoder.hiddenChips === 'even' && !this.state.config.hiddenChips)
         throw refusal(`the agent ${quote(spec.name)}, which guesses at chips, in a run that shows them`);

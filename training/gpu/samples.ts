@@ -1,4 +1,4 @@
-// The samples of an iteration as the GPU holds them, and their returns: ../ppo/gae.ts in WGSL.
+// The samples of an iteration as the GPU holds them, and their returns: ../ppo/advantages.ts in WGSL.
 import { FIRST_VALUE, firstShareLogit, outputCount, TAKE_LOGIT } from '../../models/heads.js';
 import {
   ADVANTAGE,
@@ -46,9 +46,11 @@ ${MATH}`;
 }
 
 /** One thread goes back through one game. Each workgroup leaves the sums that the variances need. */
-function returnsKernel(layout: string): Kernel<'lambda', 'outputs' | 'moves', 'labels' | 'moments'> {
+function returnsKernel(
+  layout: string,
+): Kernel<'lambda' | 'valueLambda', 'outputs' | 'moves', 'labels' | 'moments'> {
   return kernel({
-    args: { lambda: 'f32' },
+    args: { lambda: 'f32', valueLambda: 'f32' },
     reads: { outputs: 'array<Outputs>', moves: 'array<Move>' },
     writes: { labels: 'array<Labels>', moments: 'array<vec4f>' },
     code: /* wgsl */ `
@@ -67,13 +69,16 @@ fn estimatesAt(row: i32) -> Values {
 fn writeTargets(game: i32) -> vec4f {
   var sums = vec4f();
   var later = estimatesAt(HORIZON * GAMES + game);
+  // The critic's returns, and the policy's.
   var returns = later;
+  var gains = later;
   for (var row = (HORIZON - 1) * GAMES + game; row >= 0; row -= GAMES) {
     let mover = moves[row].mover;
     let players = i32(labels[row][PLAYERS]);
     for (var seat = 0; seat < SEATS; seat++) {
-      let blended = mix(later[seat], returns[seat], args.lambda);
-      returns[seat] = select(blended, moves[row].outcomes[seat], moves[row].ended == 1);
+      let outcome = moves[row].outcomes[seat];
+      returns[seat] = select(mix(later[seat], returns[seat], args.valueLambda), outcome, moves[row].ended == 1);
+      gains[seat] = select(mix(later[seat], gains[seat], args.lambda), outcome, moves[row].ended == 1);
     }
     for (var turn = 0; turn < SEATS; turn++) {
       let targets = select(vec2f(), returns[(mover + turn) % players], turn < players);
@@ -81,7 +86,7 @@ fn writeTargets(game: i32) -> vec4f {
       labels[row][TARGETS + SEATS + turn] = targets.y;
     }
     later = estimatesAt(row);
-    let gain = returns[mover].x;
+    let gain = gains[mover].x;
     let error = gain - later[mover].x;
     labels[row][ADVANTAGE] = error;
     sums += vec4f(error, error * error, gain, gain * gain);
@@ -146,9 +151,9 @@ export class GpuSamples {
 
   /** Works out the targets and the advantages of the steps that have been played. */
   writeTargets(): void {
-    const { games, horizon, lambda } = this.design.config.ppo;
+    const { games, horizon, lambda, valueLambda } = this.design.config.ppo;
     const rows = games * horizon;
-    this.device.dispatch(this.returns, this.buffers, { lambda }, [groupsFor(games)]);
+    this.device.dispatch(this.returns, this.buffers, { lambda, valueLambda }, [groupsFor(games)]);
     this.device.dispatch(this.standardize, this.buffers, { rows }, [groupsFor(rows)]);
   }
 

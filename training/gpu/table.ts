@@ -18,7 +18,7 @@ const RANDOM_WORDS = 4;
 const TABLE_WORDS = 11;
 const SEAT_WORDS = 5 + TALLIES;
 
-export function gameWords(seats: number): number {
+function gameWords(seats: number): number {
   return 2 * RANDOM_WORDS + TABLE_WORDS + OWNERS + seats * SEAT_WORDS;
 }
 
@@ -43,7 +43,7 @@ export function rulesFields({ players, chips, played, minCard, maxCard, cards }:
   return [players, chips, played, minCard, maxCard, ...deck];
 }
 
-/** It needs `SEATS`, and the buffer `games`. Checkpoints store `Game`, so a change to it needs a migration. */
+/** It needs `SEATS`, and the buffer `games`. Checkpoints store `Game`, so a change to it needs a migration that drops them. */
 export const TABLE = /* wgsl */ `
 ${constants({ ...TALLY_NAMES, TALLIES, OWNERS, NO_CARD, UNSEEN, OUT, LANES })}
 
@@ -51,8 +51,12 @@ struct Rules { players: i32, chips: i32, played: i32, minCard: i32, maxCard: i32
 struct Random { a: u32, b: u32, c: u32, count: u32 }
 struct Table {
   card: i32, tokens: i32, player: i32, cardsLeft: i32, unseenCount: i32,
-  players: i32, played: i32, minCard: i32, maxCard: i32, hasHistory: i32, temperature: i32,
+  players: i32, played: i32, minCard: i32, maxCard: i32, hidden: i32, temperature: i32,
 }
+// What a game hides from its players.
+const NOTHING = 0;
+const HISTORY = 1;
+const CHIPS = 2;
 // Who sits in a seat: roster.ts has the kinds.
 struct Agent { kind: i32, index: i32, lean: f32 }
 struct Seat { agent: Agent, chips: i32, points: i32, habits: array<i32, TALLIES> }
@@ -152,7 +156,7 @@ fn flip() {
 }
 
 // Starts a game. The agents keep their seats.
-fn deal(rules: Rules, hasHistory: bool, temperature: i32) {
+fn deal(rules: Rules, hidden: i32, temperature: i32) {
   var unseenCount = 0;
   for (var card = 0u; card < OWNERS; card++) {
     let isInDeck = ((select(rules.deck[0], rules.deck[1], card >= 32) >> (card % 32)) & 1) == 1;
@@ -164,7 +168,7 @@ fn deal(rules: Rules, hasHistory: bool, temperature: i32) {
   }
   table = Table(
     NO_CARD, 0, below(DEAL, rules.players), rules.played, unseenCount,
-    rules.players, rules.played, rules.minCard, rules.maxCard, i32(hasHistory), temperature,
+    rules.players, rules.played, rules.minCard, rules.maxCard, hidden, temperature,
   );
   flip();
 }

@@ -1,14 +1,14 @@
 import { NetworkPolicy } from '../../agents/network.js';
-import { type Policy, withHiddenChips } from '../../env/agent.js';
+import type { Policy } from '../../env/agent.js';
 import type { Matchmaker, Matchup } from '../../env/episode.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
-import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
-import { sitsAt, SNAPSHOTS, tableSizesOf, tablesOf, totalWeight, type TrainConfig } from '../config.js';
+import { sitsAt, SNAPSHOTS, tableSizesOf, totalWeight, type TrainConfig, weightedTables } from '../config.js';
 import { type Design, type LeagueState, modelOf } from '../state.js';
 import { STYLES_PER_SIZE, type Tally, traitsOf, WIN_UNITS } from './population.js';
 import { drawTraits, Style } from './styles.js';
+import { drawTunedTraits } from './families.js';
 
 /** Whether the next snapshot is due, with `taken` of them in the league. */
 export function isSnapshotDue(config: TrainConfig, steps: number, taken: number): boolean {
@@ -21,6 +21,8 @@ export function isSnapshotDue(config: TrainConfig, steps: number, taken: number)
 
 interface LeagueTable {
   readonly rules: Rules;
+  /** The sum of its weight and those of the tables before it. */
+  readonly upTo: number;
   /** By member, and 0 for one that does not sit here. */
   readonly memberWeights: readonly number[];
   readonly totalWeight: number;
@@ -28,15 +30,13 @@ interface LeagueTable {
   readonly firstStyle: number;
 }
 
-/** Seats the learner with itself, scripted and evolved styles, its frozen past, its best responses and the members. */
+/** Seats the learner with itself, styles of three kinds, its frozen past, its best responses and the members. */
 export class League implements Matchmaker {
-  readonly skipsUnplayed: boolean;
   private readonly tables: readonly LeagueTable[];
   private readonly settings: TrainConfig['league'];
   private readonly snapshots: Policy[] = [];
   private readonly responses: Policy[] = [];
   private readonly styles: Style[] = [];
-  private readonly blinded = new WeakMap<Policy, Policy>();
   private tallies = new Map<Policy | null, { games: number; wins: number }>();
 
   /** `members` are the policies of `config.league.members`. */
@@ -46,9 +46,10 @@ export class League implements Matchmaker {
   ) {
     const { config } = design;
     this.settings = config.league;
-    this.skipsUnplayed = config.formatVersion > 1;
-    this.tables = tablesOf(config).map((rules) => ({
+    let upTo = 0;
+    this.tables = weightedTables(config).map(({ rules, weight }) => ({
       rules,
+      upTo: (upTo += weight),
       memberWeights: config.league.members.map((member) => (sitsAt(member, rules) ? member.weight : 0)),
       totalWeight: totalWeight(config, rules),
       firstStyle: STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players),
@@ -73,23 +74,23 @@ export class League implements Matchmaker {
   }
 
   draw(random: Random, round: number): Matchup {
-    const { mixed, outnumber, noHistory, sampling } = this.settings;
-    const table = random.pick(this.tables);
-    const { rules } = table;
+    const { tables } = this;
+    const { mixed, outnumber, sampling } = this.settings;
+    const ticket = random.next() * tables[tables.length - 1].upTo;
+    const table = tables.find(({ upTo }) => ticket < upTo) ?? tables[0];
     // Opponents that share a convention are the hard case, so most tables hold copies of one.
     const isMixed = random.chance(mixed);
-    const seats: (Policy | null)[] = [null, this.drawOpponent(table, random, round)];
     const outnumbers = random.chance(outnumber);
-    while (seats.length < rules.players) {
-      if (outnumbers) seats.push(null);
-      else seats.push(isMixed ? this.drawOpponent(table, random, round) : seats[1]);
+    const seats: (Policy | null)[] = [null];
+    const leans = [0];
+    for (let seat = 1; seat < table.rules.players; seat++) {
+      const isDrawn = seat === 1 || isMixed;
+      if (seat > 1 && outnumbers) seats.push(null);
+      else seats.push(isDrawn ? this.drawOpponent(table, random, round) : seats[1]);
+      leans.push(isDrawn ? this.drawLean(seats[seat], random) : leans[1]);
     }
-    return {
-      rules,
-      seats: seats.map((policy) => policy && this.seated(policy)),
-      temperature: +random.chance(sampling),
-      history: !random.chance(noHistory),
-    };
+    const temperature = +random.chance(sampling);
+    return { rules: table.rules, seats, leans, temperature, hidden: this.drawHidden(random) };
   }
 
   ended({ seats }: Matchup, table: Table): void {
@@ -101,26 +102,24 @@ export class League implements Matchmaker {
 
   /** Starts to count the games that end from now on, and returns the counts, by evolved style, as they grow. */
   startTallies(): Tally[] {
-    this.tallies = new Map(this.styles.map((style) => [this.seated(style), { games: 0, wins: 0 }]));
+    this.tallies = new Map(this.styles.map((style) => [style, { games: 0, wins: 0 }]));
     return [...this.tallies.values()];
   }
 
-  /** An opponent as it plays in this run. Copies of one stay one object, by which `ended` knows them. */
-  private seated(policy: Policy): Policy {
-    if (!this.design.config.hiddenChips) return policy;
-    const blind = this.blinded.get(policy) ?? withHiddenChips(policy);
-    this.blinded.set(policy, blind);
-    return blind;
+  private drawHidden(random: Random): Matchup['hidden'] {
+    if (this.design.config.hiddenChips || random.chance(this.settings.hiddenChips)) return 'chips';
+    return random.chance(this.settings.noHistory) ? 'history' : undefined;
   }
 
   /** The learner itself, as null, stands in for a kind of network that the league does not have yet. */
   private drawOpponent(table: LeagueTable, random: Random, round: number): Policy | null {
-    const { selfPlay, evolved, responses, snapshots } = this.settings;
+    const { selfPlay, tuned, evolved, responses, snapshots } = this.settings;
     let ticket = random.next() * table.totalWeight;
     for (let index = 0; index < this.members.length; index++) {
-      if ((ticket -= table.memberWeights[index]) < 0) return this.biased(this.members[index], random);
+      if ((ticket -= table.memberWeights[index]) < 0) return this.members[index];
     }
     if ((ticket -= selfPlay) < 0) return null;
+    if ((ticket -= tuned) < 0) return new Style(drawTunedTraits(random, table.rules.players));
     if ((ticket -= evolved) < 0) return this.styles[table.firstStyle + random.below(STYLES_PER_SIZE)];
     if ((ticket -= responses) < 0)
       return this.drawFrozen(this.responses, Math.floor(round / (SNAPSHOTS + 1)), random);
@@ -129,14 +128,12 @@ export class League implements Matchmaker {
   }
 
   private drawFrozen(networks: readonly Policy[], count: number, random: Random): Policy | null {
-    return count > 0 ? this.biased(networks[random.below(count)], random) : null;
+    return count > 0 ? networks[random.below(count)] : null;
   }
 
   /** Half of the time, a network leans toward taking or passing, which makes one network many conventions. */
-  private biased(policy: Policy, random: Random): Policy {
+  private drawLean(policy: Policy | null, random: Random): number {
     const { bias } = this.settings;
-    if (!(policy instanceof NetworkPolicy) || bias === 0 || random.chance(0.5)) return policy;
-    const lean = random.between(-bias, bias);
-    return { takeChance: (table) => sigmoid(policy.evaluate(table)[TAKE_LOGIT] + lean) };
+    return policy instanceof NetworkPolicy ? +random.chance(0.5) * random.between(-bias, bias) : 0;
   }
 }

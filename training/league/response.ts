@@ -7,6 +7,7 @@ export function leagueOfOne(agent: string): TrainConfig['league'] {
   return {
     selfPlay: 0,
     scripted: 0,
+    tuned: 0,
     evolved: 0,
     snapshots: 0,
     responses: 0,
@@ -16,6 +17,7 @@ export function leagueOfOne(agent: string): TrainConfig['league'] {
     mixed: 0,
     outnumber: 0,
     noHistory: 0,
+    hiddenChips: 0,
     sampling: 0,
     bias: 0,
   };
@@ -47,5 +49,6 @@ export function responseTo(learner: TrainerState): TrainerState {
   return {
     ...freshState({ config: own, encoder }, weights),
     members: [{ kind: 'model', name: 'learner', model }],
+    rewardFile: learner.rewardFile,
   };
 }

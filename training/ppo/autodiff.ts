@@ -2,6 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/heads.js';
 import { weightCount } from '../../models/network.js';
+import { useBackend } from '../../models/tfjs/backend.js';
 import { assignWeights, layersModel } from '../../models/tfjs/layers-model.js';
 import {
   ADVANTAGE,
@@ -9,6 +10,7 @@ import {
   OLD_PROB,
   PLAYERS,
   type Samples,
+  sampleWidth,
   SELF_PLAY,
   SHARE_WEIGHT,
   SURE,
@@ -86,35 +88,36 @@ export function autodiffGradient(model: LayersModel, samples: Samples, settings:
   });
 }
 
-export function joinSamples(pieces: readonly Samples[]): Samples {
+/** One piece with the rows of all the others, which may each overwrite the one before. */
+export function joinSamples(pieces: Iterable<Samples>, inputs: number, seats: number): Samples {
+  const copies = Array.from(pieces, ({ rows, observations, labels }) => ({
+    observations: observations.slice(0, rows * inputs),
+    labels: labels.slice(0, rows * sampleWidth(seats)),
+  }));
   const join = (key: 'observations' | 'labels'): Float32Array => {
-    const joined = new Float32Array(pieces.reduce((length, piece) => length + piece[key].length, 0));
-    pieces.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
+    const joined = new Float32Array(copies.reduce((length, piece) => length + piece[key].length, 0));
+    copies.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
     return joined;
   };
-  return {
-    rows: pieces.reduce((sum, { rows }) => sum + rows, 0),
-    observations: join('observations'),
-    labels: join('labels'),
-  };
+  const observations = join('observations');
+  return { rows: observations.length / inputs, observations, labels: join('labels') };
 }
 
 /** The gradients of the tensorflow backend. */
 export class Autodiff {
   private readonly model: LayersModel;
-  private isDisposed = false;
 
-  constructor(private readonly sizes: readonly number[]) {
+  static async start(sizes: readonly number[]): Promise<Autodiff> {
+    await useBackend('tensorflow');
+    return new Autodiff(sizes);
+  }
+
+  private constructor(private readonly sizes: readonly number[]) {
     this.model = layersModel(sizes, new Float32Array(weightCount(sizes)));
   }
 
-  gradient(weights: Float32Array, pieces: readonly Samples[], settings: LossSettings): Float32Array {
+  gradient(weights: Float32Array, pieces: Iterable<Samples>, settings: LossSettings): Float32Array {
     assignWeights(this.model, this.sizes, weights);
-    return autodiffGradient(this.model, joinSamples(pieces), settings);
-  }
-
-  dispose(): void {
-    if (!this.isDisposed) this.model.dispose();
-    this.isDisposed = true;
+    return autodiffGradient(this.model, joinSamples(pieces, this.sizes[0], settings.seats), settings);
   }
 }

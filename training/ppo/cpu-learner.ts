@@ -1,87 +1,91 @@
-import { Random } from '../../env/random.js';
-import { type LeagueState, type LearnerState, sizesOf, type TrainerState } from '../state.js';
-import type { Autodiff } from './autodiff.js';
-import type { Iteration, Learner, Phases } from './learner.js';
-import { type LossSettings, lossSettings, STATISTICS } from './loss.js';
-import { Optimizer } from './optimizer.js';
+import { on } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { packageFile } from '../../io/package-files.js';
+import type { LeagueState, LearnerState, TrainerState } from '../state.js';
+import type { Iteration, Learner } from './learner.js';
+import type { Replica } from './replica.js';
 import type { Schedule } from './schedule.js';
-import { WorkerGroup } from './worker-group.js';
+import { formTeam, type Team } from './team.js';
 
 function total<Key extends string>(rows: readonly Record<Key, number>[], key: Key): number {
   return rows.reduce((sum, row) => sum + row[key], 0);
 }
 
-/** PPO on worker threads. */
+/** A worker thread that keeps its `Replica` between requests, which a pool of interchangeable workers could not. */
+class Thread {
+  private readonly worker: Worker;
+  private readonly replies: AsyncIterator<unknown[]>;
+  private readonly loaded: Promise<unknown>;
+  private isBusy = false;
+
+  constructor(state: TrainerState, team: Team) {
+    // The caller's own flags, such as --input-type, are not meant for this file.
+    const options = { workerData: { state, team }, execArgv: [], stdout: true };
+    this.worker = new Worker(packageFile('dist', 'training', 'ppo', 'worker.js'), options);
+    // What a bot prints must not mix with a command's results.
+    this.worker.stdout.on('data', (text: Buffer) => process.stderr.write(text));
+    this.replies = on(this.worker, 'message', { close: ['exit'] });
+    this.loaded = this.reply();
+  }
+
+  async started(): Promise<void> {
+    await this.loaded;
+    await this.reply();
+  }
+
+  ask(method: keyof Replica, args: unknown[] = []): Promise<unknown> {
+    this.worker.postMessage({ method, args });
+    return this.reply();
+  }
+
+  async stop(): Promise<void> {
+    // Node 20 can abort the whole process if a thread is stopped while it loads its modules.
+    await Promise.allSettled([this.loaded]);
+    if (!this.isBusy) await Promise.allSettled([this.ask('close')]);
+    await this.worker.terminate();
+  }
+
+  private async reply(): Promise<unknown> {
+    this.isBusy = true;
+    const reply = await this.replies.next();
+    if (reply.done) throw new Error('a training worker exited');
+    this.isBusy = false;
+    return reply.value[0];
+  }
+}
+
+/**
+ * PPO on worker threads. The caller's thread plays no game, so it hears a signal and can stop the run whatever a
+ * user's bot, encoder or reward is doing.
+ */
 export class CpuLearner implements Learner {
-  private readonly optimizer: Optimizer;
+  weights: Float32Array;
+  /** Settles once every thread has loaded the user's parts and dealt its games. */
+  readonly started: Promise<unknown>;
+  private readonly threads: readonly Thread[];
 
-  static async start(state: TrainerState, workers: number): Promise<CpuLearner> {
-    const tfjs = state.config.backend === 'tensorflow' ? await import('./autodiff.js') : undefined;
-    const group = await WorkerGroup.start(state, workers);
-    return new CpuLearner(state, group, tfjs && new tfjs.Autodiff(sizesOf(state)));
+  constructor(state: TrainerState, workers: number) {
+    const { shards } = state.config.ppo;
+    // libtensorflow has threads of its own.
+    const count = state.config.backend === 'tensorflow' ? 1 : Math.min(workers, shards);
+    this.weights = state.weights;
+    this.threads = formTeam(count, shards, state.weights.length).map((team) => new Thread(state, team));
+    this.started = Promise.all(this.threads.map((thread) => thread.started()));
   }
 
-  private constructor(
-    private readonly start: TrainerState,
-    private readonly group: WorkerGroup,
-    /** Without it, the SIMD kernels of each thread differentiate its shards. */
-    private readonly autodiff?: Autodiff,
-  ) {
-    this.optimizer = new Optimizer(start);
-  }
-
-  get weights(): Float32Array {
-    return this.group.shared.weights;
-  }
-
-  async iterate(iteration: number, schedule: Schedule, signal?: AbortSignal): Promise<Iteration> {
-    const { group, optimizer } = this;
-    const { config } = this.start;
-    const { games, horizon, minibatches, epochs } = config.ppo;
-    const settings = lossSettings(this.start, schedule);
-    const phases: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
-    let mark = performance.now();
-    const spent = (phase: keyof Phases): void => {
-      const now = performance.now();
-      phases[phase] += (now - mark) / 1000;
-      mark = now;
-    };
-
-    group.signal = signal;
-    const collected = await group.all('collect', schedule.shaping);
-    spent('rollout');
-
-    // A minibatch is a few whole steps of all the games, so its samples are unrelated and lie together in memory.
-    const random = new Random(config.seed, 'minibatch', iteration);
-    const order = Array.from({ length: horizon }, (_, time) => time);
-    const length = horizon / minibatches;
-    const statistics = { policyLoss: 0, valueLoss: 0, entropy: 0, kl: 0, clipFraction: 0 };
-    for (let epoch = 0; epoch < epochs; epoch++) {
-      random.shuffle(order);
-      for (let first = 0; first < horizon; first += length) {
-        const parts = await this.differentiate(order.slice(first, first + length), settings);
-        spent('gradient');
-        const means = optimizer.setGradient(parts, games * length);
-        STATISTICS.forEach((name, index) => (statistics[name] += means[index] / (minibatches * epochs)));
-        await optimizer.step(schedule.learningRate, async (directions) => {
-          group.shared.directions.set(directions);
-          await group.all('orthogonalize');
-          directions.set(group.shared.directions);
-        });
-        this.weights.set(optimizer.weights);
-        spent('optimizer');
-      }
-    }
-
-    const shards = collected.flatMap(({ totals }) => totals);
+  async iterate(iteration: number, schedule: Schedule): Promise<Iteration> {
+    const reports = await this.all('iterate', iteration, schedule);
+    const [{ statistics, phases, weights, tallies }] = reports;
+    const shards = reports.flatMap((report) => report.shards);
+    this.weights = weights;
     return {
       steps: total(shards, 'steps'),
       games: total(shards, 'games'),
       statistics,
       explainedVariance:
         1 - total(shards, 'errorVariance') / Math.max(total(shards, 'returnVariance'), 1e-12),
-      tallies: this.start.population.map((_, style) => {
-        const byThread = collected.map(({ tallies }) => tallies[style]);
+      tallies: tallies.map((_, style) => {
+        const byThread = reports.map((report) => report.tallies[style]);
         return { games: total(byThread, 'games'), wins: total(byThread, 'wins') };
       }),
       phases,
@@ -89,28 +93,29 @@ export class CpuLearner implements Learner {
   }
 
   async setLeague(league: LeagueState): Promise<void> {
-    await this.group.all('setLeague', league);
+    await this.all('setLeague', league);
   }
 
   async save(): Promise<LearnerState> {
-    const rollouts = (await this.group.all('save')).flat();
-    return { weights: this.weights.slice(), optimizer: this.optimizer.save(), rollouts };
+    const saved = await this.all('save');
+    return {
+      weights: this.weights,
+      optimizer: saved[0].optimizer,
+      shards: saved.flatMap(({ shards }) => shards),
+    };
   }
 
   async stop(): Promise<void> {
-    this.autodiff?.dispose();
-    await this.group.stop();
+    await Promise.all(this.threads.map((thread) => thread.stop()));
   }
 
-  /** The gradient of the summed loss over the steps `times`, in parts, each followed by its statistics. */
-  private async differentiate(
-    times: readonly number[],
-    settings: LossSettings,
-  ): Promise<readonly Float32Array[]> {
-    const { group, autodiff } = this;
-    if (autodiff)
-      return [autodiff.gradient(this.weights, (await group.all('samples', times)).flat(), settings)];
-    await group.all('differentiate', times, settings);
-    return group.shared.gradients;
+  /** Calls a method of every `Replica`, and gives the replies in the order of the threads, and so of the shards. */
+  private all<Method extends keyof Replica>(
+    method: Method,
+    ...args: Parameters<Replica[Method]>
+  ): Promise<ReturnType<Replica[Method]>[]> {
+    return Promise.all(
+      this.threads.map((thread) => thread.ask(method, args) as Promise<ReturnType<Replica[Method]>>),
+    );
   }
 }

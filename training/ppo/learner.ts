@@ -22,8 +22,10 @@ export interface Iteration {
 export interface Learner {
   /** As of the last iteration. The next may overwrite them. */
   readonly weights: Float32Array;
-  /** Plays `horizon` moves in every game, then learns from them. If `signal` cuts it short, only `stop` may follow. */
-  iterate(iteration: number, schedule: Schedule, signal?: AbortSignal): Promise<Iteration>;
+  /** Settles once it can iterate, or has found that it cannot. */
+  readonly started: Promise<unknown>;
+  /** Plays `horizon` moves in every game, then learns from them. `stop` cuts it short. */
+  iterate(iteration: number, schedule: Schedule): Promise<Iteration>;
   /** Frozen networks are only ever added. A style that changes does so in the games in flight too. */
   setLeague(league: LeagueState): Promise<void>;
   save(): Promise<LearnerState>;

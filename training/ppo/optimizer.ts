@@ -2,6 +2,7 @@ import { FLOAT, type Kernels, startKernels } from '../../models/kernels.js';
 import { type Layer, layersOf } from '../../models/network.js';
 import { BETAS, type OptimizerState, sizesOf, type TrainerState } from '../state.js';
 import { STATISTICS } from './loss.js';
+import { meet, type Team } from './team.js';
 
 export const EPSILON = 1e-7;
 
@@ -65,9 +66,9 @@ export class Orthogonalizer {
     ]));
   }
 
-  /** Replaces the block in `directions`, which is flat like the weights. */
+  /** Reads the block from `directions` and writes it to `out`. Both are flat like the weights. */
   // oxfmt-ignore
-  apply(directions: Float32Array): void {
+  apply(directions: Float32Array, out: Float32Array): void {
     const { kernels } = this;
     const { layer, firstColumn, columns } = this.block;
     const { inputs } = layer;
@@ -88,11 +89,11 @@ export class Orthogonalizer {
       [x, next] = [next, x];
     }
     kernels.mix(x.byteOffset, x.byteOffset, muonScale(layer), x.byteOffset, 0, x.length);
-    for (let row = 0; row < inputs; row++) directions.set(x.subarray(row * columns, (row + 1) * columns), startOf(row));
+    for (let row = 0; row < inputs; row++) out.set(x.subarray(row * columns, (row + 1) * columns), startOf(row));
   }
 }
 
-/** Adam, or Muon beside it, on the SIMD kernels, since the other threads wait for it. Adam has the bits of tfjs's. */
+/** Adam, or Muon beside it, on the SIMD kernels. Every thread of a team takes the same step. */
 export class Optimizer {
   readonly weights: Float32Array;
   private readonly kernels: Kernels;
@@ -105,9 +106,14 @@ export class Optimizer {
   private readonly directions: Float32Array;
   private readonly decays: Float32Array;
   private readonly muonLayers: readonly Layer[];
+  /** For this thread's share of the blocks. */
+  private readonly orthogonalizers: readonly Orthogonalizer[];
   private readonly maxNorm: number;
 
-  constructor(state: TrainerState) {
+  constructor(
+    state: TrainerState,
+    private readonly team: Team,
+  ) {
     const { length } = state.weights;
     const extended = length + STATISTICS.length;
     const { kernels, arrays } = startKernels([length, length, length, length, extended, extended]);
@@ -118,6 +124,10 @@ export class Optimizer {
     this.secondMoment.set(state.optimizer.secondMoment);
     this.decays = Float32Array.from(state.optimizer.decays);
     this.muonLayers = muonLayers(state);
+    this.orthogonalizers = this.muonLayers
+      .flatMap(blocksOf)
+      .filter((_, index) => index % team.threads === team.thread)
+      .map((block) => new Orthogonalizer(block));
     this.maxNorm = state.config.ppo.maxGradientNorm;
   }
 
@@ -137,10 +147,10 @@ export class Optimizer {
     return gradient.subarray(weights.length);
   }
 
-  /** Updates the weights. Under Muon, `orthogonalize` must apply each block's `Orthogonalizer`. */
+  /** Updates the weights. It returns once all the team has read the gradients. */
   // oxfmt-ignore
-  async step(learningRate: number, orthogonalize: (directions: Float32Array) => Promise<void>): Promise<void> {
-    const { kernels, decays } = this;
+  step(learningRate: number): void {
+    const { kernels, decays, team } = this;
     const { length } = this.weights;
     const [weights, first, second, directions, gradient] =
       [this.weights, this.firstMoment, this.secondMoment, this.directions, this.gradient].map((array) => array.byteOffset);
@@ -151,9 +161,11 @@ export class Optimizer {
       const at = kernel * FLOAT;
       kernels.mix(directions + at, first + at, BETAS[0], gradient + at, 1 - BETAS[0], bias - kernel);
     }
-    if (this.muonLayers.length > 0) await orthogonalize(this.directions);
+    for (const orthogonalizer of this.orthogonalizers) orthogonalizer.apply(this.directions, team.directions);
+    meet(team);
+    for (const { kernel, bias } of this.muonLayers) this.directions.set(team.directions.subarray(kernel, bias), kernel);
     kernels.mix(weights, weights, 1, directions, -learningRate, length);
-    BETAS.forEach((beta, index) => (decays[index] *= Math.fround(beta)));
+    BETAS.forEach((beta, index) => (decays[index] *= beta));
   }
 
   save(): OptimizerState {

@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { RewardFunction } from '../../env/gym/reward-tracker.js';
-import { margin, OUTCOMES } from '../../env/rewards.js';
-import type { Table } from '../../env/table.js';
+import { OUTCOMES } from '../../env/rewards.js';
+import { InputError } from '../../input/errors.js';
 import { importFunction, isModuleFile } from '../../io/user-module.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
@@ -20,14 +23,56 @@ export const rewardSettingSchema = z
     'expected "win", "margin", "score" or a .js file',
   );
 
-/** What a finished game pays a seat. `shaping` is the share of a `win` reward that goes by the margin. */
-export function outcomeReward(reward: OutcomeName, shaping: number, table: Table, seat: number): number {
-  if (reward !== 'win') return OUTCOMES[reward](table, seat) / POINTS_PER_WIN;
-  const byMargin = 1 / table.players + margin(table, seat) / POINTS_PER_WIN;
-  return (1 - shaping) * table.winShare(seat) + shaping * byMargin;
+/**
+ * Turns `rewards`, which holds a finished game's win shares, into what the game pays each seat. `shaping` is the
+ * share of a `win` reward that goes by the margin.
+ */
+export function writeOutcome(
+  reward: OutcomeName,
+  shaping: number,
+  scores: Int16Array,
+  rewards: Float32Array,
+): void {
+  const players = scores.length;
+  const total = scores.reduce((sum, score) => sum + score, 0);
+  scores.forEach((score, seat) => {
+    const margin = (total - players * score) / (players - 1) / POINTS_PER_WIN;
+    if (reward === 'win') rewards[seat] += shaping * (1 / players + margin - rewards[seat]);
+    else rewards[seat] = reward === 'margin' ? margin : -score / POINTS_PER_WIN;
+  });
 }
 
-/** What a setting stands for: a name, or the default export of the user's module. */
-export async function resolveReward(setting: string): Promise<OutcomeName | RewardFunction> {
-  return isOutcomeName(setting) ? setting : importFunction('reward', setting, 'that returns a number');
+/** Which file a run's `reward` meant when the run began. */
+export interface RewardFile {
+  readonly path: string;
+  readonly digest: string;
+}
+
+/** Line endings don't count, since git may change them. */
+function digestOf(path: string): string {
+  return createHash('sha256').update(readFileSync(path, 'latin1').replaceAll('\r', '')).digest('hex');
+}
+
+function importReward(path: string): Promise<RewardFunction> {
+  return importFunction('reward', path, 'that returns a number');
+}
+
+/** Checks a `reward` setting, and finds its file if it has one: the same as `earlier`, here or where it was. */
+export async function findRewardFile(setting: string, earlier?: RewardFile): Promise<RewardFile | undefined> {
+  if (isOutcomeName(setting)) return undefined;
+  const path = earlier
+    ? [setting, earlier.path].find((place) => existsSync(place) && digestOf(place) === earlier.digest)
+    : setting;
+  if (path === undefined) {
+    throw new InputError(
+      `the reward ${setting} is missing, or is not the file that the run began with: restore ${earlier?.path}, or give the run as start in a new one`,
+    );
+  }
+  await importReward(path);
+  return { path: resolve(path), digest: digestOf(path) };
+}
+
+/** What a run's setting stands for: a name, or the default export of the user's module. */
+export async function loadReward(setting: string, file?: RewardFile): Promise<OutcomeName | RewardFunction> {
+  return isOutcomeName(setting) ? setting : importReward(file?.path ?? setting);
 }

@@ -1,6 +1,6 @@
 import type { TrainConfig } from '../config.js';
 
-/** The settings that change over a run. They follow from its steps, so a checkpoint needs nothing more for them. */
+/** The settings that change over a run. */
 export interface Schedule {
   readonly learningRate: number;
   readonly entropy: number;
@@ -8,14 +8,32 @@ export interface Schedule {
   readonly shaping: number;
 }
 
-export function scheduleAt(config: TrainConfig, steps: number): Schedule {
-  const { learningRate, finalLearningRate, entropy, finalEntropy } = config.ppo;
-  const progress = Math.min(1, steps / config.steps);
+/** Where a run stood when it was last given a new total of steps. */
+export interface Extension extends Schedule {
+  readonly steps: number;
+}
+
+function between(from: number, to: number, part: number): number {
+  return from + (to - from) * Math.min(1, part);
+}
+
+/**
+ * Each setting falls in a straight line. After an extension it leaves from where it stood, and meets the new line
+ * half-way through the steps that are left, since a leap in the rate would undo what the run has learned.
+ */
+export function scheduleAt(run: { config: TrainConfig; steps: number; extension?: Extension }): Schedule {
+  const { config, steps, extension } = run;
+  const progress = steps / config.steps;
+  const learningRate = between(config.ppo.learningRate, config.ppo.finalLearningRate, progress);
+  const entropy = between(config.ppo.entropy, config.ppo.finalEntropy, progress);
+  // The margin teaches the basics quickly, and has faded by half-way because only winning counts.
+  // A little of it may stay, so that a player who cannot win still minds its score.
+  const shaping = between(config.shaping, config.finalShaping, 2 * progress);
+  if (!extension) return { learningRate, entropy, shaping };
+  const part = (2 * (steps - extension.steps)) / (config.steps - extension.steps);
   return {
-    learningRate: learningRate + (finalLearningRate - learningRate) * progress,
-    entropy: entropy + (finalEntropy - entropy) * progress,
-    // The margin teaches the basics quickly, and has faded by half-way because only winning counts.
-    // A little of it may stay, so that a player who cannot win still minds its score.
-    shaping: config.finalShaping + (config.shaping - config.finalShaping) * Math.max(0, 1 - 2 * progress),
+    learningRate: between(extension.learningRate, learningRate, part),
+    entropy: between(extension.entropy, entropy, part),
+    shaping: between(extension.shaping, config.finalShaping, part),
   };
 }

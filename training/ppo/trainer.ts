@@ -18,20 +18,26 @@ export type Learning = Iteration['statistics'] &
 /** No sound run comes near this, and a network within it cannot overflow to answer NaN. */
 const MAX_WEIGHT = 1e4;
 
-async function startLearner(state: TrainerState, workers: number): Promise<Learner> {
-  if (state.config.backend !== 'webgpu') return CpuLearner.start(state, workers);
-  return (await import('../gpu/learner.js')).GpuLearner.start(state);
+async function createLearner(state: TrainerState, workers: number): Promise<Learner> {
+  if (state.config.backend !== 'webgpu') return new CpuLearner(state, workers);
+  return (await import('../gpu/learner.js')).GpuLearner.open(state);
 }
 
-/** A run, one iteration at a time: its schedule, its league and its rounds of best responses. It touches no file. */
+/**
+ * A run, one iteration at a time: its schedule, its league and its rounds of best responses. It touches no file.
+ * `stop` may come at any moment, and makes whatever is under way fail.
+ */
 export class Trainer {
-  /** The config's tfjs backend must be running. */
-  static async start(state: TrainerState, workers: number): Promise<Trainer> {
-    return new Trainer(state, workers, await Trainer.startWork(state, workers));
+  /** Whether `active` has changed what it began with. */
+  private hasIterated = false;
+  private isStopped = false;
+
+  static async create(state: TrainerState, workers: number): Promise<Trainer> {
+    return new Trainer(state, workers, await Trainer.createWork(state, workers));
   }
 
-  private static startWork(state: TrainerState, workers: number): Promise<Learner | Trainer> {
-    return state.response ? Trainer.start(state.response, workers) : startLearner(state, workers);
+  private static createWork(state: TrainerState, workers: number): Promise<Learner | Trainer> {
+    return state.response ? Trainer.create(state.response, workers) : createLearner(state, workers);
   }
 
   private constructor(
@@ -42,6 +48,11 @@ export class Trainer {
     private active: Learner | Trainer,
   ) {}
 
+  /** Fails if the run cannot be carried out: for its backend, its memory or a part of the user's own. */
+  get started(): Promise<unknown> {
+    return this.active.started;
+  }
+
   get steps(): number {
     return this.run.steps;
   }
@@ -50,14 +61,15 @@ export class Trainer {
     return this.run.iteration;
   }
 
-  /** If `signal` cuts the iteration short, this throws its reason, and only `stop` may follow. */
-  async iterate(signal?: AbortSignal): Promise<{ learning: Learning; phases: Phases }> {
+  async iterate(): Promise<{ learning: Learning; phases: Phases }> {
+    await this.started;
     if (!(this.active instanceof Trainer) && isResponseDue(this.run)) {
       const state = await this.state();
       await this.switchTo({ ...state, response: responseTo(state) });
     }
     const { active } = this;
-    return active instanceof Trainer ? this.trainResponse(active, signal) : this.trainLearner(active, signal);
+    this.hasIterated = true;
+    return active instanceof Trainer ? this.trainResponse(active) : this.trainLearner(active);
   }
 
   model(): Model {
@@ -67,27 +79,30 @@ export class Trainer {
 
   async state(): Promise<TrainerState> {
     const { active, run } = this;
+    if (!this.hasIterated) return run;
     if (active instanceof Trainer) return { ...run, response: await active.state() };
     return { ...run, deviceGames: undefined, ...(await active.save()) };
   }
 
   stop(): Promise<void> {
+    this.isStopped = true;
     return this.active.stop();
   }
 
   private async switchTo(state: TrainerState): Promise<void> {
     await this.active.stop();
     this.run = state;
-    this.active = await Trainer.startWork(state, this.workers);
+    this.hasIterated = false;
+    this.active = await Trainer.createWork(state, this.workers);
+    await Promise.all([this.active.started, this.isStopped && this.active.stop()]);
   }
 
-  private async trainLearner(learner: Learner, signal?: AbortSignal): ReturnType<Trainer['iterate']> {
+  private async trainLearner(learner: Learner): ReturnType<Trainer['iterate']> {
     const { config, iteration, responses } = this.run;
-    const schedule = scheduleAt(config, this.steps);
+    const schedule = scheduleAt(this.run);
     const { statistics, explainedVariance, games, phases, ...played } = await learner.iterate(
       iteration,
       schedule,
-      signal,
     );
     const isSound = (value: number): boolean => Math.abs(value) < MAX_WEIGHT;
     if (!learner.weights.every(isSound) || !Object.values(statistics).every(Number.isFinite)) {
@@ -115,10 +130,10 @@ export class Trainer {
     };
   }
 
-  private async trainResponse(response: Trainer, signal?: AbortSignal): ReturnType<Trainer['iterate']> {
+  private async trainResponse(response: Trainer): ReturnType<Trainer['iterate']> {
     const { config, steps, iteration, responses } = this.run;
     const before = response.steps;
-    const { learning, phases } = await response.iterate(signal);
+    const { learning, phases } = await response.iterate();
     this.run = { ...this.run, steps: steps + response.steps - before, iteration: iteration + 1 };
     if (response.steps >= config.league.responseSteps)
       await this.switchTo({

@@ -1,15 +1,18 @@
-// The entry point of the threads in worker-group.ts.
-import { once } from 'node:events';
-import { type MessagePort, workerData } from 'node:worker_threads';
+// The entry point of the threads in cpu-learner.ts. An error ends the thread, and reaches its owner that way.
+import { on } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { loadParentEncoders } from '../../models/files/encoders.js';
-import { type Assignment, carryOut, type Request, Shards } from './shards.js';
-import { poll } from './worker-group.js';
+import type { TrainerState } from '../state.js';
+import { Replica } from './replica.js';
+import type { Team } from './team.js';
 
-const { assignment, port } = workerData as { assignment: Assignment; port: MessagePort };
+const port = parentPort as MessagePort;
+const { state, team } = workerData as { state: TrainerState; team: Team };
+port.postMessage('loaded');
 await loadParentEncoders();
-const shards = await Shards.create(assignment);
-port.postMessage('ready');
-for (;;) {
-  const request: unknown = poll(port)?.message ?? (await once(port, 'message'))[0];
-  port.postMessage(await carryOut(shards, request as Request));
-}
+const replica = await Replica.start(state, team);
+port.postMessage('started');
+for await (const [{ method, args }] of on(port, 'message') as AsyncIterable<
+  [{ method: keyof Replica; args: unknown[] }]
+>)
+  port.postMessage(await Reflect.apply(replica[method], replica, args));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type AgentSpec, builtInSpec, isBuiltIn, programSpec } from '../../agents/spec.js';
 import { encoderSpecSchema } from '../../env/encoders/index.js';
-import { episodeStateSchema } from '../../env/episode.js';
+import { vectorStateSchema } from '../../env/gym/vector-env.js';
 import { randomStateSchema } from '../../env/random.js';
 import { InputError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
@@ -13,16 +13,15 @@ import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
 import { topologySchema } from '../../models/topology.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
+import { CHECKPOINT_VERSION, migrateState } from '../migrate.js';
 import type { TrainerState } from '../state.js';
 
 export const CHECKPOINT_FILE = 'checkpoint.msgpack';
 const FORMAT = 'nothanks-checkpoint';
-const FORMAT_VERSION = 2;
 
 /** How far the logs had got, so that a resumed run can cut off what came after the save. */
 export interface LogMarks {
   readonly seconds: number;
-  readonly metricsBytes: number;
   readonly eventsBytes: number;
 }
 
@@ -75,13 +74,10 @@ const configSchema = z.codec(z.unknown(), z.custom<TrainConfig>(), {
   encode: (config): unknown => JSON.parse(JSON.stringify(config)),
 });
 
-/** A field that version 1 lacks, or that is nil. `absent` is what it then stands for. */
-function added<Schema extends z.ZodType, Absent>(
-  schema: Schema,
-  absent: Absent,
-): z.ZodType<z.output<Schema> | Absent> {
-  return z.codec(schema.nullish(), z.custom<z.output<Schema> | Absent>(), {
-    decode: (value) => value ?? absent,
+/** MessagePack writes `undefined` as nil. */
+function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+  return z.codec(schema.nullish(), z.custom<z.output<Schema> | undefined>(), {
+    decode: (value) => value ?? undefined,
     encode: (value) => value as z.output<Schema>,
   });
 }
@@ -100,24 +96,22 @@ const stateSchema: z.ZodType<TrainerState> = z.object({
   members: z.array(memberSchema).readonly(),
   judges: z.array(memberSchema).readonly(),
   snapshots: z.array(tensorSchema).readonly(),
-  rollouts: z
-    .array(z.object({ random: randomStateSchema, episodes: z.array(episodeStateSchema).readonly() }))
+  shards: z.array(z.object({ random: randomStateSchema, env: vectorStateSchema })).readonly(),
+  deviceGames: optional(z.custom<Uint8Array>(ArrayBuffer.isView)),
+  teacher: optional(memberSchema),
+  responses: z.array(tensorSchema).readonly(),
+  population: z
+    .array(z.object({ genes: z.array(z.number()).readonly(), games: z.number(), wins: z.number() }))
     .readonly(),
-  deviceGames: added(z.instanceof(Uint8Array), undefined),
-  teacher: added(memberSchema, undefined),
-  responses: added(z.array(tensorSchema), []),
-  population: added(
-    z.array(z.object({ genes: z.array(z.number()), games: z.number(), wins: z.number() })),
-    [],
+  rewardFile: optional(z.object({ path: z.string(), digest: z.string() })),
+  extension: optional(
+    z.object({ steps: z.int(), learningRate: z.number(), entropy: z.number(), shaping: z.number() }),
   ),
-  response: added(
-    z.lazy(() => stateSchema),
-    undefined,
-  ),
+  response: optional(z.lazy(() => stateSchema)),
 });
 
 const bodySchema = z.object({
-  logs: z.object({ seconds: z.number(), metricsBytes: z.int(), eventsBytes: z.int() }),
+  logs: z.object({ seconds: z.number(), eventsBytes: z.int() }),
   state: stateSchema,
 });
 
@@ -130,7 +124,7 @@ export async function writeCheckpoint(folder: string, checkpoint: Checkpoint): P
   const body = z.encode(bodySchema, checkpoint);
   const bytes = pack({
     format: FORMAT,
-    formatVersion: FORMAT_VERSION,
+    formatVersion: CHECKPOINT_VERSION,
     ...body,
     checksum: ' '.repeat(CHECKSUM_LENGTH),
   });
@@ -147,15 +141,16 @@ export async function readCheckpoint(folder: string): Promise<Checkpoint> {
   try {
     const file = validate(headSchema, unpack(bytes), 'checkpoint');
     version = file.formatVersion;
-    if (version <= FORMAT_VERSION) {
+    if (version <= CHECKPOINT_VERSION) {
       if (file.checksum !== checksumOf(bytes.subarray(0, -CHECKSUM_LENGTH)))
         throw new Error('it does not match its checksum');
-      return validate(bodySchema, file, 'checkpoint');
+      const state = version < CHECKPOINT_VERSION ? migrateState(file.state) : file.state;
+      return validate(bodySchema, { ...file, state }, 'checkpoint');
     }
   } catch (error) {
     throw new InputError(`${path} is damaged: ${messageOf(error).slice(0, 200)}`);
   }
   throw new InputError(
-    `${path} has format version ${version}, but this nothanks-rl reads only up to ${FORMAT_VERSION}: upgrade it`,
+    `${path} has format version ${version}, but this nothanks-rl reads only up to ${CHECKPOINT_VERSION}: upgrade it`,
   );
 }

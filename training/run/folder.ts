@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isBuiltIn } from '../../agents/spec.js';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
-import { replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
+import { remove, replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
 import { writeModel } from '../../models/files/save.js';
 import { modelOf } from '../state.js';
 import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
@@ -42,8 +42,7 @@ function isLeftover(file: string): boolean {
 
 /** Removes the temporary files of a process that was killed while writing. */
 export async function removeLeftovers(folder: string): Promise<void> {
-  for (const file of await readdir(folder))
-    if (isLeftover(file)) await rm(join(folder, file), { force: true });
+  for (const file of await readdir(folder)) if (isLeftover(file)) await remove(join(folder, file));
 }
 
 /** A path to `folder` that, as an agent's name, means its model: not `hard`, `ppo+search` or a URL. */
@@ -72,10 +71,10 @@ export function claimRun(folder: string): FolderLock {
 }
 
 /** The checkpoint goes first: the model and the config can be made again from it, and resuming does so. */
-export async function saveRun(folder: string, checkpoint: Checkpoint): Promise<void> {
+export async function saveRun(lock: FolderLock, checkpoint: Checkpoint): Promise<void> {
   const { state } = checkpoint;
-  await removeLeftovers(folder);
-  await writeCheckpoint(folder, checkpoint);
-  await writeModel(folder, modelOf(state, state.weights, state.steps));
-  await replaceFile(join(folder, CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);
+  await removeLeftovers(lock.renew());
+  await writeCheckpoint(lock.renew(), checkpoint);
+  await writeModel(lock.renew(), modelOf(state, state.weights, state.steps));
+  await replaceFile(join(lock.renew(), CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);
 }

@@ -7,12 +7,11 @@ import { unwritable } from '../../io/atomic-file.js';
 
 export const LOCK_FILE = 'lock';
 
-/** Where its holder cannot be told for certain, a lock that has not been renewed for this long is abandoned. */
+/** A lock that has not been renewed for this long is abandoned, whoever holds it. */
 const SILENCE_MS = 120_000;
-
 const RENEW_MS = 10_000;
 
-/** The process id, host, token and, if known, birth. Empty, if its process died between making and writing it. */
+/** The process id, host and token, and in earlier releases one line more. Empty, if its process died writing it. */
 const LOCK_TEXT = /^(\d+\n.+\n[\da-f-]{36}\n(.*\n)?)?$/;
 
 /** The texts of the locks that this process holds. */
@@ -20,12 +19,11 @@ const held = new Set<string>();
 
 function isRunning(pid: number): boolean {
   try {
-    process.kill(pid, 0);
+    // On Linux, a killed process that nobody has waited for still answers.
+    return process.kill(pid, 0) && !/\) Z /.test(read(`/proc/${pid}/stat`));
   } catch (error) {
     return codeOf(error) === 'EPERM';
   }
-  // On Linux, a killed process that nobody has waited for still answers.
-  return !/\) Z /.test(read(`/proc/${pid}/stat`));
 }
 
 function read(path: string): string {
@@ -36,40 +34,29 @@ function read(path: string): string {
   }
 }
 
-/** What tells a process from a later one with its id: the boot and the tick in which it began. Empty but on Linux. */
-function birthOf(pid: number): string {
-  const tick = read(`/proc/${pid}/stat`).split(') ').at(-1)?.split(' ')[19];
-  return tick ? `${read('/proc/sys/kernel/random/boot_id').trim()} ${tick}` : '';
-}
-
 /** Who holds the lock at `path`, if anyone living does. */
 function liveHolder(path: string): string | undefined {
   const text = read(path);
-  const [id, host, , birth] = text.split('\n');
-  const pid = Number(id);
+  const [pid, host] = text.split('\n');
   const isFresh = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) <= SILENCE_MS;
-  if (!host) return undefined;
-  if (host !== hostname())
-    return isFresh
-      ? `process ${pid} on ${host} (if it has died, its lock lapses within two minutes)`
-      : undefined;
   // In a container, a restarted process gets the id of the one that died.
-  if (pid === process.pid) return held.has(text) ? `process ${pid}` : undefined;
-  // A process that is suspended, or busy, renews nothing and still holds its lock.
-  const found = birthOf(pid);
-  return isRunning(pid) && (birth && found ? birth === found : isFresh) ? `process ${pid}` : undefined;
+  const isAlive = Number(pid) === process.pid ? held.has(text) : isRunning(Number(pid));
+  if (!host || !isFresh) return undefined;
+  if (host !== hostname())
+    return `process ${pid} on ${host} (if it has died, its lock lapses within two minutes)`;
+  return isAlive ? `process ${pid}` : undefined;
 }
 
 /**
- * Keeps a second process out of a folder. Lock libraries make the next process wait out a timeout after
- * `kill -9`; this one sees at once that the holder is dead.
+ * Keeps a second process out of a folder. proper-lockfile would patch `process` and `fs`, and make the next process
+ * wait out a timeout after `kill -9`, where this sees at once that the holder is dead.
  */
 export class FolderLock {
   private readonly path: string;
   private readonly renewal: NodeJS.Timeout;
-  private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n${birthOf(process.pid)}\n`;
+  private readonly text = `${process.pid}\n${hostname()}\n${randomUUID()}\n`;
 
-  constructor(private readonly folder: string) {
+  constructor(readonly folder: string) {
     this.path = join(folder, LOCK_FILE);
     while (!this.create()) {
       if (!LOCK_TEXT.test(read(this.path)) || statSync(this.path, { throwIfNoEntry: false })?.isDirectory()) {
@@ -84,10 +71,11 @@ export class FolderLock {
     this.renewal = setInterval(() => this.isHeld() && this.renew(), RENEW_MS).unref();
   }
 
-  /** Call before each write. Should two processes ever both take a lock over, this stops the one that lost it. */
-  renew(): void {
+  /** Gives the folder for one write. It throws if the lock has been lost, as after a suspend. */
+  renew(): string {
     if (!this.isHeld()) throw new Error(`${this.folder} was removed, or another process took it over`);
     utimesSync(this.path, new Date(), new Date());
+    return this.folder;
   }
 
   release(): void {

@@ -2,7 +2,8 @@ import { appendFileSync, closeSync, fsyncSync, openSync, truncateSync } from 'no
 import { join } from 'node:path';
 import { replaceFile, unwritable } from '../../io/atomic-file.js';
 import type { LogMarks } from './checkpoint.js';
-import { EVENTS_FILE, type Metrics, METRICS_FILE, parseMetrics, readLog } from './metrics.js';
+import type { FolderLock } from './lock.js';
+import { EVENTS_FILE, linesOf, type Metrics, METRICS_FILE, readLog } from './metrics.js';
 import { openingRecord, scalarsRecord, soundLength } from './tensorboard.js';
 
 /** A file that only grows, once it has been cut to `length`. */
@@ -49,38 +50,31 @@ const LEARNING = [
   'learningRate',
 ] as const;
 
-/**
- * Leaves the records up to `iteration` at the start of the file, and gives their length. It goes by what the records
- * say, since an editor, git or a broken copy may have moved every byte.
- */
-async function rewindMetrics(path: string, iteration: number): Promise<number> {
-  const file = await readLog(path);
-  const records = parseMetrics(file, path);
-  const kept = records.filter(({ metrics }) => metrics && metrics.iteration <= iteration);
-  const bytes = Buffer.from(kept.map(({ text }) => `${text}\n`).join(''));
-  if (!bytes.equals(file.subarray(0, bytes.length))) await replaceFile(path, bytes);
-  return bytes.length;
-}
-
 /** A run's metrics, as JSON Lines and as TensorBoard events. */
 export class Logs {
   private constructor(
+    private readonly lock: FolderLock,
     private readonly lines: LogFile,
     private readonly events: LogFile,
     private seconds: number,
   ) {}
 
   /** Opens the logs as they were at a save, which was made after `iteration`. */
-  static async open(folder: string, marks: LogMarks, iteration: number): Promise<Logs> {
-    const [metricsPath, eventsPath] = [join(folder, METRICS_FILE), join(folder, EVENTS_FILE)];
-    const metricsBytes = await rewindMetrics(metricsPath, iteration);
+  static async open(lock: FolderLock, marks: LogMarks, iteration: number): Promise<Logs> {
+    const [metricsPath, eventsPath] = [METRICS_FILE, EVENTS_FILE].map((file) => join(lock.renew(), file));
+    // By what the lines say, since git or an editor may have moved every byte.
+    const lines = linesOf(await readLog(metricsPath), metricsPath);
+    const kept = lines.filter((line) => Number(/"iteration":\s*(\d+)/.exec(line)?.[1]) <= iteration);
+    const bytes = Buffer.from(kept.map((line) => `${line}\n`).join(''));
+    await replaceFile(metricsPath, bytes);
     const eventsBytes = soundLength((await readLog(eventsPath)).subarray(0, marks.eventsBytes));
     const events = new LogFile(eventsPath, eventsBytes);
     if (eventsBytes === 0) events.append(openingRecord());
-    return new Logs(new LogFile(metricsPath, metricsBytes), events, marks.seconds);
+    return new Logs(lock, new LogFile(metricsPath, bytes.length), events, marks.seconds);
   }
 
   write(metrics: Metrics): void {
+    this.lock.renew();
     this.seconds = metrics.seconds;
     this.lines.append(Buffer.from(`${JSON.stringify(metrics)}\n`));
     this.events.append(
@@ -100,7 +94,7 @@ export class Logs {
   mark(): LogMarks {
     this.lines.flush();
     this.events.flush();
-    return { seconds: this.seconds, metricsBytes: this.lines.length, eventsBytes: this.events.length };
+    return { seconds: this.seconds, eventsBytes: this.events.length };
   }
 
   close(): void {

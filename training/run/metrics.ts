@@ -37,35 +37,10 @@ const metricsSchema = z.object({
 /** What a run logs after each iteration. */
 export type Metrics = z.output<typeof metricsSchema>;
 
-/** One record of `metrics.jsonl`, with its text. A damaged one has a `problem` instead of `metrics`. */
-export interface MetricsRecord {
-  readonly text: string;
-  readonly metrics?: Metrics;
-  readonly problem?: string;
-}
-
-/**
- * Splits `metrics.jsonl` into its records, whatever its line endings. One that was cut short is left out: the last,
- * which a run may be writing, or one that the next record follows on the same line.
- */
-export function parseMetrics(file: Uint8Array, path: string): MetricsRecord[] {
-  const lines = decodeText(file, path, { fatal: false }).split(/\r\n?|\n/);
-  const last = lines.findLastIndex((line) => line.trim() !== '');
-  return lines.flatMap((line, index) =>
-    line.split(/(?=\{"iteration":)/).flatMap((piece, place, pieces): MetricsRecord[] => {
-      const text = piece.trim();
-      if (text === '') return [];
-      try {
-        return [{ text, metrics: validateExact(metricsSchema, JSON.parse(text), 'metrics') }];
-      } catch (error) {
-        const isJson = !(error instanceof SyntaxError);
-        const isOpen = !isJson && text.split('{').length > text.split('}').length;
-        if (isOpen && (place < pieces.length - 1 || index === last)) return [];
-        const cause = isJson ? messageOf(error) : 'it is not valid JSON';
-        return [{ text, problem: `line ${index + 1} of ${path} is damaged: ${cause}` }];
-      }
-    }),
-  );
+/** The lines of `metrics.jsonl`, less a last one that is cut short, as while a run is writing it. */
+export function linesOf(file: Uint8Array, path: string): string[] {
+  const lines = decodeText(file, path).split(/\r\n?|\n/);
+  return /"stepsPerSecond":\s*\d+\s*\}/.test(lines[lines.length - 1]) ? lines : lines.slice(0, -1);
 }
 
 /** The bytes of one of a run's logs. A run that has none yet has an empty one. */
@@ -79,8 +54,11 @@ export function readLog(path: string): Promise<Buffer> {
 /** The metrics of the run in `folder`. A damaged line is an error. */
 export async function readMetrics(folder: string): Promise<Metrics[]> {
   const path = join(folder, METRICS_FILE);
-  return parseMetrics(await readLog(path), path).map(({ metrics, problem }) => {
-    if (metrics) return metrics;
-    throw new InputError(problem);
+  return linesOf(await readLog(path), path).flatMap((line, index) => {
+    try {
+      return line.trim() === '' ? [] : validateExact(metricsSchema, JSON.parse(line), 'metrics');
+    } catch (error) {
+      throw new InputError(`line ${index + 1} of ${path} is damaged: ${messageOf(error)}`);
+    }
   });
 }

@@ -1,6 +1,6 @@
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { replaceFile, unwritable } from '../../io/atomic-file.js';
+import { remove, replaceFile, unwritable } from '../../io/atomic-file.js';
 import {
   bestOf,
   PAST_FOLDER,
@@ -13,13 +13,14 @@ import {
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
+import { modelOf, type TrainerState } from '../state.js';
 import { removeLeftovers } from './folder.js';
+import type { FolderLock } from './lock.js';
 
-/** With the best model, the last, and one that is being written, a run holds at most 23. */
 const MAX_PERIODS = 20;
 
 /**
- * The models to keep: the first of each period, the best, and the last of a finished run. The period is the
+ * The models to keep: the first of each period, the best, and every one that the run finished with. The period is the
  * evaluations' own, doubled until the run has few enough, so extending a run only thins out what it has.
  */
 function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastModel[] {
@@ -32,6 +33,7 @@ function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastMo
       index === 0 ||
       periodOf(model) > periodOf(models[index - 1]) ||
       model === best ||
+      model.finished ||
       model.steps >= config.steps,
   );
 }
@@ -39,22 +41,24 @@ function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastMo
 /** The earlier models of a run, which `RUN@best` and `RUN@STEPS` name. */
 export class Past {
   private constructor(
-    private readonly folder: string,
+    private readonly lock: FolderLock,
     private readonly config: TrainConfig,
     private models: readonly PastModel[],
   ) {}
 
   /** Drops the models that came after the save at `steps`: the run will make them again, or others. */
-  static async open(folder: string, config: TrainConfig, steps: number): Promise<Past> {
-    const past = new Past(folder, config, readPast(folder));
+  static async open(lock: FolderLock, config: TrainConfig, steps: number): Promise<Past> {
+    const past = new Past(lock, config, readPast(lock.folder));
     if (past.models.length > 0) await past.list(past.models.filter((model) => model.steps <= steps));
     return past;
   }
 
+  /** It replaces an entry of the same steps. */
   async add(entry: PastModel, model: Model): Promise<void> {
-    const kept = modelsToKeep([...this.models, entry], this.config);
+    const earlier = this.models.filter(({ steps }) => steps < entry.steps);
+    const kept = modelsToKeep([...earlier, entry], this.config);
     if (!kept.includes(entry)) return;
-    const path = pastFolder(this.folder, entry.steps);
+    const path = pastFolder(this.lock.renew(), entry.steps);
     await mkdir(path, { recursive: true }).catch((error: unknown) => {
       throw unwritable(path, error);
     });
@@ -64,14 +68,26 @@ export class Past {
 
   /** The index changes after a model is written and before one is removed, so all that it lists is there. */
   private async list(models: readonly PastModel[]): Promise<void> {
-    const root = join(this.folder, PAST_FOLDER);
+    const root = join(this.lock.renew(), PAST_FOLDER);
     const index = { formatVersion: PAST_FORMAT, models };
     await replaceFile(join(root, PAST_INDEX), `${JSON.stringify(index, null, 2)}\n`);
     this.models = models;
     await removeLeftovers(root);
     for (const name of await readdir(root)) {
       const isDropped = /^\d+$/.test(name) && !models.some(({ steps }) => String(steps) === name);
-      if (isDropped) await rm(join(root, name), { recursive: true, force: true, maxRetries: 5 });
+      if (isDropped) await remove(join(root, name));
     }
   }
+}
+
+/** Marks the model of a finished run as one that no extension thins out, and gives its name as an agent. */
+export async function keepForGood(lock: FolderLock, state: TrainerState): Promise<string> {
+  const { config, steps, weights } = state;
+  const listed = readPast(lock.folder).find((model) => model.steps === steps);
+  const past = await Past.open(lock, config, steps);
+  await past.add(
+    { steps, previousSteps: config.steps - 1, ...listed, finished: true },
+    modelOf(state, weights, steps),
+  );
+  return `${lock.folder}@${config.steps}`;
 }

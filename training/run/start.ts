@@ -1,22 +1,16 @@
-import { isBuiltIn } from '../../agents/spec.js';
-import { InputError, quote } from '../../input/errors.js';
+import { checkFolderName } from '../../agents/spec.js';
+import { InputError } from '../../input/errors.js';
 import { isModuleFile } from '../../io/user-module.js';
 import { loadEncoder } from '../../models/files/encoders.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import { mergeSettings } from '../settings.js';
-import { initialState, type TrainerState } from '../state.js';
+import { initialState } from '../initial-state.js';
+import { findRewardFile } from '../ppo/reward.js';
+import { scheduleAt } from '../ppo/schedule.js';
 import { readCheckpoint } from './checkpoint.js';
 import { claimEmpty, claimRun, newRunFolder } from './folder.js';
-import { runLoop, type TrainResult } from './loop.js';
-
-type Controls = Parameters<typeof runLoop>[3];
-
-/** Fails if the run's backend cannot carry it out. The optional ones are slow to load, so they wait until now. */
-async function startBackend(state: TrainerState): Promise<void> {
-  const { backend } = state.config;
-  if (backend === 'webgpu') await (await import('../gpu/learner.js')).checkGpuRun(state);
-  if (backend === 'tensorflow') await (await import('../../models/tfjs/backend.js')).useBackend(backend);
-}
+import { type Controls, runLoop, type TrainResult, withTrainer } from './loop.js';
+import { keepForGood } from './past.js';
 
 /** Starts a run. Whatever can be wrong with the config fails before a folder is made. */
 export async function startRun(
@@ -24,25 +18,16 @@ export async function startRun(
   out: string | undefined,
   controls: Controls,
 ): Promise<TrainResult> {
-  if (out !== undefined && isBuiltIn(out)) {
-    throw new InputError(
-      `out is ${quote(out)}, which as an agent's name means a built-in one: write ${quote(`./${out}`)}`,
-    );
-  }
+  if (out !== undefined) checkFolderName(out, 'out');
   const state = await initialState(config);
-  await startBackend(state);
-  const folder = out ?? (await newRunFolder());
-  const lock = await claimEmpty(folder);
-  try {
-    return await runLoop(
-      folder,
-      lock,
-      { state, logs: { seconds: 0, metricsBytes: 0, eventsBytes: 0 } },
-      controls,
-    );
-  } finally {
-    lock.release();
-  }
+  return withTrainer(state, controls, async (trainer) => {
+    const lock = await claimEmpty(out ?? (await newRunFolder()));
+    try {
+      return await runLoop(lock, trainer, { seconds: 0, eventsBytes: 0 }, controls);
+    } finally {
+      lock.release();
+    }
+  });
 }
 
 /** Continues the run in `folder`, with `changes` to its config. */
@@ -57,14 +42,21 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
       );
     }
     if (state.encoder.custom && isModuleFile(config.encoder)) await loadEncoder(config.encoder);
+    const rewardFile = await findRewardFile(config.reward, state.rewardFile);
     // A best response that is in training moves to the new backend too.
     const response = state.response && {
       ...state.response,
+      rewardFile,
       config: { ...state.response.config, backend: config.backend },
     };
-    const resumed = { ...state, config, response };
-    await startBackend(resumed);
-    return await runLoop(folder, lock, { state: resumed, logs }, controls);
+    const isExtended = config.steps !== state.config.steps && state.steps > 0;
+    const extension = isExtended ? { ...scheduleAt(state), steps: state.steps } : state.extension;
+    const kept = isExtended && state.steps >= state.config.steps ? await keepForGood(lock, state) : undefined;
+    const onStart: Controls['onStart'] = (run) => controls.onStart?.({ ...run, ...(kept && { kept }) });
+    const resumed = { ...state, config, response, rewardFile, extension };
+    return await withTrainer(resumed, controls, (trainer) =>
+      runLoop(lock, trainer, logs, { ...controls, onStart }),
+    );
   } finally {
     lock.release();
   }

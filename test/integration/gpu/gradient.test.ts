@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../../agents/baselines.js';
 import { Random } from '../../../env/random.js';
-import { ReluNetwork } from '../../../models/network.js';
 import { useBackend } from '../../../models/tfjs/backend.js';
 import { layersModel } from '../../../models/tfjs/layers-model.js';
 import { resolveConfig } from '../../../training/config.js';
@@ -10,12 +9,13 @@ import { GpuLoss, meanStatistics } from '../../../training/gpu/loss.js';
 import { GpuNetwork } from '../../../training/gpu/network.js';
 import { GpuOptimizer } from '../../../training/gpu/optimizer.js';
 import { GpuSamples } from '../../../training/gpu/samples.js';
-import { League } from '../../../training/league/league.js';
-import { autodiffGradient, joinSamples } from '../../../training/ppo/autodiff.js';
+import { autodiffGradient } from '../../../training/ppo/autodiff.js';
 import { STATISTICS } from '../../../training/ppo/loss.js';
-import { blocksOf, muonLayers, Optimizer, Orthogonalizer } from '../../../training/ppo/optimizer.js';
-import { Rollout } from '../../../training/ppo/rollout.js';
-import { initialState, sizesOf } from '../../../training/state.js';
+import { Optimizer } from '../../../training/ppo/optimizer.js';
+import { formTeam } from '../../../training/ppo/team.js';
+import { playedTrajectory, samplesAt } from '../../training/tiny.js';
+import { initialState } from '../../../training/initial-state.js';
+import { sizesOf } from '../../../training/state.js';
 import { floatsIn, lacksAdapter, openDevice, worstError } from './adapter.js';
 
 const random = new Random(1);
@@ -29,17 +29,11 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
     { hidden: [37], capacity: 300, how: 'in two passes' },
     { hidden: [330, 70], capacity: 450, how: 'with more weights than threads' },
   ])('matches tfjs autodiff with hidden layers $hidden, $how', async ({ hidden, capacity }) => {
-    const ppo = { games: 150, shards: 1, horizon: 32 };
+    const ppo = { games: 150, shards: 1, horizon: 32, thinning: 1 };
     const state = await initialState(resolveConfig({ players: [3, 5], encoder: 'habits', hidden, ppo }));
     const sizes = sizesOf(state);
-    const player = new ReluNetwork(sizes, ppo.games);
-    player.setWeights(state.weights);
-    const parts = { reward: 'win', matchmaker: new League(state, []), teacher: advicePolicy } as const;
-    const rollout = new Rollout(state, parts, 0);
-    await rollout.collect(player, 0.5);
-    const samplesAt = (times: number[]) =>
-      joinSamples(times.flatMap((time) => rollout.samplesAt(time, ppo.games)));
-    const all = samplesAt(Array.from({ length: ppo.horizon }, (_, time) => time));
+    const trajectory = playedTrajectory(state, advicePolicy);
+    const all = samplesAt(trajectory, [...Array(ppo.horizon).keys()]);
     // Other weights than those that played, so that ratios leave the clip range on both sides.
     const weights = state.weights.map((weight) => weight + random.between(-0.12, 0.12));
 
@@ -56,7 +50,11 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
     loss.start([9, 31, 5, 20]);
     loss.differentiate(150, 600, settings);
 
-    const expected = autodiffGradient(layersModel(sizes, weights), samplesAt([31, 5, 20]), settings);
+    const expected = autodiffGradient(
+      layersModel(sizes, weights),
+      samplesAt(trajectory, [31, 5, 20]),
+      settings,
+    );
     const gradient = await floatsIn(device, network.gradient);
     const sums = meanStatistics(await floatsIn(device, loss.statistics), 1);
     expect(worstError([...gradient, ...STATISTICS.map((name) => sums[name])], expected)).toBeLessThan(5e-4);
@@ -79,7 +77,10 @@ describe.skipIf(lacksAdapter)("the GPU's optimizer", () => {
       const state = await initialState(config);
       const device = await openDevice();
       const network = new GpuNetwork(device, sizesOf(state), state.weights, 1);
-      const [gpu, cpu] = [new GpuOptimizer(device, network, state), new Optimizer(state)];
+      const [gpu, cpu] = [
+        new GpuOptimizer(device, network, state),
+        new Optimizer(state, formTeam(1, 1, state.weights.length)[0]),
+      ];
       const rows = 10;
       for (const size of [1, 0.02, 3]) {
         const gradient = state.weights.map(() => random.between(-size, size));
@@ -89,10 +90,7 @@ describe.skipIf(lacksAdapter)("the GPU's optimizer", () => {
         const part = new Float32Array(gradient.length + STATISTICS.length);
         part.set(gradient);
         cpu.setGradient([part], rows);
-        await cpu.step(0.1, async (directions) => {
-          for (const block of muonLayers(state).flatMap(blocksOf))
-            new Orthogonalizer(block).apply(directions);
-        });
+        cpu.step(0.1);
       }
       expect(worstError(cpu.weights, state.weights)).toBeGreaterThan(0.1);
       expect(worstError(await floatsIn(device, network.weights), cpu.weights)).toBeLessThan(1e-4);

@@ -17,7 +17,14 @@ const RUN = {
   rules: { minCard: 3, maxCard: 10, removed: 4, chips: 3 },
   encoder: 'habits',
   hidden: [8],
-  league: { evolved: 0.3, responses: 0.3, rounds: 1, responseSteps: 2000, members: ['advice'] },
+  league: {
+    snapshots: 0.15,
+    evolved: 0.3,
+    responses: 0.3,
+    rounds: 1,
+    responseSteps: 2000,
+    members: ['advice'],
+  },
   ppo: { games: 32, horizon: 8, minibatches: 2, optimizer: 'muon' },
   evaluation: { against: [] },
 } satisfies TrainSettings;
@@ -87,7 +94,7 @@ describe.skipIf(lacksAdapter)('training on the GPU', () => {
     await train({ resume, backend: 'webgpu', ...stopAfter(1) });
     expect((await readCheckpoint(resume)).state).toMatchObject({
       iteration: 3,
-      rollouts: [],
+      shards: [],
       deviceGames: expect.any(Uint8Array),
     });
   });
@@ -112,6 +119,16 @@ describe.skipIf(lacksAdapter)('training on the GPU', () => {
     });
     const out = join(scratch(), 'run');
     await expect(train({ ...RUN, out })).rejects.toThrow(/too little free memory.*Lower ppo.games/);
+    expect(existsSync(out)).toBe(false);
+  });
+
+  it('refuses a run whose shaders do not compile', async () => {
+    tamperWithDevices((device) => {
+      const create = device.createShaderModule.bind(device);
+      device.createShaderModule = ({ code }) => create({ code: code.replace('fn differentiate', 'fn') });
+    });
+    const out = join(scratch(), 'run');
+    await expect(train({ ...RUN, out })).rejects.toThrow(/^the GPU \(.+\) failed/);
     expect(existsSync(out)).toBe(false);
   });
 

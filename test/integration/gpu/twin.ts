@@ -5,14 +5,15 @@ import { type Policy, policyOf } from '../../../env/agent.js';
 import { createEncoder } from '../../../env/encoders/index.js';
 import { Random } from '../../../env/random.js';
 import { Table } from '../../../env/table.js';
-import { firstShareLogit, sigmoid, softmax } from '../../../models/heads.js';
-import { sitsAt, tableSizesOf, tablesOf, totalWeight } from '../../../training/config.js';
-import { scriptedStyles } from '../../../training/gpu/roster.js';
+import { outputCount, sigmoid } from '../../../models/heads.js';
+import { sitsAt, tableSizesOf, totalWeight, weightedTables } from '../../../training/config.js';
+import { drawnStyles } from '../../../training/gpu/roster.js';
 import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
 import { Style } from '../../../training/league/styles.js';
-import { lambdaReturns, writeTargets } from '../../../training/ppo/gae.js';
+import { writeAdvantages } from '../../../training/ppo/advantages.js';
+import { Trajectory } from '../../../training/ppo/trajectory.js';
 import * as label from '../../../training/ppo/loss.js';
-import { type OutcomeName, outcomeReward } from '../../../training/ppo/reward.js';
+import { type OutcomeName, writeOutcome } from '../../../training/ppo/reward.js';
 import { type LeagueState, modelOf, type TrainerState } from '../../../training/state.js';
 
 /** A style tosses its own coin. This one shows the odds instead. */
@@ -28,14 +29,14 @@ export class Twin {
   responses: Policy[] = [];
   /** Games that ended before the learner had a choice. */
   unplayed = 0;
-  private readonly scripted: Style[];
+  private readonly drawn: Style[];
   private readonly games;
   private totals = { steps: 0, games: 0, tallies: [] as { games: number; wins: number }[] };
 
   constructor(private readonly state: TrainerState) {
     const { seed, ppo } = state.config;
     this.members = state.members.map((spec) => policyOf(buildAgent(spec as BuiltInSpec)));
-    this.scripted = scriptedStyles(seed).map((traits) => new Style(traits));
+    this.drawn = drawnStyles(state.config).map((traits) => new Style(traits));
     this.evolved = state.population.map((style) => new Style(traitsOf(style)));
     this.update(state);
     this.games = Array.from({ length: ppo.games }, (_, index) => ({
@@ -44,6 +45,7 @@ export class Twin {
       table: undefined as Table | undefined,
       seats: [] as Seat[],
       temperature: 0,
+      hidden: undefined as string | undefined,
     }));
   }
 
@@ -58,8 +60,11 @@ export class Twin {
   draw(deal: Random, agent: Random) {
     const { config } = this.state;
     const { league } = config;
-    const rules = deal.pick(tablesOf(config));
-    const firstEvolved = STYLES_PER_SIZE * tableSizesOf(config).indexOf(rules.players);
+    const tables = weightedTables(config);
+    let place = deal.next() * tables.reduce((sum, { weight }) => sum + weight, 0);
+    const { rules } = tables.find(({ weight }) => (place -= weight) < 0)!;
+    const size = tableSizesOf(config).indexOf(rules.players);
+    const firstEvolved = STYLES_PER_SIZE * size;
     const pools: [number, Policy[]][] = [
       ...league.members.map((member, index): [number, Policy[]] => [
         sitsAt(member, rules) ? member.weight : 0,
@@ -67,7 +72,8 @@ export class Twin {
       ]),
       [league.selfPlay, []],
       [league.evolved, this.evolved.slice(firstEvolved, firstEvolved + STYLES_PER_SIZE)],
-      [league.scripted, this.scripted],
+      [league.scripted, this.drawn.slice(0, 8192)],
+      [league.tuned, this.drawn.slice(8192 + 1024 * size, 8192 + 1024 * (size + 1))],
       [league.snapshots, this.snapshots],
       [league.responses, this.responses],
     ];
@@ -82,77 +88,73 @@ export class Twin {
     const [isMixed, outnumbers] = [agent.next() < league.mixed, agent.next() < league.outnumber];
     const seats = [LEARNER, opponent()];
     while (seats.length < rules.players) seats.push(outnumbers ? LEARNER : isMixed ? opponent() : seats[1]);
-    const history = deal.next() >= league.noHistory && !config.hiddenChips;
-    return { rules, seats, history, temperature: +(agent.next() < league.sampling) };
+    const history = deal.next() < league.noHistory ? 'history' : undefined;
+    const hidden = deal.next() < league.hiddenChips || config.hiddenChips ? 'chips' : history;
+    return { rules, seats, hidden, temperature: +(agent.next() < league.sampling) };
   }
 
   /** What the GPU should hold after its next `collect`. */
   collect(shaping: number) {
     const { config, encoder: spec, weights, teacher: teacherSpec } = this.state;
-    const { games, horizon, lambda } = config.ppo;
+    const { games, horizon } = config.ppo;
     const { seats } = spec;
     const learner = new NetworkPolicy('learner', modelOf(this.state, weights, 0));
     const teacher = teacherSpec && policyOf(buildAgent(teacherSpec as BuiltInSpec));
     const encoder = createEncoder(spec);
-    const [rows, width, inputs] = [games * horizon, 2 * seats, encoder.features.length];
-    const observations = new Float32Array((rows + games) * inputs);
-    const labels = new Float32Array(rows * label.sampleWidth(seats));
-    const [movers, ended] = [new Uint8Array(rows), new Uint8Array(rows)];
-    const [values, rewards] = [new Float32Array((rows + games) * width), new Float32Array(rows * width)];
-    const shares = new Float64Array(seats);
+    const [rows, inputs] = [games * horizon, encoder.features.length];
+    const trajectory = new Trajectory(games, horizon, seats, inputs, 1);
+    const { observations, labels, rewards, winShares } = trajectory;
     this.totals = { steps: 0, games: 0, tallies: this.evolved.map(() => ({ games: 0, wins: 0 })) };
 
     this.games.forEach((game, index) => {
       for (let row = index; ; row += games) {
         const table = this.nextChoice(game);
         const { players, player } = table;
-        encoder.write(table, player, observations, row * inputs);
-        const outputs = learner.evaluate(table);
-        softmax(outputs, firstShareLogit(seats), players, shares, 0);
-        for (let turn = 0; turn < players; turn++) {
-          values[row * width + table.seatAfter(player, turn)] = outputs[1 + turn];
-          values[row * width + seats + table.seatAfter(player, turn)] = shares[turn];
-        }
+        encoder.write(this.shown(game), player, observations, row * inputs);
+        const outputs = learner.evaluate(this.shown(game)).subarray(0, outputCount(seats));
+        const own = labels.subarray(row * label.sampleWidth(seats));
+        trajectory.outputs.set(outputs, row * outputs.length);
+        trajectory.movers[row] = player;
+        own[label.PLAYERS] = players;
+        own[label.SELF_PLAY] = +game.seats.every(({ policy }) => policy === null);
         if (row >= rows) return;
 
         const odds = sigmoid(outputs[0]);
         const takes = game.agent.next() < odds;
-        const own = labels.subarray(row * label.sampleWidth(seats));
         own[label.TOOK] = +takes;
         own[label.OLD_PROB] = takes ? odds : 1 - odds;
-        own[label.PLAYERS] = players;
-        own[label.SELF_PLAY] = +game.seats.every(({ policy }) => policy === null);
-        own[label.TEACHER_PROB] = teacher?.takeChance(this.shown(table), ODDS) ?? 0;
-        movers[row] = player;
+        own[label.TEACHER_PROB] = teacher?.takeChance(this.shown(game), ODDS) ?? 0;
         this.play(game, takes);
         if (!table.over) continue;
-        ended[row] = 1;
+        trajectory.ended[row] = 1;
         this.totals.games++;
-        for (let seat = 0; seat < players; seat++) {
-          rewards[row * width + seat] = outcomeReward(config.reward as OutcomeName, shaping, table, seat);
-          rewards[row * width + seats + seat] = table.winShare(seat);
-        }
+        for (let seat = 0; seat < players; seat++)
+          rewards[row * seats + seat] = winShares[row * seats + seat] = table.winShare(seat);
+        const scores = Int16Array.from({ length: players }, (_, seat) => table.score(seat));
+        writeOutcome(config.reward as OutcomeName, shaping, scores, rewards.subarray(row * seats));
       }
     });
 
-    const trace = { games, horizon, width, values, ended, rewards };
-    const returns = new Float32Array(rows * width);
-    lambdaReturns(trace, lambda, returns);
-    const { errorVariance, returnVariance } = writeTargets(trace, returns, movers, labels);
+    const { errorVariance, returnVariance } = writeAdvantages(trajectory, config.ppo);
     const explainedVariance = 1 - errorVariance / returnVariance;
-    return { observations, labels, explainedVariance, totals: this.totals };
+    return {
+      observations,
+      labels: labels.subarray(0, rows * label.sampleWidth(seats)),
+      explainedVariance,
+      totals: this.totals,
+    };
   }
 
-  private shown(table: Table) {
-    return this.state.config.hiddenChips ? table.clone().hideChips(table.player) : table;
+  private shown({ table, hidden }: Twin['games'][number]) {
+    return hidden === 'chips' ? table!.clone().hideChips(table!.player) : table!;
   }
 
   private nextChoice(game: Twin['games'][number]) {
     while (!game.table || game.table.over) {
-      const { rules, seats, history, temperature } = this.draw(game.deal, game.agent);
+      const { rules, seats, hidden, temperature } = this.draw(game.deal, game.agent);
       const table = new Table(rules, game.deal.below(rules.players));
-      table.hasHistory = history;
-      Object.assign(game, { table, seats, temperature });
+      table.hasHistory = !hidden;
+      Object.assign(game, { table, seats, temperature, hidden });
       this.play(game);
       this.unplayed += +table.over;
     }
@@ -172,9 +174,9 @@ export class Twin {
       if (table.forced) takes = true;
       else if (policy === null) return;
       else if (policy instanceof NetworkPolicy) {
-        const logit = policy.evaluate(this.shown(table))[0] + lean;
+        const logit = policy.evaluate(this.shown(game))[0] + lean;
         takes = temperature === 0 ? logit > 0 : agent.next() < sigmoid(logit);
-      } else takes = agent.next() < policy.takeChance(this.shown(table), ODDS);
+      } else takes = agent.next() < policy.takeChance(this.shown(game), ODDS);
     }
     const tally = this.totals.tallies[this.evolved.indexOf(seats[1].policy as Style)];
     if (!tally || seats.slice(2).some(({ policy }) => policy !== seats[1].policy)) return;

@@ -14,7 +14,7 @@ import {
   receiveRun,
   unpackRun,
 } from '../../../training/experiments/queue/job.js';
-import { initialState } from '../../../training/state.js';
+import { initialState } from '../../../training/initial-state.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
 import { SEEDED } from '../../env/deals.js';

@@ -113,19 +113,32 @@ describe('a sweep', () => {
     );
   });
 
-  // A release wrote this fixture, and gave the checksums when it finished it. Never write it again.
-  it('that version 1 began ends with the weights that version 1 gives', async () => {
+  // A release wrote this fixture. Never write it again.
+  it('that version 1 began keeps its finished run, and finishes the rest on the settings that they had', async () => {
     const out = scratch();
     cpSync(packageFile('test', 'fixtures', 'sweep-v1'), out, { recursive: true });
     const options = { plan: packageFile('test', 'fixtures', 'sweep-v1.yaml'), out, workers: 1 };
     const checksums = ({ runs }: SweepResult) =>
       runs.map(({ folder }) => readJson(folder, 'model.json').userDefinedMetadata.checksum.slice(7, 23));
     const result = await sweep(options);
-    expect(checksums(result)).toEqual(['98365c7769abcbd4', '74851d1a3747fa95']);
+    // It is in the name of the fixture's weights.
+    expect(readdirSync(result.runs[0].folder)).toContain('weights-f5ee63b4c1b77723.bin');
+    expect(result.runs).toMatchObject([{ status: 'finished' }, { status: 'finished' }]);
     expect(result.ranking).toMatchObject([{ variant: '0.001', seeds: [1, 2] }]);
     expect(readFileSync(result.report!, 'utf8')).toContain('2 runs of 1 variant');
     rmSync(result.runs[1].folder, { recursive: true });
-    expect(checksums(await sweep(options))).toEqual(checksums(result));
+    expect(checksums(await sweep(options))[0]).toEqual(checksums(result)[0]);
+    expect(readJson(result.runs[1].folder, 'config.json')).toMatchObject({
+      shaping: 0.5,
+      ppo: { optimizer: 'adam' },
+    });
+    // A setting that is taken out of the file is a change too.
+    const plan = write(
+      scratch(),
+      'plan.yaml',
+      readFileSync(options.plan, 'utf8').replace('  hidden: [2]\n', ''),
+    );
+    await expect(sweep({ ...options, plan })).rejects.toThrow('holds a run with');
   });
 
   it("writes nothing for a bad plan, nor into somebody's folder", async () => {

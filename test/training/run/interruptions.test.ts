@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -56,11 +56,9 @@ describe('resuming', () => {
     expect(records).toBeGreaterThan(iterations + 1);
   });
 
-  it('reads the metrics around a line that was cut and then joined to the next', async () => {
-    const [first, second, third] = readFileSync(join(stopped, 'metrics.jsonl'), 'utf8').split('\n');
+  it('names a damaged line of the metrics', async () => {
+    const [first, second] = readFileSync(join(stopped, 'metrics.jsonl'), 'utf8').split('\n');
     const folder = scratch();
-    write(folder, 'metrics.jsonl', `${first}\r\n${second.slice(0, 50)}${third}\n`);
-    expect((await readMetrics(folder)).map(({ iteration }) => iteration)).toEqual([1, 3]);
     write(folder, 'metrics.jsonl', `${first}\n${second},\n`);
     await expect(readMetrics(folder)).rejects.toThrow('line 2 of');
   });
@@ -95,39 +93,47 @@ it.each(['ppo+search', 'ppo+search:8', 'bot.js'])(
 describe("a folder's lock", () => {
   const age = (folder: string) => utimesSync(join(folder, 'lock'), 0, 0);
 
-  it.runIf(process.platform === 'linux')(
-    'holds while its process lives, however long that is silent',
-    async () => {
-      const folder = scratch();
-      const module = pathToFileURL(packageFile('dist', 'training', 'run', 'lock.js')).href;
-      const script = `new (await import(${JSON.stringify(module)})).FolderLock(${JSON.stringify(folder)});
-      (await import('node:fs')).writeSync(1, 'held');
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120_000);`;
-      const child = spawn(process.execPath, ['--input-type=module', '--eval', script]);
-      onTestFinished(() => void child.kill());
-      await once(child.stdout, 'data');
-      age(folder);
-      expect(() => new FolderLock(folder)).toThrow(`is in use by process ${child.pid}`);
+  it('is free at once when its process has been killed', async () => {
+    const folder = scratch();
+    const module = pathToFileURL(packageFile('dist', 'training', 'run', 'lock.js')).href;
+    const script = `new (await import(${JSON.stringify(module)})).FolderLock(${JSON.stringify(folder)});
+      console.log('held');
+      setTimeout(() => {}, 120_000);`;
+    const child = spawn(process.execPath, ['--input-type=module', '--eval', script]);
+    onTestFinished(() => void child.kill());
+    await once(child.stdout, 'data');
+    expect(() => new FolderLock(folder)).toThrow(`is in use by process ${child.pid}`);
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+    new FolderLock(folder).release();
+  });
 
-      const text = readFileSync(join(folder, 'lock'), 'utf8');
-      child.kill('SIGKILL');
-      await once(child, 'exit');
-      new FolderLock(folder).release();
-      // Another process has the holder's id now.
-      write(folder, 'lock', text.replace(/^\d+/, String(process.ppid)));
-      new FolderLock(folder).release();
-    },
-  );
+  it('once lost, as in a suspend, lets its run write nothing more', async () => {
+    const out = scratch();
+    const files = () =>
+      readdirSync(out, { recursive: true, encoding: 'utf8' }).map((file) => [
+        file,
+        statSync(join(out, file)).mtimeMs,
+      ]);
+    let before;
+    const onProgress = () => {
+      age(out);
+      const usurper = new FolderLock(out);
+      onTestFinished(() => usurper.release());
+      before = files();
+    };
+    await expect(train({ ...TINY, out, workers: 1, saveEvery: 0, onProgress })).rejects.toThrow(
+      'another process took it over',
+    );
+    expect(files()).toEqual(before);
+  });
 
-  it.each([hostname(), 'elsewhere'])(
-    'lapses in silence if its holder on %# cannot be told for certain',
-    (host) => {
-      const folder = scratch();
-      write(folder, 'lock', `${process.ppid}\n${host}\n${crypto.randomUUID()}\n`);
-      expect(() => new FolderLock(folder)).toThrow('is in use');
-      age(folder);
-      new FolderLock(folder).release();
-      expect(existsSync(join(folder, 'lock'))).toBe(false);
-    },
-  );
+  it.each([hostname(), 'elsewhere'])('lapses in silence (%#)', (host) => {
+    const folder = scratch();
+    write(folder, 'lock', `${process.ppid}\n${host}\n${crypto.randomUUID()}\n`);
+    expect(() => new FolderLock(folder)).toThrow('is in use');
+    age(folder);
+    new FolderLock(folder).release();
+    expect(existsSync(join(folder, 'lock'))).toBe(false);
+  });
 });

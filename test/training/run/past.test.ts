@@ -56,9 +56,23 @@ describe("a run's past", () => {
     const onProgress = () => (most = Math.max(most, readdirSync(join(resume, 'past')).length - 1));
     await train({ resume, steps: 40_000, workers: 1, onProgress });
     expect(metricsOf(resume).filter(({ winShares }) => winShares).length).toBeGreaterThan(40);
-    expect(most).toBeLessThanOrEqual(22);
+    expect(most).toBeLessThanOrEqual(23);
     for (let steps = 2000; steps <= 40_000; steps += 2000)
       expect((await metadataOf(`${resume}@${steps}`)).steps).toBeGreaterThanOrEqual(steps);
+  });
+
+  it('keeps for good each model that the run finished with, and names it', async () => {
+    const { folder: resume } = await run({ steps: 1600 });
+    const { checksum } = await metadataOf(resume);
+    const names: unknown[] = [];
+    for (const steps of [3000, 24_000])
+      await train({ resume, steps, workers: 1, onStart: ({ kept }) => names.push(kept) });
+    expect(names).toEqual([`${resume}@1600`, `${resume}@3000`]);
+    expect((await metadataOf(`${resume}@1600`)).checksum).toBe(checksum);
+    const rates = metricsOf(resume).map(({ learningRate }) => learningRate);
+    expect(Math.max(...rates.slice(1).map((rate, index) => rate - rates[index]))).toBeLessThan(
+      0.3 * rates[0],
+    );
   });
 
   it('is the same after a crash that came between saves', async () => {

@@ -3,7 +3,7 @@ import { DEFAULT_OPPONENTS } from '../../../arena/arena.js';
 import { evaluate } from '../../../arena/evaluate.js';
 import { PolicyAgent } from '../../../env/agent.js';
 import type { RulesChoice } from '../../../env/rules.js';
-import { configSchema } from '../../config.js';
+import { configSchema, firstTable } from '../../config.js';
 import { type EvaluatedRun, rank, type VariantResult } from '../ranking.js';
 import type { Group } from './groups.js';
 import type { Run } from './runs.js';
@@ -23,9 +23,10 @@ const tablesSchema = configSchema.pick({ players: true, rules: true }).strip();
 /** The table at which a run's sweep evaluated it, or else the first that it trains at. */
 export function tableOf({ evalResult, model: { metadata } }: Run): { players: number; rules: RulesChoice } {
   if (evalResult) return { players: evalResult.evaluation.players, rules: evalResult.evaluation.rules };
-  const { players } = tablesSchema.safeParse(metadata.config).data ?? metadata;
+  const config = tablesSchema.safeParse(metadata.config).data;
+  const { players } = firstTable(config ?? metadata);
   return {
-    players: players.find((size) => metadata.players.includes(size)) ?? metadata.players[0],
+    players: metadata.players.includes(players) ? players : metadata.players[0],
     rules: metadata.rules[0],
   };
 }

@@ -50,7 +50,7 @@ it('comes close to exact play on a tiny deck', async () => {
     encoder: 'derived',
     league: { selfPlay: 0, scripted: 0, snapshots: 0, members: [exact] },
     // Muon would spend longer on each of these small minibatches than their gradient takes.
-    ppo: { games: 64, shards: 1, entropy: 0.2, optimizer: 'adam', learningRate: 6e-3 },
+    ppo: { games: 64, horizon: 32, shards: 1, entropy: 0.2, optimizer: 'adam', learningRate: 6e-3 },
     workers: 1,
     out: scratch(),
   });

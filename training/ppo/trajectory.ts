@@ -1,0 +1,67 @@
+import { outputCount } from '../../models/heads.js';
+import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SURE } from './loss.js';
+
+/**
+ * A stretch of play in `games` games: `horizon` moves of the learner in each, and the position that the last one led
+ * to. Step t of game g is row t × games + g.
+ */
+export class Trajectory {
+  readonly observations: Float32Array;
+  /** The network's, before each move. */
+  readonly outputs: Float32Array;
+  /** What the loss needs: see `loss.ts`. */
+  readonly labels: Float32Array;
+  readonly movers: Uint8Array;
+  /** 1 where the step ended its game. */
+  readonly ended: Uint8Array;
+  /** By seat: what the step paid, and the win shares of a game that it ended. */
+  readonly rewards: Float32Array;
+  readonly winShares: Float32Array;
+
+  constructor(
+    readonly games: number,
+    readonly horizon: number,
+    readonly seats: number,
+    readonly inputs: number,
+    private readonly thinning: number,
+  ) {
+    const rows = games * (horizon + 1);
+    this.observations = new Float32Array(rows * inputs);
+    this.outputs = new Float32Array(rows * outputCount(seats));
+    this.labels = new Float32Array(rows * sampleWidth(seats));
+    this.movers = new Uint8Array(rows);
+    this.ended = new Uint8Array(rows);
+    this.rewards = new Float32Array(rows * seats);
+    this.winShares = new Float32Array(rows * seats);
+  }
+
+  playersAt(row: number): number {
+    return this.labels[row * sampleWidth(this.seats) + PLAYERS] | 0;
+  }
+
+  /** Moves that follow each other have much the same targets, so the sure ones that are kept lie evenly apart. */
+  isTrainedOn(time: number, game: number): boolean {
+    const at = (time * this.games + game) * sampleWidth(this.seats);
+    return this.labels[at + OLD_PROB] < SURE || (time + game) % this.thinning === 0;
+  }
+
+  /** The samples of the steps `times` that are trained on. Each piece overwrites `buffer`, and all but the last fill it. */
+  *minibatch(times: readonly number[], buffer: Samples): Generator<Samples> {
+    const { games, inputs, observations, labels } = this;
+    const width = sampleWidth(this.seats);
+    let rows = 0;
+    for (const time of times) {
+      for (let game = 0; game < games; game++) {
+        if (!this.isTrainedOn(time, game)) continue;
+        const row = time * games + game;
+        buffer.observations.set(observations.subarray(row * inputs, (row + 1) * inputs), rows * inputs);
+        for (let label = 0; label < width; label++)
+          buffer.labels[rows * width + label] = labels[row * width + label];
+        if (++rows < buffer.rows) continue;
+        yield buffer;
+        rows = 0;
+      }
+    }
+    if (rows > 0) yield { ...buffer, rows };
+  }
+}
