@@ -1,4 +1,4 @@
-import type { Policy } from '../env/agent.js';
+import type { Assessment, Policy } from '../env/agent.js';
 import type { Encoder } from '../env/encoders/encoder.js';
 import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
@@ -65,15 +65,29 @@ export class NetworkPolicy implements Policy {
   }
 
   takeChances(tables: readonly Table[]): number[] {
+    return this.readRows(tables, (outputs, at) => sigmoid(outputs[at + TAKE_LOGIT]));
+  }
+
+  assess(tables: readonly Table[]): Assessment[] {
+    return this.readRows(tables, (outputs, at, table) => ({
+      take: sigmoid(outputs[at + TAKE_LOGIT]),
+      winShares: this.winShares && this.sharesBySeat(outputs, at, table),
+    }));
+  }
+
+  private readRows<Row>(
+    tables: readonly Table[],
+    read: (outputs: Float32Array, at: number, table: Table) => Row,
+  ): Row[] {
     const { capacity } = this.network;
     const width = this.network.outputs.length / capacity;
-    const chances: number[] = [];
+    const rows: Row[] = [];
     for (let first = 0; first < tables.length; first += capacity) {
       const batch = tables.slice(first, first + capacity);
       const outputs = this.evaluateAll(batch);
-      for (let row = 0; row < batch.length; row++) chances.push(sigmoid(outputs[row * width + TAKE_LOGIT]));
+      for (let row = 0; row < batch.length; row++) rows.push(read(outputs, row * width, batch[row]));
     }
-    return chances;
+    return rows;
   }
 
   private evaluateAll(tables: readonly Table[]): Float32Array {
@@ -94,12 +108,16 @@ export class NetworkPolicy implements Policy {
 
   /** The network is trained only on real choices, so a forced take is valued by the positions after it. */
   private estimateWinShares(table: Table): number[] {
-    const { players, player } = table;
-    const bySeat = Array.from({ length: players }, () => 0);
-    if (table.over) return bySeat.map((_, seat) => table.winShare(seat));
+    if (table.over) return Array.from({ length: table.players }, (_, seat) => table.winShare(seat));
     if (table.forced && table.tokens > 0)
       return sharesAfterTake(table, (next) => this.estimateWinShares(next));
-    softmax(this.evaluate(table), firstShareLogit(this.shares.length), players, this.shares, 0);
+    return this.sharesBySeat(this.evaluate(table), 0, table);
+  }
+
+  private sharesBySeat(outputs: Float32Array, at: number, table: Table): number[] {
+    const { players, player } = table;
+    const bySeat = Array.from({ length: players }, () => 0);
+    softmax(outputs, at + firstShareLogit(this.shares.length), players, this.shares, 0);
     for (let turn = 0; turn < players; turn++) bySeat[table.seatAfter(player, turn)] = this.shares[turn];
     return bySeat;
   }

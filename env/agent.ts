@@ -34,6 +34,12 @@ export interface AsyncAgent {
   close(): Promise<void>;
 }
 
+/** What a policy makes of a table: its probability of taking, and any win shares by seat. */
+export interface Assessment {
+  readonly take: number;
+  readonly winShares?: number[];
+}
+
 /** How the built-in agents play: straight from the table, with no position to build and check. */
 export interface Policy {
   /** The probability of taking. The mover has a choice, and the table must be left as it is. */
@@ -42,6 +48,8 @@ export interface Policy {
   takeChances?(tables: readonly Table[]): number[];
   /** Estimated win shares by seat, from a policy that has them. */
   winShares?(table: Table): number[];
+  /** `takeChances` and `winShares` together, from a policy that finds both in one pass. */
+  assess?(tables: readonly Table[]): Assessment[];
   /** Throws an `InputError` if the policy cannot play under these rules, and gives a warning if it may play badly. */
   checkRules?(rules: Rules): string | void;
   /** Playouts spent on a move, for a policy that searches. */
@@ -93,21 +101,29 @@ export const decisionSchema = z.object({
 /** A move, with the probabilities behind it and, from a model that has them, the win shares by seat. */
 export type Decision = z.output<typeof decisionSchema>;
 
-export function decisionOf(
+/** Position i is decided under `seed` + i. */
+export function decisionsOf(
   policy: Policy,
-  { table, warnings }: ReadPosition,
+  positions: readonly ReadPosition[],
   temperature: number,
-  random: Random,
-): Decision {
-  const take = table.forced ? 1 : policy.takeChance(table, random);
-  const decision: Decision = {
-    action: actionOf(table.forced || chooseTake(take, temperature, random)),
-    probabilities: { take, pass: 1 - take },
-  };
-  if (policy.winShares) decision.winShares = policy.winShares(table);
-  const caveat = policy.checkRules?.(table.rules);
-  if (caveat || warnings.length > 0) decision.warnings = caveat ? [...warnings, caveat] : warnings;
-  return decision;
+  seed: number,
+): Decision[] {
+  const assessed = policy.assess?.(positions.map(({ table }) => table).filter(({ forced }) => !forced));
+  return positions.map(({ table, warnings }, index) => {
+    const random = new Random(seed + index, 'agent');
+    const { take, winShares } = (!table.forced && assessed?.shift()) || {
+      take: table.forced ? 1 : policy.takeChance(table, random),
+      winShares: policy.winShares?.(table),
+    };
+    const decision: Decision = {
+      action: actionOf(table.forced || chooseTake(take, temperature, random)),
+      probabilities: { take, pass: 1 - take },
+    };
+    if (winShares) decision.winShares = winShares;
+    const caveat = policy.checkRules?.(table.rules);
+    if (caveat || warnings.length > 0) decision.warnings = caveat ? [...warnings, caveat] : warnings;
+    return decision;
+  });
 }
 
 /** How `decide` picks its move. */
@@ -145,7 +161,7 @@ export class PolicyAgent implements BuiltInAgent {
 
   decide(position: Position, options: DecideOptions = {}): Decision {
     const { temperature, seed = freshSeed() } = validate(decideSchema, options, 'options');
-    return decisionOf(this.policy, this.read(position), temperature, new Random(seed, 'agent'));
+    return decisionsOf(this.policy, [this.read(position)], temperature, seed)[0];
   }
 
   private read(position: Position): ReadPosition {

@@ -16,34 +16,24 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
  * - `a.b: 1` stands for `a: { b: 1 }`;
  * - a number may be written `1_000` or `12M`.
  *
- * Whatever fits none of these is left as it is, for the schema to refuse. `value` itself is not changed.
+ * Whatever fits none of these is left as it is, for the schema to refuse. `value` itself is not changed. These forms
+ * hold for every file, request and option, so one walk of the schema is shorter than a `z.preprocess` on each field.
  */
 export function normalize(schema: Schema, value: unknown): unknown {
   if (value === undefined) return value;
-  const { def } = (schema as z.core.$ZodTypes)._zod;
-  switch (def.type) {
-    case 'optional':
-    case 'default':
-    case 'prefault':
-      if (value === null) return z.validate(def.innerType, null) ? null : undefined;
-      return normalize(def.innerType, value);
-    case 'nullable':
-      return value === null ? null : normalize(def.innerType, value);
-    case 'readonly':
-      return normalize(def.innerType, value);
-    case 'pipe':
-      return normalize(def.in._zod.def.type === 'transform' ? def.out : def.in, value);
-    case 'union':
-      return normalizeUnion(def.options, value);
-    case 'object':
-      return isSmallRecord(value) ? normalizeObject(def.shape, value) : value;
-    case 'array':
-      return normalizeList(schema, def.element, value);
-    case 'number':
-      return typeof value === 'string' ? (readNumber(value, isWhole(schema)) ?? value) : value;
-    default:
-      return value;
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
+    if (value !== null) return normalize(schema.unwrap(), value);
+    return z.validate(schema.unwrap(), null) ? null : undefined;
   }
+  if (schema instanceof z.ZodNullable) return value === null ? null : normalize(schema.unwrap(), value);
+  if (schema instanceof z.ZodReadonly) return normalize(schema.unwrap(), value);
+  if (schema instanceof z.ZodPipe)
+    return normalize(schema.in instanceof z.ZodTransform ? schema.out : schema.in, value);
+  if (schema instanceof z.ZodUnion) return normalizeUnion(schema.options, value);
+  if (schema instanceof z.ZodObject && isRecord(value)) return normalizeObject(schema.shape, value);
+  if (schema instanceof z.ZodArray) return normalizeList(schema, value);
+  if (schema instanceof z.ZodNumber && typeof value === 'string') return readNumber(schema, value) ?? value;
+  return value;
 }
 
 function normalizeUnion(options: readonly Schema[], value: unknown): unknown {
@@ -53,45 +43,35 @@ function normalizeUnion(options: readonly Schema[], value: unknown): unknown {
   return fitting ?? readings.find((reading) => reading !== value) ?? value;
 }
 
-/** More keys than any schema has. An object with more is refused anyway, and copying it again and again takes time. */
-const MAX_KEYS = 64;
-
-function isSmallRecord(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && Object.keys(value).length <= MAX_KEYS;
-}
-
 function normalizeObject(shape: z.core.$ZodShape, value: Record<string, unknown>): object {
   const fields = { ...value };
-  for (const key of Object.keys(value)) {
-    const [, head, rest] = /^(\w+)\.(.+)$/.exec(key) ?? [];
-    if (!Object.hasOwn(shape, head)) continue;
-    const group = fields[head] ?? {};
-    // A key that is given both ways stays, to be refused.
-    if (!isSmallRecord(group) || Object.hasOwn(group, rest)) break;
-    fields[head] = { ...group, [rest]: value[key] };
-    delete fields[key];
-  }
-  for (const [key, field] of Object.entries(shape)) {
-    const normal = normalize(field, fields[key] ?? value[key]);
-    if (normal === undefined) delete fields[key];
-    else fields[key] = normal;
+  const keys = Object.keys(value);
+  for (const [name, field] of Object.entries(shape)) {
+    let given = value[name];
+    const group = given ?? {};
+    if (isRecord(group)) {
+      const inner = (key: string): string => key.slice(name.length + 1);
+      // A key that is given both ways stays, to be refused.
+      const dotted = keys.filter((key) => key.startsWith(`${name}.`) && !Object.hasOwn(group, inner(key)));
+      if (dotted.length > 0)
+        given = { ...group, ...Object.fromEntries(dotted.map((key) => [inner(key), value[key]])) };
+      for (const key of dotted) delete fields[key];
+    }
+    fields[name] = normalize(field, given);
+    if (fields[name] === undefined) delete fields[name];
   }
   return fields;
 }
 
-function normalizeList(list: Schema, element: Schema, value: unknown): unknown {
-  if (Array.isArray(value)) return value.map((item: unknown) => normalize(element, item) ?? item);
-  const items = value === null ? [] : [normalize(element, value)];
+function normalizeList(list: z.ZodArray, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item: unknown) => normalize(list.element, item) ?? item);
+  const items = value === null ? [] : [normalize(list.element, value)];
   return z.validate(list, items) ? items : value;
 }
 
-function isWhole(schema: Schema): boolean {
-  return schema instanceof z.ZodNumber && (schema.format?.includes('int') ?? false);
-}
-
 /** Text that JSON could have held as a number stays text, since the quotes around it are then a mistake. */
-function readNumber(text: string, whole: boolean): number | undefined {
-  if (isAmbiguousCount(text)) return whole ? undefined : Number(text);
+function readNumber({ format }: z.ZodNumber, text: string): number | undefined {
+  if (isAmbiguousCount(text)) return format?.includes('int') ? undefined : Number(text);
   if (!Number.isNaN(Number(text))) return undefined;
   const decimal = Number(text.replace(/(?<=\d)_(?=\d)/g, ''));
   return parseCount(text) ?? (Number.isFinite(decimal) ? decimal : undefined);

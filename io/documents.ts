@@ -37,7 +37,10 @@ export async function readText(path: string): Promise<string> {
   } catch (error) {
     throw unreadable(label, error);
   }
-  return decodeText(Buffer.concat(chunks), label);
+  const text = decodeText(Buffer.concat(chunks), label);
+  if (text.includes('\0'))
+    throw new InputError(`${label} holds zero bytes, which no text does: save it as UTF-8`);
+  return text;
 }
 
 /** Reads a JSON or YAML file that a person wrote. The path `-` is standard input. */

@@ -1,5 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import {
+  createServer,
+  IncomingMessage,
+  type Server,
+  type ServerOptions as HttpOptions,
+  ServerResponse,
+} from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { z } from 'zod';
@@ -9,7 +15,7 @@ import { codeOf, InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { SEARCH_SECONDS } from './api/pool.js';
 import { examplePosition, AgentRegistry } from './api/registry.js';
-import { assembleApp } from './app.js';
+import { type App, assembleApp } from './app.js';
 import { isLoopback } from './http/access.js';
 import { type AppOptions, readOptions } from './options.js';
 
@@ -66,6 +72,18 @@ function urlOf({ address, port }: AddressInfo): string {
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
+/**
+ * Classes whose requests and responses are born with the app's prototypes. express would otherwise swap those in,
+ * after which V8 runs all of Node's HTTP code on its slow paths.
+ */
+function messageClasses(app: App): Pick<HttpOptions, 'IncomingMessage' | 'ServerResponse'> {
+  class Request extends IncomingMessage {}
+  class Response extends ServerResponse {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request) as App['request'];
+  app.response = Object.setPrototypeOf(Response.prototype, app.response) as App['response'];
+  return { IncomingMessage: Request, ServerResponse: Response as typeof ServerResponse };
+}
+
 /** Gives a function that closes `server` once the requests in flight are answered, or cut off after `seconds`. */
 function drainer(server: Server): (seconds: number) => Promise<void> {
   const sockets = new Set<Socket>();
@@ -103,6 +121,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   const server = createServer(
     {
+      ...messageClasses(app),
       headersTimeout: 1000 * requestTimeout,
       requestTimeout: 1000 * requestTimeout,
       connectionsCheckingInterval: 500,

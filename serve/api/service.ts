@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis.js';
 import { buildAgent, type BuiltInSpec, builtInSpec } from '../../agents/spec.js';
-import { type Agent, type Decision, decisionOf, shownPosition } from '../../env/agent.js';
+import { type Agent, type Decision, decisionsOf, shownPosition } from '../../env/agent.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
 import { CHECKSUM_HEADER } from '../http/formats.js';
@@ -45,7 +45,7 @@ function builtInOnly({ agent, policy, spec }: ServedAgent): { agent: Agent; spec
 export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
   private readonly seeds = new Random(freshSeed());
-  private readonly lastTurns = new Map<ServedBot, Promise<void>>();
+  private readonly lastTurns = new Map<ServedBot, Promise<unknown>>();
 
   constructor(
     readonly registry: AgentRegistry,
@@ -105,19 +105,21 @@ export class AgentService {
     const served = this.choose(agent, response);
     checkPlayouts(served, positions.length);
     const { policy } = served;
-    const reads: ReadPosition[] = [];
+    const slices: ReadPosition[][] = [];
     let decisions: Decision[] = [];
-    for (const [index, position] of positions.entries()) {
-      if (index % SLICE === SLICE - 1) await nextTurn();
-      // Also for a search, so that a bad position is refused before it takes a place in the queue.
-      const read = readPlayable(served, position, labelOf(index));
-      if (!policy) reads.push(read);
-      else if (policy.playouts === undefined)
-        decisions.push(decisionOf(policy, read, temperature, new Random(seed + index, 'agent')));
+    for (let from = 0; from < positions.length; from += SLICE) {
+      if (from > 0) await nextTurn();
+      // Also for a search or a bot, so that a bad position is refused before it takes a place in a queue.
+      const slice = positions
+        .slice(from, from + SLICE)
+        .map((position, index) => readPlayable(served, position, labelOf(from + index)));
+      if (!policy) slices.push(slice);
+      else if (!policy.playouts) decisions.push(...decisionsOf(policy, slice, temperature, seed + from));
     }
-    if (!policy) decisions = await this.askBot(served, reads, seed, response);
-    else if (policy.playouts !== undefined)
+    if (policy?.playouts)
       decisions = await this.pool.run(served, { kind: 'search', positions, temperature, seed }, response);
+    for (const slice of slices)
+      decisions.push(...(await this.askBot(served as ServedBot, slice, seed + decisions.length, response)));
     this.metrics.decisions.inc(decisions.length);
     return decisions;
   }
@@ -125,35 +127,25 @@ export class AgentService {
   /** Requests take turns at a bot, a slice at a time, and one whose client has left gives up its turn. */
   private async askBot(
     bot: ServedBot,
-    reads: readonly ReadPosition[],
+    slice: readonly ReadPosition[],
     seed: number,
     client: ServerResponse,
   ): Promise<Decision[]> {
-    const decisions: Decision[] = [];
-    const askSlice = async (): Promise<void> => {
+    const turn = Promise.allSettled([this.lastTurns.get(bot)]).then(() => {
       if (client.closed) throw new Problem('unavailable', 'the client left before its turn');
-      const slice = reads.slice(decisions.length, decisions.length + SLICE);
-      const actions = await bot.agent.actBatch(
+      const seeds = slice.map((_, index) => seed + index);
+      return bot.agent.actBatch(
         slice.map(({ table }) => shownPosition(table)),
-        slice.map((_, index) => seed + decisions.length + index),
+        seeds,
       );
-      for (const [index, read] of slice.entries()) {
-        const answered = { takeChance: () => Number(actions[index] === 'take') };
-        decisions.push(decisionOf(answered, read, 0, this.seeds));
-      }
-    };
+    });
+    this.lastTurns.set(bot, turn);
     // A listener keeps Node from ending the silent connection. The bot has its own time limit.
     const keepOpen = (): void => {};
     client.on('timeout', keepOpen);
-    try {
-      while (decisions.length < reads.length) {
-        const turn = Promise.allSettled([this.lastTurns.get(bot)]).then(askSlice);
-        this.lastTurns.set(bot, turn);
-        await turn;
-      }
-      return decisions;
-    } finally {
-      client.off('timeout', keepOpen);
-    }
+    const actions = await turn.finally(() => client.off('timeout', keepOpen));
+    return slice.flatMap((read, index) =>
+      decisionsOf({ takeChance: () => Number(actions[index] === 'take') }, [read], 0, seed),
+    );
   }
 }

@@ -3,8 +3,7 @@ import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advic
 import { startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
-import { type Agent, type Decision, decisionOf, policyOf } from '../../env/agent.js';
-import { Random } from '../../env/random.js';
+import { type Agent, type Decision, decisionsOf, policyOf } from '../../env/agent.js';
 import { readPosition } from '../../env/read-position.js';
 import { loadParentEncoders } from '../../models/files/encoders.js';
 import { prepareModel } from '../../models/files/load.js';
@@ -42,10 +41,8 @@ export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
     const opponents = task.opponents?.map((spec) => spec && build(spec));
     return analyze(task.position, { ...task.options, agent, opponents });
   }
-  const policy = policyOf(agent);
-  return task.positions.map((position, index) =>
-    decisionOf(policy, readPosition(position), task.temperature, new Random(task.seed + index, 'agent')),
-  );
+  const positions = task.positions.map((position) => readPosition(position));
+  return decisionsOf(policyOf(agent), positions, task.temperature, task.seed);
 }
 
 /** A failure comes as data, since an error loses its class and its name on the way out of a thread. */

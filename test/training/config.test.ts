@@ -21,7 +21,6 @@ describe('a config', () => {
     ['a BOM', `\ufeff${JSON_TEXT}`],
     ['UTF-16 LE', Buffer.from(`\ufeff${YAML}`, 'utf16le')],
     ['UTF-16 BE', Buffer.from(`\ufeff${JSON_TEXT}`, 'utf16le').swap16()],
-    ['UTF-16 with no BOM', Buffer.from(YAML, 'utf16le')],
   ])('is read from %s', async (_, content) => {
     expect(await gatherConfig(fileOf(content), {})).toMatchObject({
       steps: 1_500_000,
@@ -62,13 +61,14 @@ describe('a config', () => {
     ['ppo: { horizon: 20 }', 'config.ppo.horizon is 20, expected a multiple of minibatches'],
     ['ppo: { games: 65536, horizon: 1024 }', 'expected at most 4194304'],
     ['league: { selfPlay: 0, scripted: 0, snapshots: 0 }', 'expected at least one kind of opponent'],
-    ['seed: 1\nseed: 2', 'gives the key "seed" twice (line 2)'],
+    ['seed: 1\nseed: 2', 'gives the key "seed" twice (line 2'],
     ['{ "seed": 1', 'is not valid JSON or YAML'],
-    ['// mine\n{ "seed": 1 }', 'a line starts with //, and comments start with #'],
+    ['// mine\n{ "seed": 1 }', '(line 1: "//'],
     ['league: { members: [{ agent: advice, players: 5 }] }', "match none of the run's tables"],
-    ['seed:\u00a01\nsteps: 5', 'holds a no-break space'],
+    ['seed:\u00a01\nsteps: 5', '\\u{a0}'],
     ['- 1', 'holds a list of 1, expected settings'],
     ['', 'is empty'],
+    [Buffer.from(YAML, 'utf16le'), 'save it as UTF-8'],
     ['#'.repeat(3e6), 'larger than the limit of 2 MB'],
   ])('refuses bad file %#', async (content, message) => {
     await expect(gatherConfig(fileOf(content), {})).rejects.toThrow(message);

@@ -47,7 +47,7 @@ describe.each(READERS)('%s', (_, read) => {
   });
 
   it.each([
-    ['{ hidden: [1,024] }', 'has "1,024" in "hidden", which could be one number or two'],
+    ['{ hidden: [1,024] }', 'has "1,024", which could be one number or two'],
     ['{ steps: 100.000 }', 'It could mean 100 or 100000'],
     ['{ leage: null }', 'Did you mean "league"?'],
     ['{ ppo: { entrpy: null } }', 'Did you mean "entropy"?'],
