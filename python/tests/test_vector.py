@@ -24,7 +24,7 @@ def assert_same(ours, theirs):
         np.testing.assert_array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("limit", [None, 4])
+@pytest.mark.parametrize("limit", [None, 7])
 @pytest.mark.parametrize(
     ("name", "mode", "seed"),
     [("NoThanks-v0", AutoresetMode.SAME_STEP, 5), ("NoThanks-v1", AutoresetMode.NEXT_STEP, 2**64 - 2)],
