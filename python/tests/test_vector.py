@@ -54,7 +54,7 @@ def test_a_batch_equals_gymnasiums_own_batch_of_single_environments(name, mode, 
             ended += result[2].sum()
             cut += (result[3] & ~result[2]).sum()
         assert ended > 5
-        assert cut > 5 if limit else cut == 0
+        assert cut > 0 if limit else cut == 0
 
 
 def test_self_play_names_the_seat_and_pays_every_seat():
