@@ -33,6 +33,7 @@ export type { VariantResult } from './training/experiments/ranking.js';
 export { report, type ReportOptions } from './training/experiments/report/report.js';
 export { sweep, type SweepOptions, type SweepResult } from './training/experiments/sweep.js';
 export { exploit, type Exploitation, type ExploitOptions } from './training/exploit.js';
+export type { NetworkContext, NetworkFunction } from './training/own-network.js';
 export type { TrainResult } from './training/run/loop.js';
 export type { Metrics } from './training/run/metrics.js';
 export { train, type TrainOptions } from './training/train.js';

@@ -1,27 +1,28 @@
-import * as tf from '@tensorflow/tfjs-core';
-import { outputCount } from '../models/heads.js';
-import { layersModel } from '../models/tfjs/layers-model.js';
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { topologyOf } from '../models/dense-stack.js';
+import { buildLayersModel } from '../models/layers-network.js';
+import { tf } from '../models/tfjs/backend.js';
 import type { TrainConfig } from '../training/config.js';
 import { League } from '../training/league/league.js';
 import { writeAdvantages } from '../training/ppo/advantages.js';
 import { Collector, type Forward } from '../training/ppo/collector.js';
-import { tensorLoss } from '../training/ppo/autodiff.js';
 import { lossSettings, sampleWidth } from '../training/ppo/loss.js';
-
 import { scheduleAt } from '../training/ppo/schedule.js';
-import { sizesOf, type TrainerState } from '../training/state.js';
+import { architectureIn, type TrainerState } from '../training/state.js';
+import { tensorLoss } from './tensor-loss.js';
 
 /**
  * The baseline of the training benchmark: the same games, league, network and update as a plain one-thread tfjs
  * loop, with `predict` for the rollouts and `minimize` for the update. Returns a function that runs one iteration
  * and gives its steps.
  */
-export function plainLoop(state: TrainerState): () => number {
+export async function plainLoop(state: TrainerState): Promise<() => number> {
   const config: TrainConfig = { ...state.config, ppo: { ...state.config.ppo, shards: 1, thinning: 1 } };
   const { games, horizon, minibatches } = config.ppo;
   const schedule = scheduleAt(state);
-  const sizes = sizesOf(state);
-  const model = layersModel(sizes, state.weights);
+  const topology = topologyOf(architectureIn(state));
+  const { inputs } = topology;
+  const model = await buildLayersModel(tf, { topology, weights: state.weights });
   const optimizer = tf.train.adam(schedule.learningRate);
   const league = new League(state, []);
   const collector = new Collector({ ...state, config }, { reward: 'win', league }, 0);
@@ -30,12 +31,12 @@ export function plainLoop(state: TrainerState): () => number {
 
   const network: Forward = {
     capacity: games,
-    inputs: new Float32Array(games * sizes[0]),
-    outputs: new Float32Array(games * outputCount(state.encoder.seats)),
+    inputs: new Float32Array(games * inputs),
+    outputs: new Float32Array(games * topology.outputs),
     forward() {
       tf.tidy(() => {
-        const outputs = model.predict(tf.tensor2d(network.inputs, [games, sizes[0]]), { batchSize: games });
-        network.outputs.set((outputs as tf.Tensor).dataSync());
+        const outputs = model.predict(tf.tensor2d(network.inputs, [games, inputs]), { batchSize: games });
+        network.outputs.set((outputs as Tensor).dataSync());
       });
     },
   };
@@ -44,7 +45,7 @@ export function plainLoop(state: TrainerState): () => number {
   const rows = games * length;
   const buffer = {
     rows,
-    observations: new Float32Array(rows * sizes[0]),
+    observations: new Float32Array(rows * inputs),
     labels: new Float32Array(rows * sampleWidth(state.encoder.seats)),
   };
   return () => {

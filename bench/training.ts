@@ -43,7 +43,7 @@ const runs = await Promise.all(
 );
 const [one, two, twin] = runs.map(({ trainer, spent }) => timed(trainer, spent));
 const apart: Work = async () => (await Promise.all([one(), twin()])).reduce((sum, steps) => sum + steps);
-const speed = await rates({ plain: plainLoop(state), one, two, apart }, 7);
+const speed = await rates({ plain: await plainLoop(state), one, two, apart }, 7);
 await Promise.all(runs.map(({ trainer }) => trainer.stop()));
 
 function row(name: string, rate: number, spent?: Phases): string[] {

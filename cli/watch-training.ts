@@ -1,6 +1,4 @@
-import { availableParallelism } from 'node:os';
 import { compact } from '../input/count.js';
-import { backendHint } from '../training/backend-hint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { ownCommand, percent, plain, progressBar, shellWord } from './print.js';
@@ -20,8 +18,6 @@ export async function watchTraining<Run extends TrainResult>(
   });
   const onStart: RunControls['onStart'] = ({ folder, config, steps }) => {
     console.error(`Training in ${plain(folder)}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
-    const hint = backendHint(config, availableParallelism());
-    if (hint) console.error(hint);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };
   let speed = 0;

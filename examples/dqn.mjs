@@ -24,7 +24,7 @@ let seed = SEED * 1e6;
 // Each game has two new scripted strangers, so that the learner cannot settle on the flaws of one.
 const env = new VectorEnv({
   numEnvs: GAMES,
-  opponents: [await loadAgent('styles')],
+  opponents: [await loadAgent('advice')],
   observation: OBSERVATION,
   reward: 'scoreChange',
 });
@@ -54,7 +54,9 @@ let now = env.reset({ seed: SEED });
 /** Plays a move in every game, mostly the best one, and remembers it. */
 function play(turn, exploration) {
   const { observations } = now;
-  const best = tf.tidy(() => tf.argMax(model.predictOnBatch(tf.tensor2d(observations, [GAMES, inputs])), 1).dataSync());
+  const best = tf.tidy(() =>
+    tf.argMax(model.predictOnBatch(tf.tensor2d(observations, [GAMES, inputs])), 1).dataSync(),
+  );
   const coins = draw(GAMES);
   const actions = best.map((action, game) => (coins[game] < exploration ? 1 - action : action));
   now = env.step(actions);
@@ -85,7 +87,8 @@ function learn() {
     const next = matrix('next');
     const future = valueOf(target.apply(next), tf.argMax(model.apply(next), 1));
     const goals = tf.add(column('reward'), tf.mul(column('discount'), future));
-    const loss = () => tf.mean(tf.square(tf.sub(valueOf(model.apply(matrix('observation')), column('action')), goals)));
+    const loss = () =>
+      tf.mean(tf.square(tf.sub(valueOf(model.apply(matrix('observation')), column('action')), goals)));
     optimizer.minimize(loss, false, model.getWeights());
   });
 }

@@ -27,7 +27,7 @@ const env = new VectorEnv({
   numEnvs: GAMES,
   players: PLAYERS,
   selfPlay: true,
-  opponents: [await loadAgent('styles')],
+  opponents: [await loadAgent('advice')],
   observation: OBSERVATION,
   reward: 'margin',
 });
@@ -50,7 +50,8 @@ const predict = (observations) =>
 const sigmoid = (logit) => 1 / (1 + Math.exp(-logit));
 const seatList = Array.from({ length: PLAYERS }, (_, seat) => seat);
 /** From the network's order of seats to the environment's. */
-const valuesBySeat = (outputs, mover) => seatList.map((seat) => outputs[1 + ((seat - mover + PLAYERS) % PLAYERS)]);
+const valuesBySeat = (outputs, mover) =>
+  seatList.map((seat) => outputs[1 + ((seat - mover + PLAYERS) % PLAYERS)]);
 
 let now = env.reset({ seed: SEED });
 
@@ -84,10 +85,14 @@ function addAdvantages(moves) {
       const { values, rewards, ended, mover } = move;
       advantages = seatList.map(
         (seat) =>
-          REWARD_SCALE * rewards[seat] + (ended ? 0 : next[seat] + GAE_LAMBDA * advantages[seat]) - values[seat],
+          REWARD_SCALE * rewards[seat] +
+          (ended ? 0 : next[seat] + GAE_LAMBDA * advantages[seat]) -
+          values[seat],
       );
       move.advantage = advantages[mover];
-      move.returns = seatList.map((turn) => (mover + turn) % PLAYERS).map((seat) => values[seat] + advantages[seat]);
+      move.returns = seatList
+        .map((turn) => (mover + turn) % PLAYERS)
+        .map((seat) => values[seat] + advantages[seat]);
       next = values;
     }
   });
@@ -97,7 +102,11 @@ function loss(batch) {
   const column = (name) => tf.tensor(batch.map((move) => move[name]));
   const observations = new Float32Array(batch.length * inputs);
   batch.forEach(({ observation }, row) => observations.set(observation, row * inputs));
-  const [logitColumn, values] = tf.split(model.apply(tf.tensor2d(observations, [batch.length, inputs])), [1, PLAYERS], 1);
+  const [logitColumn, values] = tf.split(
+    model.apply(tf.tensor2d(observations, [batch.length, inputs])),
+    [1, PLAYERS],
+    1,
+  );
   const logits = tf.squeeze(logitColumn);
 
   const { mean, variance } = tf.moments(column('advantage'));

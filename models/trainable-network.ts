@@ -1,9 +1,16 @@
 import { FLOAT } from './kernels.js';
-import { ReluNetwork, weightCount } from './network.js';
+import { type Network, ReluNetwork, weightCount } from './network.js';
 
-/** A `Network` with a backward pass. After `forward`, fill `outputGradient` and call `backward`. */
-export class TrainableNetwork extends ReluNetwork {
-  /** The sum of the gradients of every `backward` since it was last cleared. */
+/** A network of either kind with a backward pass. */
+export interface Trainable extends Network {
+  /** The sum of the gradients of every `differentiate` since it was last cleared, flat like the weights. */
+  readonly gradient: Float32Array;
+  readonly outputGradient: Float32Array;
+  /** A forward pass, then `writeOutputGradient`, which reads `outputs`, and then a backward pass. */
+  differentiate(rows: number, writeOutputGradient: () => void): void;
+}
+
+export class TrainableNetwork extends ReluNetwork implements Trainable {
   readonly gradient: Float32Array;
   readonly outputGradient: Float32Array;
   /** Each layer's kernel, transposed, at its place in the list of weights. */
@@ -46,6 +53,12 @@ export class TrainableNetwork extends ReluNetwork {
         units,
       );
     }
+  }
+
+  differentiate(rows: number, writeOutputGradient: () => void): void {
+    this.forward(rows);
+    writeOutputGradient();
+    this.backward(rows);
   }
 
   // oxfmt-ignore

@@ -13,6 +13,7 @@ import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { encoderSettingSchema } from '../models/files/encoders.js';
 import { CONFIG_VERSION, migrateSettings } from './migrate.js';
+import { networkSettingSchema } from './own-network.js';
 import { rewardSettingSchema } from './ppo/reward.js';
 
 /** A number, or text such as `12M`. Text that is no count reaches the inner schema, which then names it. */
@@ -118,6 +119,7 @@ export const configSchema = z.strictObject({
   encoder: encoderSettingSchema.default('habits'),
   hiddenChips: z.boolean().default(false),
   hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
+  network: networkSettingSchema.optional(),
   reward: rewardSettingSchema.default('win'),
   shaping: share.default(0.7),
   finalShaping: share.default(0),

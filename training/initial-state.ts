@@ -8,15 +8,25 @@ import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, isInputError } from '../input/errors.js';
+import { topologyOf } from '../models/dense-stack.js';
 import { resolveEncoder } from '../models/files/encoders.js';
 import { loadModel, modelFolder } from '../models/files/load.js';
 import { TAKE_LOGIT } from '../models/heads.js';
 import { FLOAT } from '../models/kernels.js';
 import type { Model } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
-import { sitsAt, SNAPSHOTS, tablesOf, type TrainConfig } from './config.js';
+import { sizeOf, type Topology } from '../models/topology.js';
+import { configSchema, sitsAt, SNAPSHOTS, tablesOf, type TrainConfig } from './config.js';
+import {
+  behindGate,
+  buildNetwork,
+  checkTrainable,
+  hasSameLayers,
+  type NetworkFunction,
+  reluWidths,
+} from './own-network.js';
 import { findRewardFile } from './ppo/reward.js';
-import { type Design, freshState, sizesOf, type TrainerState } from './state.js';
+import { architectureIn, type Design, freshState, sizesOf, type TrainerState } from './state.js';
 
 /** Most good moves are passes, and a coin would rarely see a card gather tokens. */
 const PASS_BIAS = -1.5;
@@ -35,54 +45,82 @@ function initialWeights(sizes: readonly number[], seed: number): Float32Array {
 }
 
 /**
- * A model's weights, with zeros for the inputs that were always 0 in its training. Those weights are as they were
+ * A parent's network, deaf at first to the inputs that were always 0 in its training. Their weights are as they were
  * drawn, so a run that shows it these inputs would begin with a worse player than the model is.
  */
-function withoutUntrainedWeights({
-  metadata: { encoder, config },
-  sizes = [],
-  weights,
-}: Model): Float32Array {
+function withoutUntrainedWeights(
+  { metadata: { encoder, config }, sizes = [], weights }: Model,
+  topology: Topology | undefined,
+  { hiddenChips, league }: TrainConfig,
+): { topology?: Topology; weights: Float32Array } {
   const sawHistory = !encoder.hiddenChips && (config.league as { noHistory?: number })?.noHistory !== 1;
-  const cleared = weights.slice();
-  createEncoder(encoder).features.forEach(({ name, secret }, input) => {
-    if ((secret && encoder.hiddenChips === true) || (!sawHistory && /^(history|habits\d)\./.test(name)))
-      cleared.fill(0, input * sizes[1], (input + 1) * sizes[1]);
-  });
-  return cleared;
+  const isNew = createEncoder(encoder).features.map(
+    ({ name, secret }) =>
+      !hiddenChips &&
+      ((secret === true && encoder.hiddenChips === true) ||
+        (!sawHistory && league.noHistory < 1 && /^(history|habits\d)\./.test(name))),
+  );
+  if (topology)
+    return isNew.includes(true) ? behindGate({ topology, weights }, isNew) : { topology, weights };
+  return { weights: weights.map((weight, at) => (isNew[Math.floor(at / sizes[1])] ? 0 : weight)) };
 }
 
-/** The inputs and the first weights: those of `config.start`, or else new ones. */
-async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpec; weights?: Float32Array }> {
+/** The inputs of a run, and the model that it starts from, if any. */
+async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpec; parent?: Model }> {
   const { start, hiddenChips } = config;
   const choice = await resolveEncoder(config.encoder);
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
-  const model = await loadModel(modelFolder(start));
-  const { hiddenChips: wereHidden, ...own } = model.metadata.encoder;
+  const parent = await loadModel(modelFolder(start));
+  const { hiddenChips: wereHidden, ...own } = parent.metadata.encoder;
   try {
     // A model that has seen chips would be lost among zeros, so it is shown a guess at them instead.
     const shown: EncoderSpec = hiddenChips ? { ...own, hiddenChips: wereHidden || 'even' } : own;
-    return { encoder: encoderSpecFor(shown, tablesOf(config)), weights: withoutUntrainedWeights(model) };
+    return { encoder: encoderSpecFor(shown, tablesOf(config)), parent };
   } catch (error) {
     throw isInputError(error) ? new InputError(`cannot start from ${start}: ${error.message}`) : error;
   }
 }
 
+/** The run's design, and its first weights unless they are still to be drawn. */
+async function designOf(
+  config: TrainConfig,
+  build?: NetworkFunction,
+): Promise<Design & { weights?: Float32Array }> {
+  const { encoder, parent } = await startingPoint(config);
+  const own =
+    config.network === undefined
+      ? undefined
+      : await buildNetwork(config.network, build, encoder, config.seed);
+  if (own && parent && !hasSameLayers(own, parent))
+    throw new InputError(
+      `cannot start from ${config.start}: its layers are not those of the network ${config.network}`,
+    );
+  const layers = own?.topology ?? parent?.topology;
+  if (layers) checkTrainable(layers);
+  // The kernels train a ReLU stack, whoever wrote it.
+  const hidden = configSchema.shape.hidden.unwrap().safeParse(own && reluWidths(own)).data;
+  const topology = hidden ? undefined : layers;
+  const network = parent
+    ? withoutUntrainedWeights(parent, topology, config)
+    : { topology, weights: own?.weights };
+  return { config: { ...config, hidden: hidden ?? config.hidden }, encoder, ...network };
+}
+
 /** Refuses a run whose gradients, samples and frozen networks would not fit. */
 function checkMemory(design: Design): void {
   const { hidden, ppo, league } = design.config;
-  const sizes = sizesOf(design);
+  const { inputs, tensors } = topologyOf(architectureIn(design));
   // A gradient for each shard; two threads' arrays; and each frozen network, with a save's copy.
   const copies = ppo.shards + 24 + 3 * (league.rounds + (league.snapshots > 0 ? SNAPSHOTS : 0));
-  const weights = FLOAT * weightCount(sizes) * copies;
-  const samples = FLOAT * ppo.games * ppo.horizon * (sizes[0] + 8 * design.encoder.seats + 6);
+  const weights = FLOAT * tensors.reduce((sum, tensor) => sum + sizeOf(tensor), 0) * copies;
+  const samples = FLOAT * ppo.games * ppo.horizon * (inputs + 8 * design.encoder.seats + 6);
   // A container's limit is 0 where there is none, or on some systems absurdly high.
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   if (weights + samples <= available) return;
   const cause =
     weights > samples
-      ? `hidden (${hidden.join(', ')}) or ppo.shards (${ppo.shards})`
+      ? `${design.topology ? "the network's size" : `hidden (${hidden.join(', ')})`} or ppo.shards (${ppo.shards})`
       : `ppo.games (${ppo.games}) or ppo.horizon (${ppo.horizon})`;
   throw new InputError(
     `this run needs about ${((weights + samples) / 1e9).toFixed(1)} GB of memory, and this machine has ${(available / 1e9).toFixed(1)} GB: lower ${cause}`,
@@ -103,12 +141,12 @@ async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<
 }
 
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
-export async function initialState(config: TrainConfig): Promise<TrainerState> {
+export async function initialState(config: TrainConfig, build?: NetworkFunction): Promise<TrainerState> {
   const tables = tablesOf(config);
-  const { encoder, weights: inherited } = await startingPoint(config);
-  checkMemory({ config, encoder });
+  const design = await designOf(config, build);
+  checkMemory(design);
   const rewardFile = await findRewardFile(config.reward);
-  const weights = inherited ?? initialWeights(sizesOf({ config, encoder }), config.seed);
+  const weights = design.weights ?? initialWeights(sizesOf(design), config.seed);
   const members = await Promise.all(
     config.league.members.map((member) =>
       resolveOpponent(
@@ -121,5 +159,5 @@ export async function initialState(config: TrainConfig): Promise<TrainerState> {
     config.evaluation.against.map((name) => resolveOpponent(name, tables.slice(0, 1))),
   );
   const teacher = config.teacher === undefined ? undefined : await resolveOpponent(config.teacher, tables);
-  return { ...freshState({ config, encoder }, weights), members, teacher, judges, rewardFile };
+  return { ...freshState(design, weights), members, teacher, judges, rewardFile };
 }

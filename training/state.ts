@@ -1,7 +1,8 @@
 import type { AgentSpec } from '../agents/spec.js';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
 import { outputCount } from '../models/heads.js';
-import { bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
+import { type Architecture, bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
+import type { Topology } from '../models/topology.js';
 import { tableSizesOf, type TrainConfig, variantsOf } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
 import type { ShardState } from './ppo/collector.js';
@@ -25,6 +26,8 @@ function freshOptimizerState(weights: number): OptimizerState {
 export interface Design {
   readonly config: TrainConfig;
   readonly encoder: EncoderSpec;
+  /** Of a network that is not the ReLU stack of `config.hidden`. */
+  readonly topology?: Topology;
 }
 
 /** The opponents that a run makes for itself. The networks have the learner's design. */
@@ -63,10 +66,14 @@ export function sizesOf({ config, encoder }: Design): number[] {
   return [createEncoder(encoder).features.length, ...config.hidden, outputCount(encoder.seats)];
 }
 
+export function architectureIn(design: Design): Architecture {
+  return design.topology ? { topology: design.topology } : { sizes: sizesOf(design) };
+}
+
 export function modelOf(design: Design, weights: Float32Array, steps: number): Model {
   const { config, encoder } = design;
   return {
-    sizes: sizesOf(design),
+    ...architectureIn(design),
     weights,
     metadata: {
       formatVersion: MODEL_FORMAT,
@@ -85,10 +92,11 @@ export function modelOf(design: Design, weights: Float32Array, steps: number): M
 }
 
 /** A state with these weights that has played no step, and has no opponents from outside. */
-export function freshState({ config, encoder }: Design, weights: Float32Array): TrainerState {
+export function freshState({ config, encoder, topology }: Design, weights: Float32Array): TrainerState {
   return {
     config,
     encoder,
+    topology,
     steps: 0,
     iteration: 0,
     weights,

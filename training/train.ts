@@ -4,11 +4,14 @@ import { arenaSchema } from '../arena/arena.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { configSchema, type TrainSettings } from './config.js';
+import { IN_CODE, type NetworkFunction } from './own-network.js';
 import type { RunControls, TrainResult } from './run/loop.js';
 import { gatherConfig, type SettingSources } from './settings.js';
 
 /** The settings of a run, where it goes, and how it is carried out. */
-export interface TrainOptions extends TrainSettings, SettingSources, RunControls {
+export interface TrainOptions extends Omit<TrainSettings, 'network'>, SettingSources, RunControls {
+  /** A network of your own: its function, or the file whose default export that is. */
+  network?: string | NetworkFunction;
   /** A new or empty folder for the run. Default: a new one under `runs/`. */
   out?: string;
   /** The folder of a run to continue. Of its settings, only `steps` and `backend` may then be given. */
@@ -45,8 +48,12 @@ export async function train(options: TrainOptions = {}): Promise<TrainResult> {
   // TensorFlow.js is slow to load, so it waits until the options are known to be good.
   if (resume === undefined) {
     const { out, preset, config, ...settings } = choices;
-    const resolved = await gatherConfig({ preset, config }, settings);
-    return (await import('./run/start.js')).startRun(resolved, out, controls);
+    const build = typeof options.network === 'function' ? options.network : undefined;
+    const resolved = await gatherConfig(
+      { preset, config },
+      { ...settings, ...(build && { network: IN_CODE }) },
+    );
+    return (await import('./run/start.js')).startRun(resolved, out, controls, build);
   }
   for (const [key, value] of Object.entries(choices)) {
     if (value === undefined || value === null || key === 'steps' || key === 'backend') continue;

@@ -7,6 +7,7 @@ import type { Tensorflow } from '../layers-network.js';
 
 const require = createRequire(import.meta.url);
 const TFJS_NODE = '@tensorflow/tfjs-node';
+export const INSTALL_TFJS_NODE = `npm install ${TFJS_NODE}@${core.version_core}`;
 
 export const tf: Tensorflow = { ...core, ...layers };
 
@@ -43,7 +44,7 @@ async function startNative(): Promise<void> {
     const problem = missing ? 'is not installed' : `does not work here (${messageOf(error).split('\n')[0]})`;
     throw new InputError(
       `the tensorflow backend needs ${TFJS_NODE}, which ${problem}. ` +
-        `Install it beside nothanks-rl with "npm install ${TFJS_NODE}@${tf.version_core}", or use the wasm backend.`,
+        `Install it beside nothanks-rl with "${INSTALL_TFJS_NODE}", or use the wasm backend.`,
     );
   }
 }

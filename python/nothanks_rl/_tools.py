@@ -77,7 +77,7 @@ def evaluate(
     players: int | None = None,
     rules: Rules = "standard",
     deals: int = 1000,
-    seed: int = 1,
+    seed: int | None = None,
     temperature: float = 0,
     outnumber: bool = False,
     history: bool = True,

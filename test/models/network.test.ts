@@ -4,18 +4,18 @@ import { beforeAll, expect, it, vi } from 'vitest';
 import { Random } from '../../env/random.js';
 import { ReluNetwork } from '../../models/network.js';
 import { useBackend } from '../../models/tfjs/backend.js';
-import { layersModel } from '../../models/tfjs/layers-model.js';
 import { SEEDED } from '../env/deals.js';
+import { layersModel } from './networks.js';
 
 const handlers = () =>
   ['uncaughtException', 'unhandledRejection'].map((event) => process.listenerCount(event));
 const handlersBefore = handlers();
 beforeAll(() => useBackend('wasm'));
 
-it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits alone and in a batch', () => {
+it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits alone and in a batch', async () => {
   const anySizes = fc.array(fc.integer({ min: 1, max: 150 }), { minLength: 2, maxLength: 5 });
-  fc.assert(
-    fc.property(anySizes, fc.integer({ min: 1, max: 9 }), fc.nat(), (sizes, rows, seed) => {
+  await fc.assert(
+    fc.asyncProperty(anySizes, fc.integer({ min: 1, max: 9 }), fc.nat(), async (sizes, rows, seed) => {
       const random = new Random(seed);
       const network = new ReluNetwork(sizes, rows);
       network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));
@@ -23,7 +23,7 @@ it('equals tfjs within 1e-5 for any layer sizes, and gives a row the same bits a
       network.forward(rows);
       const batch = network.outputs.slice();
 
-      const model = layersModel(sizes, network.weights);
+      const model = await layersModel(sizes, network.weights);
       const expected = (
         model.predict(tf.tensor2d(network.inputs.slice(), [rows, sizes[0]])) as tf.Tensor
       ).dataSync();

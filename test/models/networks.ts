@@ -1,5 +1,7 @@
 import type { SymbolicTensor } from '@tensorflow/tfjs-layers';
-import type { Tensorflow } from '../../models/layers-network.js';
+import { topologyOf } from '../../models/dense-stack.js';
+import { buildLayersModel, type Tensorflow } from '../../models/layers-network.js';
+import { tf } from '../../models/tfjs/backend.js';
 
 interface Context {
   tf: Tensorflow;
@@ -47,3 +49,7 @@ export const around =
         tf.layers.dense({ units: outputs }),
       ],
     });
+
+/** A ReLU stack with these weights, in stock tfjs. */
+export const layersModel = (sizes: readonly number[], weights: Float32Array) =>
+  buildLayersModel(tf, { topology: topologyOf({ sizes }), weights });

@@ -2,10 +2,10 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../agents/baselines.js';
 import { Random } from '../../env/random.js';
 import { useBackend } from '../../models/tfjs/backend.js';
-import { layersModel } from '../../models/tfjs/layers-model.js';
+import { layersModel } from '../models/networks.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
-import { autodiffGradient } from '../../training/ppo/autodiff.js';
+import { autodiffGradient } from '../../bench/tensor-loss.js';
 import { lossGradient, OLD_PROB, sampleWidth, SURE, TEACHER_PROB } from '../../training/ppo/loss.js';
 import { playedTrajectory, samplesAt } from './tiny.js';
 import { initialState } from '../../training/initial-state.js';
@@ -44,7 +44,7 @@ describe('the fast gradient', () => {
       expect(sums[4]).toBeGreaterThan(5);
       expect(sums[4]).toBeLessThan(145);
 
-      const expected = autodiffGradient(layersModel(sizesOf(state), weights), samples, settings);
+      const expected = autodiffGradient(await layersModel(sizesOf(state), weights), samples, settings);
       const errors = [...network.gradient, ...sums].map(
         (value, at) => Math.abs(value - expected[at]) / (1 + Math.abs(expected[at])),
       );

@@ -70,7 +70,10 @@ export async function readEarlierVariants(folder: string): Promise<Map<string, E
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
   const [was, is] = [flatten(found, 'config'), flatten(planned, 'config')];
   // A model that a run starts from decides these, and its checksum tells whether it is the same.
-  const inherited = planned.start === undefined ? [] : ['hidden', 'encoder'];
+  const inherited = [
+    ...(planned.start || planned.network ? ['hidden'] : []),
+    ...(planned.start ? ['encoder'] : []),
+  ];
   const key = [...was.keys(), ...is.keys()].find(
     (path) => !inherited.includes(path) && !isDeepStrictEqual(was.get(path), is.get(path)),
   );

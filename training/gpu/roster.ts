@@ -60,7 +60,7 @@ function traitsOfBot(bot: string): Partial<Traits> | undefined {
 
 function refusal(what: string): InputError {
   return new InputError(
-    `the webgpu backend cannot run ${what}. It runs models with built-in encoders and without search, ` +
+    `the webgpu backend cannot run ${what}. It runs ReLU stacks with built-in encoders and without search, ` +
       'threshold bots, random and advice. Use the wasm backend for the rest.',
   );
 }
@@ -78,6 +78,11 @@ export class Roster {
   constructor(private readonly state: TrainerState) {
     const { config, encoder } = state;
     if (!hasShader(encoder)) throw refusal(`the encoder ${quote(encoder.name)}, version ${encoder.version}`);
+    if (state.topology) {
+      throw new InputError(
+        'the webgpu backend trains only ReLU stacks. Use the wasm backend for this network, or the tensorflow one after "npm install @tensorflow/tfjs-node"',
+      );
+    }
     if (!isOutcomeName(config.reward)) throw refusal(`the reward ${quote(config.reward)}`);
     const own = { encoder, sizes: sizesOf(state) };
     this.networks = Array.from({ length: this.firstResponse + config.league.rounds }, () => own);

@@ -32,7 +32,7 @@ export function isResponseDue({ config, steps, responses }: TrainerState): boole
 
 /** A run that starts from the learner's weights, and plays only against the learner as it now is. */
 export function responseTo(learner: TrainerState): TrainerState {
-  const { config, encoder, weights, responses } = learner;
+  const { config, weights, responses } = learner;
   const { learningRate, entropy, finalEntropy } = config.ppo;
   const own: TrainConfig = {
     ...config,
@@ -47,7 +47,7 @@ export function responseTo(learner: TrainerState): TrainerState {
   };
   const model = modelOf(learner, weights, learner.steps);
   return {
-    ...freshState({ config: own, encoder }, weights),
+    ...freshState({ ...learner, config: own }, weights),
     members: [{ kind: 'model', name: 'learner', model }],
     rewardFile: learner.rewardFile,
   };

@@ -64,10 +64,16 @@ export class CpuLearner implements Learner {
   readonly started: Promise<unknown>;
   private readonly threads: readonly Thread[];
 
-  constructor(state: TrainerState, workers: number) {
-    const { shards } = state.config.ppo;
-    // libtensorflow has threads of its own.
-    const count = state.config.backend === 'tensorflow' ? 1 : Math.min(workers, shards);
+  constructor(start: TrainerState, workers: number) {
+    const { config } = start;
+    // libtensorflow has threads of its own, and wants its batches whole.
+    const shards = config.backend === 'tensorflow' ? 1 : config.ppo.shards;
+    const state = {
+      ...start,
+      config: { ...config, ppo: { ...config.ppo, shards } },
+      shards: start.shards.length === shards ? start.shards : [],
+    };
+    const count = Math.min(workers, shards);
     this.weights = state.weights;
     this.threads = formTeam(count, shards, state.weights.length).map((team) => new Thread(state, team));
     this.started = Promise.all(this.threads.map((thread) => thread.started()));

@@ -1,6 +1,8 @@
+import { topologyOf } from '../../models/dense-stack.js';
 import { FLOAT, type Kernels, startKernels } from '../../models/kernels.js';
-import { type Layer, layersOf } from '../../models/network.js';
-import { BETAS, type OptimizerState, sizesOf, type TrainerState } from '../state.js';
+import type { Layer } from '../../models/network.js';
+import { sizeOf } from '../../models/topology.js';
+import { architectureIn, BETAS, type OptimizerState, type TrainerState } from '../state.js';
 import { STATISTICS } from './loss.js';
 import { meet, type Team } from './team.js';
 
@@ -38,9 +40,18 @@ export function muonScale(layer: Layer): number {
   return 0.2 * Math.sqrt((units * Math.max(inputs, blockWidth(layer))) / Math.max(inputs, units));
 }
 
-/** The layers whose kernels Muon updates: the hidden ones. Biases and heads are always Adam's. */
+/** The kernels that Muon updates: all but the last, a convolution's as a matrix of filters. The rest is Adam's. */
 export function muonLayers(state: TrainerState): Layer[] {
-  return state.config.ppo.optimizer === 'muon' ? layersOf(sizesOf(state)).slice(0, -1) : [];
+  if (state.config.ppo.optimizer !== 'muon') return [];
+  let end = 0;
+  const layers = topologyOf(architectureIn(state)).tensors.flatMap((tensor): Layer[] => {
+    const [kernel, units] = [end, tensor.shape[tensor.shape.length - 1]];
+    end += sizeOf(tensor);
+    return tensor.name.endsWith('kernel')
+      ? [{ inputs: sizeOf(tensor) / units, units, kernel, bias: end, end }]
+      : [];
+  });
+  return layers.slice(0, -1);
 }
 
 function normOf(values: Float32Array): number {

@@ -2,12 +2,18 @@
 import { startAgent } from '../../agents/external/load.js';
 import { type Agent, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
-import { TrainableNetwork } from '../../models/trainable-network.js';
+import { topologyOf } from '../../models/dense-stack.js';
+import { type Trainable, TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
-import { type LeagueState, type OptimizerState, sizesOf, type TrainerState } from '../state.js';
+import {
+  architectureIn,
+  type LeagueState,
+  type OptimizerState,
+  sizesOf,
+  type TrainerState,
+} from '../state.js';
 import { type Variances, writeAdvantages } from './advantages.js';
-import type { Autodiff } from './autodiff.js';
 import { Collector, type Company, type ShardState } from './collector.js';
 import type { Iteration } from './learner.js';
 import {
@@ -26,6 +32,16 @@ import { meet, shareOf, type Team } from './team.js';
 /** Rows in one pass of the network: few enough that a layer's results stay in the first-level cache. */
 const CAPACITY = 128;
 
+async function startNetwork(state: TrainerState): Promise<Trainable> {
+  const backend = state.config.backend === 'tensorflow' ? 'tensorflow' : 'wasm';
+  if (!state.topology && backend === 'wasm') return new TrainableNetwork(sizesOf(state), CAPACITY);
+  const { TrainableLayersNetwork } = await import('../../models/tfjs/trainable.js');
+  return TrainableLayersNetwork.start(
+    { topology: topologyOf(architectureIn(state)), weights: state.weights },
+    backend,
+  );
+}
+
 /** What a thread did in an iteration. The statistics and the weights are the same on every thread. */
 export interface Report extends Pick<Iteration, 'statistics' | 'phases'> {
   readonly shards: readonly (Variances & { steps: number; games: number })[];
@@ -38,7 +54,6 @@ export interface Report extends Pick<Iteration, 'statistics' | 'phases'> {
  * one order, so their weights stay the same, and it makes no difference which thread has a shard.
  */
 export class Replica {
-  private readonly network: TrainableNetwork;
   private readonly optimizer: Optimizer;
   /** Where a minibatch is gathered: straight into the network's inputs. */
   private readonly buffer: Samples;
@@ -47,6 +62,7 @@ export class Replica {
 
   /** It loads the user's bots and reward, so what is wrong with those shows here. */
   static async start(state: TrainerState, team: Team): Promise<Replica> {
+    const network = await startNetwork(state);
     const agents: Agent[] = [];
     try {
       for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
@@ -58,8 +74,7 @@ export class Replica {
         reward: await loadReward(state.config.reward, state.rewardFile),
         teacher,
       };
-      const tfjs = state.config.backend === 'tensorflow' ? await import('./autodiff.js') : undefined;
-      return new Replica(state, team, agents, company, await tfjs?.Autodiff.start(sizesOf(state)));
+      return new Replica(state, team, agents, company, network);
     } catch (error) {
       for (const agent of agents) await agent.close?.();
       throw error;
@@ -71,14 +86,12 @@ export class Replica {
     private readonly team: Team,
     private readonly agents: readonly Agent[],
     private readonly company: Company & { league: League },
-    /** Without it, the SIMD kernels differentiate. */
-    private readonly autodiff?: Autodiff,
+    private readonly network: Trainable,
   ) {
-    this.network = new TrainableNetwork(sizesOf(state), CAPACITY);
-    this.network.setWeights(state.weights);
+    network.setWeights(state.weights);
     this.optimizer = new Optimizer(state, team);
-    const labels = new Float32Array(CAPACITY * sampleWidth(state.encoder.seats));
-    this.buffer = { rows: CAPACITY, observations: this.network.inputs, labels };
+    const labels = new Float32Array(network.capacity * sampleWidth(state.encoder.seats));
+    this.buffer = { rows: network.capacity, observations: network.inputs, labels };
     const shards = shareOf([...team.gradients.keys()], team);
     this.firstShard = shards[0];
     this.collectors = shards.map((shard) => new Collector(state, company, shard, state.shards[shard]));
@@ -143,17 +156,15 @@ export class Replica {
 
   /** Writes each shard's gradient of the loss over the steps `times`, followed by the sums of the `STATISTICS`. */
   private differentiate(times: readonly number[], settings: LossSettings): void {
-    const { network, autodiff, buffer } = this;
+    const { network, buffer } = this;
     this.collectors.forEach(({ trajectory }, index) => {
       const result = this.team.gradients[this.firstShard + index];
-      const pieces = trajectory.minibatch(times, buffer);
-      if (autodiff) return result.set(autodiff.gradient(network.weights, pieces, settings));
       const sums = result.subarray(network.gradient.length).fill(0);
       network.gradient.fill(0);
-      for (const samples of pieces) {
-        network.forward(samples.rows);
-        lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
-        network.backward(samples.rows);
+      for (const samples of trajectory.minibatch(times, buffer)) {
+        network.differentiate(samples.rows, () =>
+          lossGradient(samples, network.outputs, settings, network.outputGradient, sums),
+        );
       }
       result.set(network.gradient);
     });

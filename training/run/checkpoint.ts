@@ -85,6 +85,7 @@ function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<
 const stateSchema: z.ZodType<TrainerState> = z.object({
   config: configSchema,
   encoder: encoderSpecSchema,
+  topology: optional(topologySchema),
   steps: z.int(),
   iteration: z.int(),
   weights: tensorSchema,
@@ -97,7 +98,7 @@ const stateSchema: z.ZodType<TrainerState> = z.object({
   judges: z.array(memberSchema).readonly(),
   snapshots: z.array(tensorSchema).readonly(),
   shards: z.array(z.object({ random: randomStateSchema, env: vectorStateSchema })).readonly(),
-  deviceGames: optional(z.custom<Uint8Array>(ArrayBuffer.isView)),
+  deviceGames: optional(z.custom<Uint8Array>((bytes) => ArrayBuffer.isView(bytes))),
   teacher: optional(memberSchema),
   responses: z.array(tensorSchema).readonly(),
   population: z

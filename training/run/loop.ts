@@ -5,10 +5,11 @@ import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { meanOf } from '../../arena/statistics.js';
 import type { Agent, AsyncAgent } from '../../env/agent.js';
+import { prepareModel } from '../../models/files/load.js';
 import type { Model } from '../../models/model.js';
 import { firstTable, type TrainConfig } from '../config.js';
 import { Trainer } from '../ppo/trainer.js';
-import type { TrainerState } from '../state.js';
+import { modelOf, type TrainerState } from '../state.js';
 import type { LogMarks } from './checkpoint.js';
 import { asAgentName, saveRun } from './folder.js';
 import type { FolderLock } from './lock.js';
@@ -65,12 +66,16 @@ export async function withTrainer<Result>(
   { workers, signal }: Pick<Controls, 'workers' | 'signal'>,
   work: (trainer: Trainer) => Promise<Result>,
 ): Promise<Result> {
-  const trainer = await Trainer.create(state, workers);
+  // This thread plays the learner's evaluations.
+  const release = await prepareModel(modelOf(state, state.weights, state.steps), 'the network');
+  let trainer: Trainer | undefined;
   try {
+    trainer = await Trainer.create(state, workers);
     await withGrace(signal, trainer.started);
     return await work(trainer);
   } finally {
-    await trainer.stop();
+    await trainer?.stop();
+    release();
   }
 }
 

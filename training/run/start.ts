@@ -5,6 +5,7 @@ import { loadEncoder } from '../../models/files/encoders.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
 import { mergeSettings } from '../settings.js';
 import { initialState } from '../initial-state.js';
+import type { NetworkFunction } from '../own-network.js';
 import { findRewardFile } from '../ppo/reward.js';
 import { scheduleAt } from '../ppo/schedule.js';
 import { readCheckpoint } from './checkpoint.js';
@@ -17,9 +18,10 @@ export async function startRun(
   config: TrainConfig,
   out: string | undefined,
   controls: Controls,
+  network?: NetworkFunction,
 ): Promise<TrainResult> {
   if (out !== undefined) checkFolderName(out, 'out');
-  const state = await initialState(config);
+  const state = await initialState(config, network);
   return withTrainer(state, controls, async (trainer) => {
     const lock = await claimEmpty(out ?? (await newRunFolder()));
     try {

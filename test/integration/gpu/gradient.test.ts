@@ -2,14 +2,14 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { advicePolicy } from '../../../agents/baselines.js';
 import { Random } from '../../../env/random.js';
 import { useBackend } from '../../../models/tfjs/backend.js';
-import { layersModel } from '../../../models/tfjs/layers-model.js';
+import { layersModel } from '../../models/networks.js';
 import { resolveConfig } from '../../../training/config.js';
 import { THREADS } from '../../../training/gpu/kernel.js';
 import { GpuLoss, meanStatistics } from '../../../training/gpu/loss.js';
 import { GpuNetwork } from '../../../training/gpu/network.js';
 import { GpuOptimizer } from '../../../training/gpu/optimizer.js';
 import { GpuSamples } from '../../../training/gpu/samples.js';
-import { autodiffGradient } from '../../../training/ppo/autodiff.js';
+import { autodiffGradient } from '../../../bench/tensor-loss.js';
 import { STATISTICS } from '../../../training/ppo/loss.js';
 import { Optimizer } from '../../../training/ppo/optimizer.js';
 import { formTeam } from '../../../training/ppo/team.js';
@@ -51,7 +51,7 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
     loss.differentiate(150, 600, settings);
 
     const expected = autodiffGradient(
-      layersModel(sizes, weights),
+      await layersModel(sizes, weights),
       samplesAt(trajectory, [31, 5, 20]),
       settings,
     );

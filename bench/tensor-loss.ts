@@ -1,29 +1,26 @@
+// PPO's loss as one would write it in tfjs: the baseline of the benchmarks, and the oracle of the tests.
 import * as tf from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
-import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/heads.js';
-import { weightCount } from '../../models/network.js';
-import { useBackend } from '../../models/tfjs/backend.js';
-import { assignWeights, layersModel } from '../../models/tfjs/layers-model.js';
+import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../models/heads.js';
 import {
   ADVANTAGE,
   type LossSettings,
   OLD_PROB,
   PLAYERS,
   type Samples,
-  sampleWidth,
   SELF_PLAY,
   SHARE_WEIGHT,
   SURE,
   TARGETS,
   TEACHER_PROB,
   TOOK,
-} from './loss.js';
+} from '../training/ppo/loss.js';
 
 function columns(matrix: tf.Tensor, first: number, count = 1): tf.Tensor {
   return tf.slice(matrix, [0, first], [-1, count]);
 }
 
-/** The loss of `loss.ts` in plain tfjs, and its `STATISTICS`, both summed over the samples. Call it inside `tidy`. */
+/** The loss and its `STATISTICS`, both summed over the samples. Call it inside `tidy`. */
 export function tensorLoss(
   model: LayersModel,
   samples: Samples,
@@ -86,38 +83,4 @@ export function autodiffGradient(model: LayersModel, samples: Samples, settings:
     tf.dispose(statistics);
     return flat.dataSync<'float32'>();
   });
-}
-
-/** One piece with the rows of all the others, which may each overwrite the one before. */
-export function joinSamples(pieces: Iterable<Samples>, inputs: number, seats: number): Samples {
-  const copies = Array.from(pieces, ({ rows, observations, labels }) => ({
-    observations: observations.slice(0, rows * inputs),
-    labels: labels.slice(0, rows * sampleWidth(seats)),
-  }));
-  const join = (key: 'observations' | 'labels'): Float32Array => {
-    const joined = new Float32Array(copies.reduce((length, piece) => length + piece[key].length, 0));
-    copies.reduce((offset, piece) => (joined.set(piece[key], offset), offset + piece[key].length), 0);
-    return joined;
-  };
-  const observations = join('observations');
-  return { rows: observations.length / inputs, observations, labels: join('labels') };
-}
-
-/** The gradients of the tensorflow backend. */
-export class Autodiff {
-  private readonly model: LayersModel;
-
-  static async start(sizes: readonly number[]): Promise<Autodiff> {
-    await useBackend('tensorflow');
-    return new Autodiff(sizes);
-  }
-
-  private constructor(private readonly sizes: readonly number[]) {
-    this.model = layersModel(sizes, new Float32Array(weightCount(sizes)));
-  }
-
-  gradient(weights: Float32Array, pieces: Iterable<Samples>, settings: LossSettings): Float32Array {
-    assignWeights(this.model, this.sizes, weights);
-    return autodiffGradient(this.model, joinSamples(pieces, this.sizes[0], settings.seats), settings);
-  }
 }

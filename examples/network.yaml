@@ -1,0 +1,3 @@
+# The settings of network.mjs. Without --network, they train the ReLU stack to compare it with.
+encoder: combined
+steps: 4M

@@ -1,0 +1,139 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { LayersModel } from '@tensorflow/tfjs-layers';
+import { describe, expect, it } from 'vitest';
+import { loadModel, saveModel } from '../../agents/external/models.js';
+import { buildAgent } from '../../agents/spec.js';
+import { autodiffGradient } from '../../bench/tensor-loss.js';
+import { Game } from '../../env/game.js';
+import { loadModel as readFolder, prepareModel } from '../../models/files/load.js';
+import { buildLayersModel } from '../../models/layers-network.js';
+import { tf } from '../../models/tfjs/backend.js';
+import { TrainableLayersNetwork } from '../../models/tfjs/trainable.js';
+import { resolveConfig } from '../../training/config.js';
+import { initialState } from '../../training/initial-state.js';
+import { IN_CODE } from '../../training/own-network.js';
+import { lossGradient } from '../../training/ppo/loss.js';
+import { modelOf } from '../../training/state.js';
+import { train } from '../../training/train.js';
+import { scratch } from '../cli.js';
+import { around, convolution, residual, stack } from '../models/networks.js';
+import { checksumIn, playedTrajectory, samplesAt, stopAfter } from './tiny.js';
+
+const SMALL = {
+  steps: 3000,
+  league: { snapshots: 0.3 },
+  ppo: { games: 32, horizon: 16, minibatches: 2, shards: 2 },
+  evaluation: { against: ['threshold:5'], deals: 2 },
+  workers: 1,
+};
+const small = (options: object) => train({ ...SMALL, out: scratch(), ...options });
+const stateOf = (network, settings = {}) =>
+  initialState(resolveConfig({ network: IN_CODE, ...settings }), network);
+
+it('a seed fixes the weights on any number of workers, and resuming needs no module', async () => {
+  const file = join(scratch(), 'network.mjs');
+  writeFileSync(file, `export default ${residual.toString()}`);
+  await stateOf(residual);
+  const { numTensors } = tf.memory();
+  const whole = await small({ network: residual, workers: 2 });
+  expect(tf.memory().numTensors).toBe(numTensors);
+  const { folder, finished } = await small({ network: file, ...stopAfter(2) });
+  rmSync(file);
+  expect(finished).toBe(false);
+  await train({ resume: folder, workers: 1 });
+  expect(await checksumIn(folder)).toBe(await checksumIn(whole.folder));
+  expect((await readFolder(folder)).weights).not.toEqual((await stateOf(residual)).weights);
+  expect((await stateOf(residual, { seed: 2 })).weights).not.toEqual((await stateOf(residual)).weights);
+  expect(readFileSync(join(folder, 'model.json'), 'utf8')).toContain('"Add"');
+});
+
+it("its gradient is tfjs's own of the whole loss, is 0 for a frozen layer, and leaves no tensor", async () => {
+  const settings = { ppo: { games: 20, shards: 1, horizon: 8 } };
+  const samples = samplesAt(playedTrajectory(await initialState(resolveConfig(settings))), [2, 7]);
+  const loss = { seats: 3, clip: 0.2, entropy: 0.3, valueWeight: 0.7, distillation: 0, thinning: 1 };
+  const frozen = (context) => {
+    const model = residual(context);
+    model.layers[1].trainable = false;
+    return model;
+  };
+  const { topology, weights } = await stateOf(residual);
+  const expected = autodiffGradient(
+    await buildLayersModel(tf, { topology: topology!, weights }),
+    samples,
+    loss,
+  );
+  const network = await TrainableLayersNetwork.start(
+    { topology: (await stateOf(frozen)).topology!, weights },
+    'wasm',
+  );
+  const before = [tf.memory().numTensors, tf.backend().numDataIds()];
+  network.inputs.set(samples.observations);
+  network.differentiate(samples.rows, () =>
+    lossGradient(samples, network.outputs, loss, network.outputGradient, new Float32Array(5)),
+  );
+  expect([tf.memory().numTensors, tf.backend().numDataIds()]).toEqual(before);
+  const firstLayer = (topology!.inputs + 1) * 8;
+  expect(expected.subarray(firstLayer).filter((slope) => Math.abs(slope) > 0.01).length).toBeGreaterThan(50);
+  network.gradient.forEach((slope, at) => expect(slope).toBeCloseTo(at < firstLayer ? 0 : expected[at], 3));
+});
+
+it('a ReLU stack goes to the kernels', async () => {
+  expect(await stateOf(stack('relu'))).toMatchObject({ topology: undefined, config: { hidden: [12] } });
+});
+
+describe('as a start', () => {
+  async function parent(network, options = {}) {
+    const [folder, model] = [scratch(), network({ tf, inputs: 102, outputs: 7 })];
+    await saveModel(folder, { model, observation: 'habits', ...options });
+    return folder;
+  }
+
+  it('a model that saw no chips plays as before when it is first shown them', async () => {
+    const start = await parent(residual, { hiddenChips: true });
+    const state = await initialState(resolveConfig({ start }));
+    const model = modelOf(state, state.weights, 0);
+    await prepareModel(model);
+    const game = Game.deal({ seed: 1 });
+    game.playMoves('pp');
+    const { model: old, encode } = await loadModel<LayersModel>(start);
+    const [logit] = (old.predict(encode(game.position())) as ReturnType<typeof tf.tensor>).dataSync();
+    const { take } = buildAgent({ kind: 'model', name: '', model }).decide(game.position()).probabilities;
+    expect(state.encoder.hiddenChips).toBeUndefined();
+    expect(take).toBeCloseTo(1 / (1 + Math.exp(-logit)), 5);
+  });
+
+  it('a model gives its weights to a network of the same layers, and to no other', async () => {
+    const start = await parent(stack('tanh'));
+    expect((await stateOf(stack('tanh'), { start })).weights).toEqual((await readFolder(start)).weights);
+    await expect(stateOf(stack('elu'), { start })).rejects.toThrow('its layers are not those of the network');
+  });
+});
+
+it.each<[RegExp, object]>([
+  [/Dropout layer .* acts differently/, { network: around(({ layers }) => layers.dropout({ rate: 0.1 })) }],
+  [/BatchNormalization layer/, { network: around(({ layers }) => layers.batchNormalization()) }],
+  [
+    /kernel_regularizer of the Dense/,
+    { network: around(({ layers }) => layers.dense({ units: 2, kernelRegularizer: 'l1l2' })) },
+  ],
+  [
+    /no gradient for the Conv1D layer .*npm install @tensorflow\/tfjs-node@4\.22\.0/,
+    { network: convolution },
+  ],
+  [/webgpu backend trains only ReLU stacks/, { network: residual, backend: 'webgpu' }],
+  [
+    /to \[batch, 2\], expected \[batch, 102\] to \[batch, 7\]/,
+    { network: (given) => residual({ ...given, outputs: 2 }) },
+  ],
+  [/gave nothing, expected a tf.LayersModel/, { network: () => {} }],
+  [/cannot load the network missing.mjs/, { network: 'missing.mjs' }],
+  [/was a function: give it again/, { network: IN_CODE }],
+])('is refused before a folder is made: %s', async (message, options) => {
+  const out = join(scratch(), 'run');
+  await expect(small({ ...options, out })).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(message),
+  });
+  expect(existsSync(out)).toBe(false);
+});
