@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { destination, type Logger, pino } from 'pino';
+import { type Logger, pino } from 'pino';
 import { z } from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { type Agent, isAgent } from '../env/agent.js';
@@ -72,7 +72,7 @@ const optionsSchema = z.strictObject({
   timeout: timeoutSchema,
   logger: z
     .custom<Logger>(isLogger, 'expected a pino logger')
-    .default(() => pino({ level: 'warn' }, destination(2))),
+    .default(() => pino({ level: 'warn' }, process.stderr)),
   page: z.boolean().optional(),
 });
 
