@@ -44,8 +44,8 @@ export interface Assessment {
 export interface Policy {
   /** The probability of taking. The mover has a choice, and the table must be left as it is. */
   takeChance(table: Table, random: Random): number;
-  /** The same for many tables, from a policy that answers faster in batches and tosses no coin of its own. */
-  takeChances?(tables: readonly Table[]): number[];
+  /** The same for many tables, from a policy that answers faster in batches. Only a user's file draws from `randoms`. */
+  takeChances?(tables: readonly Table[], randoms?: readonly Random[]): number[];
   /** Estimated win shares by seat, from a policy that has them. */
   winShares?(table: Table): number[];
   /** `takeChances` and `winShares` together, from a policy that finds both in one pass. */

@@ -77,7 +77,7 @@ export class Episode {
   private readonly dealRandom = new Random(0);
   /** `dealRandom` as it was before the present game. */
   private readonly dealStart = new Random(0);
-  private readonly agentRandom = new Random(0);
+  readonly agentRandom = new Random(0);
   private view?: Table;
 
   constructor(private readonly matchmaker: Matchmaker) {
@@ -183,7 +183,8 @@ export function answerWaiting(
     const asked = waiting.filter((index) => episodes[index].mover === opponent);
     const others = waiting.filter((index) => episodes[index].mover !== opponent);
     const tables = asked.map((index) => episodes[index].seenBy(episodes[index].game.player));
-    opponent?.takeChances?.(tables).forEach((chance, row) => episodes[asked[row]].answer(chance));
+    const randoms = asked.map((index) => episodes[index].agentRandom);
+    opponent?.takeChances?.(tables, randoms).forEach((chance, row) => episodes[asked[row]].answer(chance));
     waiting = others.concat(asked.filter(playOn));
   }
 }

@@ -61,17 +61,17 @@ if (relaySetup) void relay(relaySetup);
 /** It never keeps Node from exiting. */
 export class BlockingAgent implements ClosableAgent {
   readonly name: string;
-  readonly [POLICY]: Partial<Policy> = { microseconds: ROUND_TRIP_MICROSECONDS };
+  readonly [POLICY]: Partial<Policy> = {
+    microseconds: ROUND_TRIP_MICROSECONDS,
+    takeChances: (tables, randoms) =>
+      this.ask(tables.map(shownPosition), randoms).map((action) => Number(action === 'take')),
+  };
 
   private constructor(
     private readonly setup: Setup,
     private readonly thread: Worker,
   ) {
     this.name = setup.spec.name;
-    // A program seeds its own coin tosses.
-    if (setup.spec.kind === 'program')
-      this[POLICY].takeChances = (tables) =>
-        this.ask(tables.map(shownPosition)).map((action) => Number(action === 'take'));
   }
 
   static async start(spec: Setup['spec'], options: Setup['options']): Promise<BlockingAgent> {
@@ -89,13 +89,15 @@ export class BlockingAgent implements ClosableAgent {
   }
 
   act(position: Position, random?: RandomSource): Action {
-    const tosses = random && this.setup.spec.kind === 'module';
-    return this.ask([position], tosses ? [Math.floor(random.next() * 2 ** 30)] : undefined)[0];
+    return this.ask([position], random && [random])[0];
   }
 
-  private ask(...[positions, seeds]: Request): Action[] {
-    const { options, port, replied } = this.setup;
+  private ask(positions: readonly Position[], randoms?: readonly RandomSource[]): Action[] {
+    const { spec, options, port, replied } = this.setup;
     if (this.thread.threadId < 0) throw new AgentError(this.name, 'has been closed', positions[0]);
+    // A program seeds its own coin tosses.
+    const seeds =
+      spec.kind === 'module' ? randoms?.map((random) => Math.floor(random.next() * 2 ** 30)) : undefined;
     Atomics.store(replied, 0, 0);
     port.postMessage(JSON.stringify([positions, seeds] satisfies Request));
     // The second thread enforces the timeout. This is in case that thread is itself gone.

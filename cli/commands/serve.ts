@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ServerOptions } from '../../serve/server.js';
+import type { RunningServer, ServerOptions } from '../../serve/server.js';
 import { commaList, wholeNumber } from '../flags.js';
 import { untilInterrupted } from '../interrupt.js';
 
@@ -25,15 +25,27 @@ function orVariable(option: Option, name: string): Option {
   return process.env[name] ? option.env(name) : option;
 }
 
+const WINDOWS = process.platform === 'win32';
+
+/** Tells where a new server is, and gives a command that gets a move from it. */
+async function printWelcome({ url, defaultAgent, examplePosition, secured }: RunningServer): Promise<void> {
+  const { say, shellWord } = await import('../print.js');
+  const body = JSON.stringify({ position: examplePosition });
+  const curl = [
+    `curl ${shellWord(`${url}/v1/act`)}`,
+    // The variable's name, so that the token stays out of logs and screenshots.
+    ...(secured ? [`-H "Authorization: Bearer ${WINDOWS ? '%NOTHANKS_TOKEN%' : '$NOTHANKS_TOKEN'}"`] : []),
+    `-d ${shellWord(WINDOWS ? body.replaceAll('"', '\\"') : body)}`,
+  ];
+  say(`Serving at ${url}`, `Open that address to play, or ask ${defaultAgent} for a move:`);
+  say('', `  ${curl.join(' ')}`, '');
+}
+
 async function serve({ model, allowHost, ...flags }: Flags): Promise<void> {
-  const [{ startServer }, { printWelcome }] = await Promise.all([
-    import('../../serve/server.js'),
-    import('../print-welcome.js'),
-  ]);
+  const { startServer } = await import('../../serve/server.js');
   const server = await startServer({ ...flags, models: model, allowHosts: allowHost });
   await untilInterrupted(async (signal) => {
-    printWelcome(server);
-    await once(signal, 'abort');
+    await Promise.all([once(signal, 'abort'), printWelcome(server)]);
     await server.stop();
   });
 }

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../agents/external/load.js';
+import { loadAgent, startAgent } from '../../agents/external/load.js';
 import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
+import { VectorEnv } from '../../env/gym/vector-env.js';
 import { packageFile } from '../../io/package-files.js';
 import { botFile, shownPosition, thresholdMove } from '../arena/bots.js';
 
-const options = { against: ['random'], deals: 10 };
+const options = { against: ['random'], deals: 10, seed: 1 };
 const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 
 test('a file plays the same games as the bot it imitates, in its own process or on the caller’s thread', async () => {
@@ -60,4 +61,19 @@ test('a missing file is named', async () => {
   await expect(loadAgent('nobody.js')).rejects.toThrow(
     'cannot load the bot nobody.js: there is no such file',
   );
+});
+
+test("in a process of its own, a bot tosses its coins from each game's seed, however many are played at once", async () => {
+  const agent = await startAgent(botFile('export default (_, random) => +(random.next() < 0.3);'), {
+    ask: 'sync',
+  });
+  const firstGame = (count: number) => {
+    const env = new VectorEnv({ numEnvs: count, opponents: [agent] });
+    const { length } = env.reset({ seed: 4 }).observations;
+    return Array.from({ length: 8 }, () =>
+      env.step(Array(count).fill(0)).observations.slice(0, length / count),
+    );
+  };
+  expect(firstGame(3)).toEqual(firstGame(1));
+  await agent.close?.();
 });

@@ -36,7 +36,7 @@ const honest: Handler = ({ position, positions }) => [
   200,
   positions ? { decisions: positions.map(decide) } : decide(position),
 ];
-const options = { against: ['random'], deals: 4 };
+const options = { against: ['random'], deals: 4, seed: 1 };
 const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 const failure = async (handle: Handler, more = {}) =>
   evaluate({ agent: await serve(handle), against: ['threshold:0'], deals: 4, ...more }).catch(

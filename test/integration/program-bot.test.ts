@@ -11,7 +11,7 @@ import { botFile, program, shownPosition } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 import { POSITION, serve } from '../serve/fixtures.js';
 
-const options = { against: ['random'], deals: 10 };
+const options = { against: ['random'], deals: 10, seed: 1 };
 const resultsOf = async (more: EvaluateOptions) => (await evaluate({ ...options, ...more })).results;
 
 test.each([
