@@ -1,5 +1,8 @@
 // The user's own JavaScript: a bot, an encoder or a reward.
-import { existsSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, messageOf, quote } from '../input/errors.js';
 
@@ -31,4 +34,22 @@ export function importFunction<Callable>(what: string, path: string, purpose: st
     if (typeof value === 'function') return value as Callable;
     throw new Error(`its default export is ${quote(value)}, expected a function ${purpose}`);
   });
+}
+
+/** Tells whether a module, or a file that it imports by a relative path, has been edited. Line endings don't count. */
+export function moduleDigest(path: string): string {
+  const hash = createHash('sha256');
+  const files = new Set([resolve(path)]);
+  for (const file of files) {
+    const source = readFileSync(file, 'utf8').replaceAll('\r', '');
+    hash.update(source);
+    for (const [, relative] of source.matchAll(/\b(?:from|import|require)[\s(]*['"](\.\.?\/[^'"]+)/g)) {
+      try {
+        files.add(createRequire(file).resolve(relative));
+      } catch {
+        // It was in a comment or a string.
+      }
+    }
+  }
+  return hash.digest('hex');
 }

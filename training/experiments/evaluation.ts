@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { botPolicy, splitSearch } from '../../agents/spec.js';
-import { splitLabel } from '../../arena/entrants.js';
+import { isOutside, splitLabel } from '../../arena/entrants.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
@@ -47,6 +47,15 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
     if (folder) checksums.set(name, (await loadModel(folder)).metadata.checksum);
   }
   return Object.fromEntries(checksums);
+}
+
+/** Whether the user's own code plays for any of these agents. No checksum can tell that it plays as it did. */
+export async function runsOwnCode(names: readonly string[]): Promise<boolean> {
+  for (const name of names) {
+    const folder = modelBehind(name);
+    if (folder ? (await loadModel(folder)).metadata.encoder.custom : isOutside(name)) return true;
+  }
+  return false;
 }
 
 const evalResultSchema = z
@@ -94,7 +103,9 @@ export async function finishRun(
   evalSpec: EvalSpec,
   { against = evalSpec.against, ...controls }: FinishOptions,
 ): Promise<EvalResult | undefined> {
-  if (!(await train({ resume: folder, ...controls })).finished) return undefined;
+  // A run that has been evaluated before is finished, and may have lost its checkpoint since.
+  const isTrained = (await readEvalResult(folder)) ?? (await train({ resume: folder, ...controls })).finished;
+  if (!isTrained) return undefined;
   const { checksums: _, ...terms } = evalSpec;
   const { workers, signal } = controls;
   const onProgress = (): void => signal?.throwIfAborted();

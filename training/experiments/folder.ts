@@ -16,6 +16,7 @@ import { claimEmpty, holdsRun } from '../run/folder.js';
 import { FolderLock } from '../run/lock.js';
 import { flatten, type Settings, settingsOfModel } from '../settings.js';
 import { initialState } from '../initial-state.js';
+import { readEvalResult } from './evaluation.js';
 import type { EarlierVariant, PlannedRun } from './plan.js';
 import { showSetting } from './variants.js';
 
@@ -91,10 +92,11 @@ async function checkUnchanged(
   if (!config) return;
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
   // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
-  const model = Object.keys(before).find(
+  const changed = Object.keys(before).find(
     (name) => before[name] !== run.checksums[name] && (isGrowing || !isShipped(splitSearch(name).base)),
   );
-  const difference = firstDifference(config, run.config) ?? (model && `other weights of ${quote(model)}`);
+  const difference =
+    firstDifference(config, run.config) ?? (changed && `another version of ${quote(changed)}`);
   if (difference) {
     throw new InputError(
       `${folder} holds a run with ${difference}: rename its variant, or give the sweep another folder with --out`,
@@ -126,7 +128,7 @@ export async function withSweepFolder<Result>(
       manifest.runs[run.name] = {
         variant: run.variant,
         written: run.written,
-        checksums: known?.checksums ?? run.checksums,
+        checksums: { ...run.checksums, ...known?.checksums },
       };
     }
     await replaceFile(path, `${JSON.stringify(manifest, null, 2)}\n`);
@@ -141,7 +143,7 @@ export async function withSweepFolder<Result>(
  * machine can carry the run out by resuming it.
  */
 export async function prepareRun(folder: string, config: TrainConfig): Promise<void> {
-  if (holdsRun(folder)) return;
+  if (holdsRun(folder) || (await readEvalResult(folder))) return;
   const state = await initialState(config);
   const lock = await claimEmpty(folder);
   try {

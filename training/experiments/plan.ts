@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { outsideSpec } from '../../agents/external/load.js';
+import { expandBenchmark } from '../../agents/spec.js';
 import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
 import { Entrants } from '../../arena/entrants.js';
 import { seedSchema } from '../../env/random.js';
@@ -7,6 +9,7 @@ import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js
 import { InputError, isInputError, quote } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
+import { moduleDigest } from '../../io/user-module.js';
 import { rulesCheck } from '../../models/model.js';
 import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../config.js';
 import { checkWidths, expandSettings, flatten, overlay, readRulesFiles, type Settings } from '../settings.js';
@@ -34,7 +37,11 @@ const planSchema = z.strictObject({
     .default([1, 2, 3]),
   evaluation: z
     .strictObject({
-      against: evalSpecSchema.shape.against.default([...DEFAULT_OPPONENTS]),
+      against: z
+        .array(z.string())
+        .transform(expandBenchmark<string>)
+        .pipe(evalSpecSchema.shape.against)
+        .default([...DEFAULT_OPPONENTS]),
       deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
       seed: seedSchema.default(1),
       players: evalSpecSchema.shape.players.optional(),
@@ -57,7 +64,7 @@ export interface PlannedRun {
   /** A digest of its variant's settings, as the file gives them. */
   readonly written: string;
   readonly evalSpec: EvalSpec;
-  /** Of the models that it starts from and trains against, by name. */
+  /** Of the models and the modules that it trains with, by name. */
   readonly checksums: Record<string, string>;
 }
 
@@ -105,12 +112,11 @@ async function planVariant(
   const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(evalSpec);
-  const models = [
-    config.start ?? [],
-    config.teacher ?? [],
-    config.league.members.map(({ agent }) => agent),
-  ].flat();
-  return { config, written, evalSpec, checksums: await checksumsOf(models) };
+  const agents = [config.start, config.teacher, ...config.league.members.map(({ agent }) => agent)];
+  const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
+  for (const part of [config.reward, config.encoder, ...agents])
+    if (part && outsideSpec(part)?.kind === 'module') checksums[part] = moduleDigest(part);
+  return { config, written, evalSpec, checksums };
 }
 
 /** A variant as an earlier start in the same folder left it. */

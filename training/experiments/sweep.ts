@@ -1,14 +1,13 @@
-import { callback } from '../../input/validate.js';
 import { join, parse } from 'node:path';
 import { z } from 'zod';
 import { arenaSchema } from '../../arena/arena.js';
 import { InputError } from '../../input/errors.js';
-import { validate } from '../../input/validate.js';
+import { callback, validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
 import { withTrainer } from '../run/loop.js';
 import { initialState } from '../initial-state.js';
-import { finishRun, readEvalResult } from './evaluation.js';
+import { finishRun, readEvalResult, runsOwnCode } from './evaluation.js';
 import { prepareRun, readEarlierVariants, withSweepFolder } from './folder.js';
 import { RunTracker, type SweepListeners, type SweepRun } from './run-tracker.js';
 import { type PlannedRun, planRuns, type SweepPlan } from './plan.js';
@@ -114,7 +113,8 @@ export async function sweep(given: SweepOptions): Promise<SweepResult> {
 
   return withSweepFolder(folder, planned, async (id) => {
     const tracker = new RunTracker(folder, planned);
-    for (const run of planned) await tracker.attempt(run, (path) => readEvalResult(path, run.evalSpec));
+    if (!(await runsOwnCode(planned[0].evalSpec.against)))
+      for (const run of planned) await tracker.attempt(run, (path) => readEvalResult(path, run.evalSpec));
     tracker.start(options);
     for (const run of tracker.unfinished) await tracker.attempt(run, (path) => prepareRun(path, run.config));
     if (dispatcher) await dispatcher.carryOut(id, tracker, signal);

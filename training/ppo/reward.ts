@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { RewardFunction } from '../../env/gym/reward-tracker.js';
 import { OUTCOMES } from '../../env/rewards.js';
 import { InputError } from '../../input/errors.js';
-import { importFunction, isModuleFile } from '../../io/user-module.js';
+import { importFunction, isModuleFile, moduleDigest } from '../../io/user-module.js';
 
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 export const POINTS_PER_WIN = 64;
@@ -48,11 +47,6 @@ export interface RewardFile {
   readonly digest: string;
 }
 
-/** Line endings don't count, since git may change them. */
-function digestOf(path: string): string {
-  return createHash('sha256').update(readFileSync(path, 'latin1').replaceAll('\r', '')).digest('hex');
-}
-
 function importReward(path: string): Promise<RewardFunction> {
   return importFunction('reward', path, 'that returns a number');
 }
@@ -61,7 +55,7 @@ function importReward(path: string): Promise<RewardFunction> {
 export async function findRewardFile(setting: string, earlier?: RewardFile): Promise<RewardFile | undefined> {
   if (isOutcomeName(setting)) return undefined;
   const path = earlier
-    ? [setting, earlier.path].find((place) => existsSync(place) && digestOf(place) === earlier.digest)
+    ? [setting, earlier.path].find((place) => existsSync(place) && moduleDigest(place) === earlier.digest)
     : setting;
   if (path === undefined) {
     throw new InputError(
@@ -69,7 +63,7 @@ export async function findRewardFile(setting: string, earlier?: RewardFile): Pro
     );
   }
   await importReward(path);
-  return { path: resolve(path), digest: digestOf(path) };
+  return { path: resolve(path), digest: moduleDigest(path) };
 }
 
 /** What a run's setting stands for: a name, or the default export of the user's module. */

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { readDocument } from '../../../io/documents.js';
 import { packageFile } from '../../../io/package-files.js';
 import { planRuns } from '../../../training/experiments/plan.js';
-import { parseAddress } from '../../../training/experiments/queue/address.js';
+import { parseAddress } from '../../../training/experiments/queue/connection.js';
 import { describeLead, rank } from '../../../training/experiments/ranking.js';
 
 const plan = (file: unknown) => planRuns(file, 'sweep');
@@ -160,12 +160,7 @@ describe('the ranking', () => {
 describe("a queue's URL", () => {
   it('is read in full, and shown without its login', () => {
     expect(parseAddress('rediss://ann:p%2Fw@[::1]:7000/2')).toEqual({
-      host: '::1',
-      port: 7000,
-      db: 2,
-      username: 'ann',
-      password: 'p/w',
-      isSecure: true,
+      login: { username: 'ann', password: 'p/w', tls: {} },
       shown: 'rediss://[::1]:7000/2',
     });
   });
@@ -179,4 +174,10 @@ describe("a queue's URL", () => {
   ])('is refused without being quoted: %s', (url) => {
     expect(() => parseAddress(url)).toThrow(/^the queue is not a URL(?!.*sec)/);
   });
+});
+
+it('a sweep takes the benchmark for its members', async () => {
+  const [run] = await planRuns({ seeds: [1], evaluation: { against: ['benchmark-1'] } }, 'plan');
+  expect(run.evalSpec.against).toHaveLength(10);
+  expect(Object.keys(run.evalSpec.checksums)).toEqual(['champion-1', 'champion-2']);
 });

@@ -71,14 +71,23 @@ describe('a report', () => {
     expect(document.querySelector('.lead')!.textContent).toContain('cannot be told from noise');
   });
 
-  it('replaces a report, but no other file', async () => {
+  it('replaces a report, and another file only when told to', async () => {
     await report({
       runs: [modelFolder('easy')],
       out: write(scratch(), 'copy.html', readFileSync(out, 'utf8')),
     });
     const notes = write(scratch(), 'notes.html', '<!doctype html>mine');
-    await expect(report({ runs: [runs], out: notes })).rejects.toThrow('exists and is not a report');
+    await expect(report({ runs: [runs], out: notes })).rejects.toThrow('exists, and is not a report');
     expect(readFileSync(notes, 'utf8')).toBe('<!doctype html>mine');
+    await report({ runs: [modelFolder('easy')], out: notes, overwrite: true });
+    expect(readFileSync(notes, 'utf8')).toContain('1 run of 1 variant');
+  });
+
+  it("holds no code from a folder's name that a terminal or a browser would obey", async () => {
+    const folder = join(scratch(), process.platform === 'win32' ? 'a\u202eb' : 'a\x1b[31m\u202eb');
+    cpSync(modelFolder('easy'), folder, { recursive: true });
+    const { file } = await report({ runs: [folder], out: join(scratch(), 'page.html') });
+    expect(readFileSync(file, 'utf8')).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
   });
 
   it('names what it cannot read', async () => {

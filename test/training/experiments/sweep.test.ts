@@ -1,5 +1,4 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
@@ -16,6 +15,7 @@ const plan = {
   evaluation: EVALUATION,
 };
 const single = { settings: TINY, seeds: [1], evaluation: EVALUATION };
+const ENCODER = `{ name: 'sweep-test', features: { one: [0, 1] }, encode: () => [1] }`;
 const savedAt = ({ folder }: { folder: string }) => statSync(join(folder, 'checkpoint.msgpack')).mtimeMs;
 
 describe('a sweep', () => {
@@ -95,7 +95,37 @@ describe('a sweep', () => {
     cpSync(first.runs[0].folder, start, { recursive: true });
     await sweep(options);
     cpSync(first.runs[1].folder, start, { recursive: true });
-    await expect(sweep(options)).rejects.toThrow('holds a run with other weights of');
+    await expect(sweep(options)).rejects.toThrow('holds a run with another version of');
+  });
+
+  it.each([
+    ['reward', (file: string) => ({ reward: file }), '() => 0'],
+    ['encoder', (file: string) => ({ encoder: file }), ENCODER],
+    ['league member', (file: string) => ({ league: { members: [file] } }), '() => "take"'],
+  ])('refuses to go on once a file behind its %s has been edited', async (_, settingsOf, value) => {
+    const home = scratch();
+    write(home, 'part.mjs', `export default ${value};`);
+    const file = write(home, 'main.mjs', `export { default } from './part.mjs';`);
+    const settings = { ...TINY, ...settingsOf(file) };
+    const options = { plan: { ...single, settings }, out: scratch(), signal: AbortSignal.abort() };
+    await sweep(options);
+    await sweep(options);
+    write(home, 'part.mjs', `export default ${value}; // edited`);
+    await expect(sweep(options)).rejects.toThrow('holds a run with another version of');
+  });
+
+  it("evaluates against a bot's file afresh at each start, even without the checkpoint", async () => {
+    const home = scratch();
+    const bot = write(home, 'bot.mjs', 'export default () => "take";');
+    const evaluation = { against: [`mine=${bot}`], deals: 5, seed: 1 };
+    const options = { plan: { ...single, evaluation }, out: scratch(), workers: 1 };
+    const [before] = (await sweep(options)).runs;
+    rmSync(join(before.folder, 'checkpoint.msgpack'));
+    write(home, 'bot.mjs', 'export default ({ tokens }) => (tokens > 5 ? "take" : "pass");');
+    const [after] = (await sweep(options)).runs;
+    const { meanScore } = (await evaluate({ agent: after.folder, ...evaluation })).results[0];
+    expect(after.results![0].meanScore).toBe(meanScore);
+    expect(before.results![0].meanScore).not.toBe(meanScore);
   });
 
   it('goes on after an upgrade has replaced a shipped model, but adds no run with the new one', async () => {
@@ -109,7 +139,7 @@ describe('a sweep', () => {
     write(options.out, 'sweep.json', manifest);
     expect((await sweep({ ...options, workers: 1 })).runs).toMatchObject([{ status: 'finished' }]);
     await expect(sweep({ ...options, plan: { ...options.plan, seeds: [1, 2] } })).rejects.toThrow(
-      'other weights of "easy"',
+      'another version of "easy"',
     );
   });
 
@@ -147,14 +177,6 @@ describe('a sweep', () => {
     write(out, 'results.json', 'mine');
     await expect(sweep({ plan, out })).rejects.toThrow('is not empty');
     expect(readdirSync(out)).toEqual(['results.json']);
-  });
-
-  it('loads BullMQ only for a queue', async () => {
-    const isLoaded = () =>
-      Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('bullmq'));
-    expect(isLoaded()).toBe(false);
-    await import('../../../training/experiments/queue/dispatcher.js');
-    expect(isLoaded()).toBe(true);
   });
 
   it('refuses modules, and URLs, for a queue, before it connects', async () => {

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -6,7 +6,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
 import { codeOf, InputError } from '../../../input/errors.js';
 import { validate } from '../../../input/validate.js';
-import { replaceFile } from '../../../io/atomic-file.js';
+import { remove, replaceFile } from '../../../io/atomic-file.js';
 import { readDocument } from '../../../io/documents.js';
 import { PAST_FOLDER, PAST_INDEX, pastFolder, readPast } from '../../../models/files/past.js';
 import { MODEL_FILE } from '../../../models/model.js';
@@ -101,5 +101,5 @@ export async function unpackFiles(bundle: FileBundle, folder: string): Promise<v
 /** Calls `work` with an empty folder, which is then removed. */
 export async function withScratch<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = await mkdtemp(join(tmpdir(), 'nothanks-job-'));
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+  return work(folder).finally(() => remove(folder));
 }

@@ -1,10 +1,11 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import { z } from 'zod';
 import { isBuiltIn, splitSearch } from '../../../agents/spec.js';
 import { isEncoderName } from '../../../env/encoders/index.js';
 import { InputError, quote } from '../../../input/errors.js';
 import { validate } from '../../../input/validate.js';
+import { remove } from '../../../io/atomic-file.js';
 import { loadModel } from '../../../models/files/load.js';
 import { PAST_FOLDER, readPast } from '../../../models/files/past.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
@@ -128,7 +129,7 @@ async function removeOtherModels(folder: string, run: FileBundle, hasModel: bool
   const past = await readdir(join(folder, PAST_FOLDER), { recursive: true }).catch(() => []);
   const kept = new Set(run.flatMap(({ name }) => [normalize(name), normalize(dirname(name))]));
   for (const path of [...weights, ...past.map((name) => join(PAST_FOLDER, name))]) {
-    if (!kept.has(path)) await rm(join(folder, path), { recursive: true, force: true });
+    if (!kept.has(path)) await remove(join(folder, path));
   }
 }
 

@@ -5,9 +5,8 @@ import { bestOf } from '../../../models/files/past.js';
 import type { Metrics } from '../../run/metrics.js';
 import { describeLead, meanWinShare } from '../ranking.js';
 import { colours, curveChart, dotAxis, dotRow, mapChart, mapLegend, pastChart } from './charts.js';
-import { differingKeys, type Group } from './groups.js';
 import { type Content, type Markup, markup, STYLE, table } from './markup.js';
-import type { Run } from './runs.js';
+import { differingKeys, type Group, type Run } from './runs.js';
 import { bandOf, policyMap } from './series.js';
 import { type Standings, tableOf } from './standings.js';
 

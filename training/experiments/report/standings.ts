@@ -5,8 +5,7 @@ import { PolicyAgent } from '../../../env/agent.js';
 import type { RulesChoice } from '../../../env/rules.js';
 import { configSchema, firstTable } from '../../config.js';
 import { type EvaluatedRun, rank, type VariantResult } from '../ranking.js';
-import type { Group } from './groups.js';
-import type { Run } from './runs.js';
+import type { Group, Run } from './runs.js';
 
 const DEALS = 500;
 
