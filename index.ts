@@ -17,6 +17,7 @@ export {
 export type { AgentChoice } from './arena/entrants.js';
 export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
 export type { Explanation, Habit } from './arena/explain.js';
+export type { ExactExploitOptions, Exploitability } from './arena/exploitability.js';
 export type { GameRecord } from './arena/records/format.js';
 export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
 export {

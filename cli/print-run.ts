@@ -1,31 +1,90 @@
+import { DEFAULT_TIMEOUT, timeoutSchema } from '../agents/external/outside.js';
+import type { ArenaOptions } from '../arena/arena.js';
+import { compare } from '../arena/compare.js';
 import { evaluate } from '../arena/evaluate.js';
 import { Game } from '../env/game.js';
 import { compact } from '../input/count.js';
+import { bestOf, readPast } from '../models/files/past.js';
 import { firstTable } from '../training/config.js';
-import type { TrainResult } from '../training/run/loop.js';
+import type { RunControls, TrainResult } from '../training/run/loop.js';
+import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
-import { percent, plain, shellWord } from './print.js';
-import { ownCommand } from './watch-training.js';
+import {
+  note,
+  ownCommand,
+  percent,
+  percentRange,
+  plain,
+  points,
+  progressBar,
+  say,
+  shellWord,
+} from './print.js';
+
+/** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
+export async function watchTraining<Run extends TrainResult>(
+  run: (controls: RunControls) => Promise<Run>,
+): Promise<Run> {
+  const bar = progressBar({
+    format: '{bar} {percentage}% | {speed} steps/s | {eta_formatted} left | {strength}',
+    barsize: 16,
+    etaBuffer: 100,
+    noTTYOutput: true,
+    notTTYSchedule: 5000,
+  });
+  const onStart: RunControls['onStart'] = ({ folder, config, steps, kept }) => {
+    note(`Training in ${folder}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
+    if (kept) note(`The model that it finished with is kept as ${kept}.`);
+    bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
+  };
+  let speed = 0;
+  const onProgress: RunControls['onProgress'] = ({ steps, stepsPerSecond, winShares }) => {
+    speed += (stepsPerSecond - speed) * (speed === 0 ? 1 : 0.1);
+    const shares = Object.entries(winShares ?? {}).map(
+      ([name, share]) => `${percent(share)} vs ${plain(name)}`,
+    );
+    bar.update(Math.min(steps, bar.getTotal()), {
+      speed: compact(speed),
+      ...(winShares && { strength: shares.join(', ') }),
+    });
+  };
+  const result = await untilInterrupted((signal) => run({ signal, onStart, onProgress })).finally(() =>
+    bar.stop(),
+  );
+  if (result.finished) return result;
+  const timeout = timeoutSchema.parse(undefined);
+  const resume = `${ownCommand()} train --resume ${shellWord(result.folder)}${timeout === DEFAULT_TIMEOUT ? '' : ` --timeout ${timeout}`}`;
+  throw new Error(
+    `stopped and saved at ${compact(result.steps)} steps. The model is in ${result.folder}. To continue:\n  ${resume}`,
+  );
+}
+
+/** Points to the run's best earlier model, if that is clearly ahead of its last on deals that did not pick it. */
+async function printBest({ folder, steps }: TrainResult, terms: ArenaOptions): Promise<void> {
+  const best = bestOf(readPast(folder));
+  if (!best || best.steps === steps) return;
+  const { verdict, difference, interval } = await compare({ ...terms, agents: [`${folder}@best`, folder] });
+  if (verdict !== 'better') return;
+  say(
+    `${folder}@best, from ${compact(best.steps)} steps, is stronger: ${points(difference)} points (${percentRange(interval)}).`,
+  );
+}
 
 /** Prints how a finished run does against the baselines, and the commands that put it to use. */
-export async function printRun({ folder, config, steps }: TrainResult, workers?: number): Promise<void> {
+export async function printRun(run: TrainResult, workers?: number): Promise<void> {
+  const { folder, config, steps } = run;
   const table = firstTable(config);
-  const { results } = await evaluate({
-    agent: folder,
-    ...table,
-    hiddenChips: config.hiddenChips,
-    deals: 500,
-    workers,
-  });
-  console.log(`Saved in ${plain(folder)} after ${compact(steps)} steps.`);
-  console.log(
-    `Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`,
-  );
+  const terms = { ...table, hiddenChips: config.hiddenChips, deals: 500, workers };
+  const { results } = await evaluate({ ...terms, agent: folder });
+  say(`Saved in ${folder} after ${compact(steps)} steps.`);
+  say(`Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`);
   printStandings('opponent', results);
+  await printBest(run, terms);
 
   const { history: _, ...position } = Game.deal({ ...table, seed: 1 }).position();
-  console.log(`Serve it:\n  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}`);
-  console.log(
-    `Ask it for a move:\n  curl http://127.0.0.1:8080/v1/act -d ${shellWord(JSON.stringify({ position }))}`,
+  say('Serve it:', `  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}`);
+  say(
+    'Ask it for a move:',
+    `  curl http://127.0.0.1:8080/v1/act -d ${shellWord(JSON.stringify({ position }))}`,
   );
 }

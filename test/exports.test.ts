@@ -39,7 +39,7 @@ describe('the public surface', () => {
 
   it('has those and these in nothanks-rl', async () => {
     expect(namesOf('index.ts')).toMatchInlineSnapshot(
-      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference Disqualification EvaluateOptions Evaluation Explanation ExploitOptions Exploitation GameRecord Habit LoadAgentOptions LoadedModel MatchResult Metrics ModelAgentOptions ModelFiles NetworkContext NetworkFunction Opposition ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
+      `"AgentChoice Analysis AnalysisOptions App AppOptions BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference Disqualification EvaluateOptions Evaluation ExactExploitOptions Explanation ExploitOptions Exploitability Exploitation GameRecord Habit LoadAgentOptions LoadedModel MatchResult Metrics ModelAgentOptions ModelFiles NetworkContext NetworkFunction Opposition ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
     expect(
       Object.keys(await import('../index.js'))
@@ -74,13 +74,13 @@ describe('the public surface', () => {
         "eval --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --json --outnumber --no-history --explain --record --overwrite --timeout --encoder",
         "compare --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --json --margin --timeout --encoder",
         "tournament --players --rules --hidden-chips --temperature --deals --seed --workers --json --record --overwrite --timeout --encoder",
-        "exploit --players --rules --steps --start --no-start --backend --deals --seed --workers --out --json --timeout --encoder",
+        "exploit --players --rules --exact --steps --start --no-start --backend --deals --seed --workers --out --json --timeout --encoder",
         "analyze --agent --opponents --exact --objective --seed --json --timeout --encoder",
         "serve --model --host --port --cors --allow-host --workers --queue --request-timeout --log-level --timeout --encoder",
         "play --opponents --players --rules --seed --coach --show-chips --timeout --encoder",
         "review --player --game --coach --json --timeout --encoder",
         "replay --game --json",
-        "report --out --encoder",
+        "report --out --overwrite --encoder",
         "export --site --onnx --overwrite --encoder",
         "sweep --out --queue --workers --json --timeout --encoder",
         "worker --queue --workers --lease",

@@ -18,6 +18,7 @@ export interface OutsideOptions {
   readonly temperature?: number;
 }
 
+export const DEFAULT_TIMEOUT = 10;
 const TIMEOUT_KEY = 'nothanks-rl timeout';
 
 /** Seconds that a process has for its start, beyond the timeout. */
@@ -27,7 +28,7 @@ export const timeoutSchema = z
   .number()
   .positive()
   .max(86_400)
-  .default(() => (getEnvironmentData(TIMEOUT_KEY) as number | undefined) ?? 10);
+  .default(() => (getEnvironmentData(TIMEOUT_KEY) as number | undefined) ?? DEFAULT_TIMEOUT);
 
 /** Carries `--timeout` to every bot that the command starts, on any thread. */
 export function setDefaultTimeout(seconds: number): void {

@@ -1,4 +1,4 @@
-// `eval`, `compare` and `tournament`.
+// `eval`, `compare` and `tournament`, and `replay` for their records.
 import type { Command } from 'commander';
 import {
   addArenaFlags,
@@ -11,7 +11,7 @@ import {
   type RecordFlags,
   withArenaOptions,
 } from '../arena-flags.js';
-import { decimal } from '../flags.js';
+import { decimal, jsonFlag, wholeNumber } from '../flags.js';
 
 interface EvalFlags extends ArenaFlags, FieldFlags, RecordFlags {
   outnumber?: boolean;
@@ -99,4 +99,24 @@ export function addTournament(program: Command): void {
     .description('rate agents at mixed tables, and play each against copies of every other')
     .argument('<agents...>', `two or more, each ${AGENT_KINDS}`);
   addRecordFlags(addArenaFlags(command)).action(runTournament);
+}
+
+async function runReplay(file: string, flags: { game: number; json?: boolean }): Promise<void> {
+  const { movesOf } = await import('../../arena/records/format.js');
+  const { findRecord } = await import('../../arena/records/reader.js');
+  const { printRecord } = await import('../print-games.js');
+  const { printJson } = await import('../print.js');
+  const record = await findRecord(file, flags.game);
+  if (flags.json) printJson({ ...record, moves: movesOf(record) });
+  else printRecord(record, flags.game);
+}
+
+export function addReplay(program: Command): void {
+  program
+    .command('replay')
+    .description('print a recorded game, move by move')
+    .argument('<file>', 'a file that --record wrote')
+    .option('--game <number>', 'which game, counting from 1', wholeNumber, 1)
+    .addOption(jsonFlag())
+    .action(runReplay);
 }

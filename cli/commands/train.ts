@@ -6,8 +6,7 @@ type Flags = Omit<TrainOptions, 'rules'> & { rules?: string };
 
 async function run({ rules, ...flags }: Flags): Promise<void> {
   const { train } = await import('../../training/train.js');
-  const { watchTraining } = await import('../watch-training.js');
-  const { printRun } = await import('../print-run.js');
+  const { printRun, watchTraining } = await import('../print-run.js');
   const variants = rules === undefined ? undefined : await Promise.all(commaList(rules).map(readRulesFlag));
   const result = await watchTraining((controls) => train({ ...flags, rules: variants, ...controls }));
   await printRun(result, flags.workers);

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { compare } from '../../arena/compare.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
+import { exploit } from '../../training/exploit.js';
 import { program } from '../arena/bots.js';
 import { runCli, scratch } from '../cli.js';
 
@@ -82,6 +83,17 @@ test('tournament gives standings without a bot that fails, tells the fresh seed,
     /^Disqualified: bad.mjs: threw: \ufffdoops\nposition: {.*advice over good.*add --seed \d+/s,
   );
   expect(existsSync(join(cwd, 'games'))).toBe(true);
+});
+
+test('exploit --exact prints its figures as JSON, and takes no flag of training', async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'tiny.json'), '{ "maxCard": 5, "removed": 1, "chips": 1 }');
+  const args = ['exploit', 'threshold:2', '--exact', '--rules', 'tiny.json', '--json'];
+  const rules = { maxCard: 5, removed: 1, chips: 1 };
+  expect(JSON.parse((await runCli(args, { cwd })).stdout)).toEqual(
+    await exploit({ agent: 'threshold:2', exact: true, rules }),
+  );
+  expect(await runCli([...args, '--steps', '1M'], { cwd })).toMatchObject({ code: 2, stdout: '' });
 });
 
 test('compare passes its flags on, and a quoted comma stays in its command', async () => {

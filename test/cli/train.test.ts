@@ -1,7 +1,9 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { runCli, scratch } from '../cli.js';
+import { describe, expect, it, vi } from 'vitest';
+import { modelFolder } from '../../models/files/load.js';
+import { train } from '../../training/train.js';
+import { runCli, scratch, startCli } from '../cli.js';
 import { TINY } from '../training/tiny.js';
 
 describe('nothanks train', () => {
@@ -19,6 +21,42 @@ describe('nothanks train', () => {
     expect(stdout).toContain(`serve --model me=${join('runs', run)}`);
     expect(stdout).toContain('"hands":[[],[],[],[]]');
   });
+
+  it('names the model that an extension keeps, and an earlier one that is clearly stronger', async () => {
+    const { folder, config } = await train({ ...TINY, out: scratch(), workers: 1 });
+    const path = join(folder, 'past', 'index.json');
+    const index = JSON.parse(readFileSync(path, 'utf8'));
+    index.models.unshift({ steps: 1, previousSteps: 0, winShare: 1 });
+    writeFileSync(path, JSON.stringify(index));
+    cpSync(modelFolder('champion-2'), join(folder, 'past', '1'), { recursive: true });
+    const steps = `${2 * config.steps}`;
+    const { stdout, stderr } = await runCli([
+      'train',
+      '--resume',
+      folder,
+      '--steps',
+      steps,
+      '--workers',
+      '1',
+    ]);
+    expect(stderr).toContain(`is kept as ${folder}@${config.steps}.`);
+    expect(stdout).toContain(`${folder}@best, from 1 steps, is stronger: +`);
+  });
+
+  it.skipIf(process.platform === 'win32')(
+    'says how to resume, with the same timeout and a name that is only text',
+    async () => {
+      const cwd = scratch();
+      writeFileSync(join(cwd, 'tiny.json'), JSON.stringify(TINY));
+      const flags = ['--config', 'tiny.json', '--steps', '1B', '--timeout', '30', '--workers', '1'];
+      const { child, output, done } = startCli(['train', ...flags, '--out', 'a\x1b[31m'], { cwd });
+      await vi.waitUntil(() => output.stderr.includes('Training in'), 60_000);
+      child.kill('SIGINT');
+      const { stderr } = await done;
+      expect(stderr).toContain("train --resume 'a\ufffd[31m' --timeout 30\n");
+      expect(stderr).not.toContain('\x1b');
+    },
+  );
 
   it.each([
     [['--steps', 'many'], 'Expected a whole number'],
