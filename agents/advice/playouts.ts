@@ -8,7 +8,8 @@ import { finalValues, type MoveValues, prefersTake, type Values } from '../solve
 
 /** The budget of an estimate. Work is counted, not timed, so that a seed fixes the result. */
 const MICROSECONDS = 110_000;
-const MIN_PLAYOUTS = 30;
+/** The playouts of each move that are made side by side, and so the fewest. */
+const WAVE = 32;
 const MAX_PLAYOUTS = 2000;
 /** From here on, a gap of twice its margin ends the playouts. */
 const ENOUGH_PLAYOUTS = 300;
@@ -50,57 +51,89 @@ function valuesIfTaken(table: Table): Values {
   return values;
 }
 
-/** Plays imagined games on from one table, for its mover. */
-class Playouts {
-  moves = 0;
-  private readonly table: Table;
+/** Steps that stop wherever a player must choose, and go on when given their chance of taking. */
+type Steps = Generator<void, Values, number>;
+
+/** An imagined game from one table on, for its mover. It can be played again and again. */
+class Playout {
+  readonly table: Table;
+  readonly choices = new Random(0);
   private readonly cards = new Random(0);
-  private readonly choices = new Random(0);
 
   constructor(
     private readonly root: Table,
-    private readonly seats: readonly Policy[],
+    private readonly takes: boolean,
     private readonly seed: number,
   ) {
     this.table = root.clone();
   }
 
   /** Both moves meet the same deck under one `index`. */
-  play(take: boolean, index: number): Values {
+  *play(index: number): Steps {
     const { table, cards, choices } = this;
     cards.reseed(this.seed, 'deal', index);
     choices.reseed(this.seed, 'agent', index);
-    imagineMove(table.copyFrom(this.root), take, cards);
-    while (table.cardsLeft > 0) imagineMove(table, choices.chance(this.takeChance()), cards);
-    return table.over ? finalValues(table) : this.lastCard();
-  }
-
-  private takeChance(): number {
-    const { table } = this;
-    this.moves++;
-    if (table.forced) return 1;
-    const chance = this.seats[table.player].takeChance(table, this.choices);
-    return chance === 0.5 ? chance : +(chance > 0.5);
+    imagineMove(table.copyFrom(this.root), this.takes, cards);
+    while (table.cardsLeft > 0) imagineMove(table, table.forced || choices.chance(yield), cards);
+    return table.over ? finalValues(table) : yield* this.lastCard();
   }
 
   /** The last card needs no sampling: the others' moves are weighed, and the mover answers them as well as can be. */
-  private lastCard(): Values {
+  private *lastCard(): Steps {
     const { table } = this;
     const { player } = table;
-    const chooses = player === this.root.player && !table.forced;
-    const chance = chooses ? 0.5 : this.takeChance();
+    if (table.forced) return valuesIfTaken(table);
+    const chooses = player === this.root.player;
+    const chance = chooses ? 0.5 : yield;
     const take = chance > 0 ? valuesIfTaken(table) : [];
     if (chance === 1 || (chooses && take[player] === 1)) return take;
     table.pass();
-    const pass = this.lastCard();
+    const pass = yield* this.lastCard();
     if (chooses) return prefersTake(take, pass, player, 'win') ? take : pass;
     return chance === 0 ? pass : pass.map((value, index) => value + chance * (take[index] - value));
   }
 }
 
+/**
+ * Plays `games` side by side, so that a network is asked once for all that wait on it. Each pair of them shares a deck,
+ * from number `first` on. It gives their values, and the number of choices made.
+ */
+function playTogether(
+  games: readonly Playout[],
+  seats: readonly Policy[],
+  first: number,
+): { values: Values[]; moves: number } {
+  const steps = games.map((game, at) => game.play(first + (at >> 1)));
+  const values: Values[] = [];
+  const waiting = new Map(seats.map((policy): [Policy, number[]] => [policy, []]));
+  let [moves, left] = [0, games.length];
+  const advance = (at: number, chance: number): void => {
+    // Agents make their likelier move.
+    const step = steps[at].next(chance === 0.5 ? chance : +(chance > 0.5));
+    if (!step.done) return void waiting.get(seats[games[at].table.player])?.push(at);
+    values[at] = step.value;
+    left--;
+  };
+  for (let at = 0; at < games.length; at++) advance(at, 0);
+  while (left > 0) {
+    for (const [policy, queue] of waiting) {
+      if (queue.length === 0) continue;
+      const asked = queue.splice(0);
+      const tables = asked.map((at) => games[at].table);
+      const randoms = asked.map((at) => games[at].choices);
+      const chances =
+        policy.takeChances?.(tables, randoms) ??
+        tables.map((table, row) => policy.takeChance(table, randoms[row]));
+      asked.forEach((at, row) => advance(at, chances[row]));
+      moves += asked.length;
+    }
+  }
+  return { values, moves };
+}
+
 /** The paired differences in one value, taking less passing. */
 class Gap {
-  private count = 0;
+  count = 0;
   private sum = 0;
   private squares = 0;
 
@@ -130,33 +163,29 @@ export function playoutValues(
   options: PlayoutOptions,
 ): PlayoutValues {
   const { seed, playouts = MAX_PLAYOUTS } = options;
-  const moves = affordableMoves(seats);
-  const { player, players, forced } = table;
-  const games = new Playouts(table, seats, seed);
-  if (table.cardsLeft === 0) {
-    return {
-      take: games.play(true, 0),
-      pass: forced ? null : games.play(false, 0),
-      winMargin: 0,
-      scoreMargin: 0,
-    };
+  const { player, players, forced, cardsLeft } = table;
+  const games = Array.from(
+    { length: 2 * Math.min(WAVE, cardsLeft > 0 ? playouts : 1) },
+    (_, at) => new Playout(table, forced || at % 2 === 0, seed),
+  );
+  if (cardsLeft === 0) {
+    const [take, pass] = playTogether(games, seats, 0).values;
+    return { take, pass: forced ? null : pass, winMargin: 0, scoreMargin: 0 };
   }
   const totals = [0, 1].map((): Values => Array.from({ length: 2 * players }, () => 0));
   const [win, score] = [new Gap(), new Gap()];
-  const settled = (): boolean =>
-    (count >= ENOUGH_PLAYOUTS && win.size > 2 * win.margin) || games.moves >= moves;
-  let count = 0;
-  for (; count < playouts && (count < MIN_PLAYOUTS || !settled()); count++) {
-    const take = games.play(true, count);
-    const pass = forced ? take : games.play(false, count);
-    for (let index = 0; index < take.length; index++) {
-      totals[0][index] += take[index];
-      totals[1][index] += pass[index];
+  let budget = affordableMoves(seats);
+  const isSettled = (): boolean => budget <= 0 || (win.count >= ENOUGH_PLAYOUTS && win.size > 2 * win.margin);
+  while (win.count < playouts && !isSettled()) {
+    const { values, moves } = playTogether(games.slice(0, 2 * (playouts - win.count)), seats, win.count);
+    budget -= moves;
+    values.forEach((game, at) => game.forEach((value, index) => (totals[at % 2][index] += value)));
+    for (let at = 0; at < values.length; at += 2) {
+      win.add(values[at][player] - values[at + 1][player]);
+      score.add(values[at][players + player] - values[at + 1][players + player]);
     }
-    win.add(take[player] - pass[player]);
-    score.add(take[players + player] - pass[players + player]);
   }
-  const [take, pass] = totals.map((values) => values.map((total) => total / count));
+  const [take, pass] = totals.map((values) => values.map((total) => total / win.count));
   return { take, pass: forced ? null : pass, winMargin: win.margin, scoreMargin: score.margin };
 }
 
