@@ -1,4 +1,4 @@
-import { type Analysis, analyze } from '../agents/advice/analysis.js';
+import { type Analysis, analyze, knownOpponent } from '../agents/advice/analysis.js';
 import { startAgent, strongestAgent } from '../agents/external/load.js';
 import { type Agent, type AsyncAgent, PolicyAgent } from '../env/agent.js';
 import type { Position } from '../env/position.js';
@@ -43,7 +43,7 @@ export async function loadCoach(name: string | undefined, rules: Rules): Promise
 
 /** A session that needs no server: it loads its opponents and its coach itself. */
 export class LocalSession extends Session {
-  private readonly agents = new Map<string, Agent | AsyncAgent>();
+  private readonly loaded = new Map<string, Agent | AsyncAgent>();
   private coach!: Agent;
 
   /** Every agent is loaded and checked here, so that a bad name is refused before the first card. */
@@ -53,7 +53,7 @@ export class LocalSession extends Session {
     try {
       for (const name of new Set(options.opponents)) {
         const agent = await startAgent(name, { ask: 'async', seed: session.moveSeed });
-        session.agents.set(name, agent);
+        session.loaded.set(name, agent);
         checkPlays(agent, session.game.table.rules);
       }
       session.coach = await loadCoach(options.coach, session.game.table.rules);
@@ -66,7 +66,7 @@ export class LocalSession extends Session {
 
   /** Makes the move of the opponent whose turn it is. */
   async playOpponent(): Promise<Move> {
-    const agent = this.agents.get(this.agent);
+    const agent = this.loaded.get(this.agent);
     if (!agent) throw new Error('no opponent is to move');
     if (this.game.table.forced) return this.play('take');
     const position = this.game.position();
@@ -76,16 +76,14 @@ export class LocalSession extends Session {
   }
 
   analyze(position: Position): Analysis {
-    const opponents = this.setup.opponents.map((name) => this.agents.get(name));
-    // An outside bot answers too slowly for playouts, so it is judged by its moves.
-    return analyze(position, {
-      agent: this.coach,
-      opponents: opponents.map((agent) => (agent instanceof PolicyAgent ? agent : null)),
-    });
+    const opponents = this.setup.opponents.map((name) =>
+      knownOpponent(this.loaded.get(name), this.table.rules),
+    );
+    return analyze(position, { agent: this.coach, opponents, names: this.names });
   }
 
   /** Frees the threads and connections of outside bots. */
   async close(): Promise<void> {
-    for (const agent of [...this.agents.values(), this.coach]) await agent?.close?.();
+    for (const agent of [...this.loaded.values(), this.coach]) await agent?.close?.();
   }
 }

@@ -1,6 +1,9 @@
+// What is said of a game: its scores, a hint, and the review of a player's choices.
 import type { Analysis } from '../agents/advice/analysis.js';
+import { YOUR_NAME } from '../agents/advice/reasons.js';
 import { hasWinInHand } from '../agents/solver/solver.js';
-import { type Position, positionOf } from '../env/position.js';
+import { type Position, positionOf, runsOf } from '../env/position.js';
+import { readPosition } from '../env/read-position.js';
 import { NO_CARD, Table } from '../env/table.js';
 import type { GameLog, Move } from './session.js';
 
@@ -8,11 +11,60 @@ import type { GameLog, Move } from './session.js';
 const NOTABLE_COST = 0.01;
 const MAX_LISTED = 3;
 
+/** One seat's score, worked out. */
+export interface ScoreLine {
+  readonly seat: number;
+  readonly name: string;
+  /** From 1. Seats that tie share a place. */
+  readonly place: number;
+  readonly runs: readonly (readonly number[])[];
+  readonly points: number;
+  readonly chips: number;
+  readonly score: number;
+}
+
+/** Every seat's score as it stands, the best first. */
+export function scoreLines({ table, names }: GameLog): ScoreLine[] {
+  const scores = names.map((_, seat) => table.score(seat));
+  return scores
+    .map((score, seat) => ({
+      seat,
+      name: names[seat],
+      place: 1 + scores.filter((other) => other < score).length,
+      runs: runsOf(table.hand(seat)),
+      points: table.points[seat],
+      chips: table.chips[seat],
+      score,
+    }))
+    .toSorted((a, b) => a.score - b.score);
+}
+
+/** Who is at the table, as an analysis is told. */
+export interface Company {
+  /** By seat. */
+  readonly names: readonly string[];
+  /** The agents after the mover, in the order of play; null for a person. */
+  readonly opponents: readonly (string | null)[];
+}
+
+/** A hint is addressed to the player in `seat`, and a review calls them by name. */
+export function companyOf({ names, agents }: GameLog, seat: number, use: 'hint' | 'review'): Company {
+  return {
+    names: use === 'hint' ? names.with(seat, YOUR_NAME) : names,
+    opponents: [...agents.slice(seat + 1), ...agents.slice(0, seat)],
+  };
+}
+
 /** An analysis as it concerns the mover: `take` and `pass` are their chances of winning. */
-export interface Hint extends Pick<Analysis, 'action' | 'reason' | 'close' | 'margin' | 'exact'> {
+export interface Hint extends Pick<
+  Analysis,
+  'action' | 'reason' | 'close' | 'margin' | 'exact' | 'strangers'
+> {
   readonly take: number;
   /** Null with no chips. */
   readonly pass: number | null;
+  /** Taking this card and all that follow wins, whatever they are. */
+  readonly winInHand: boolean;
 }
 
 /** A move that was a real choice, and where it was made. */
@@ -33,15 +85,19 @@ export interface ReviewedMove extends Choice {
   readonly cost: number;
 }
 
-export function hintOf({ action, reason, close, margin, exact, take, pass }: Analysis, seat: number): Hint {
+export function hintOf(analysis: Analysis, position: unknown): Hint {
+  const { action, reason, close, margin, exact, strangers, take, pass } = analysis;
+  const { table } = readPosition(position);
   return {
     action,
     reason,
     close,
     margin,
     exact,
-    take: take.winShares[seat],
-    pass: pass && pass.winShares[seat],
+    strangers,
+    take: take.winShares[table.player],
+    pass: pass && pass.winShares[table.player],
+    winInHand: hasWinInHand(table),
   };
 }
 
@@ -67,7 +123,7 @@ export function choicesOf({ table: end, moves }: GameLog, seat: number): Choice[
 
 /** Judges a choice by the analysis of its position, which is what a hint there would have shown. */
 export function reviewMove(choice: Choice, analysis: Analysis): ReviewedMove {
-  const hint = hintOf(analysis, choice.seat);
+  const hint = hintOf(analysis, choice.position);
   const chance = hint[choice.action] ?? hint.take;
   const cost = hint.close ? 0 : Math.max(0, (hint[hint.action] ?? hint.take) - chance);
   return { ...choice, hint, chance, cost };

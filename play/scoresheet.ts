@@ -2,7 +2,10 @@ import { MAX_PLAYERS, MIN_PLAYERS, resolveRules, type RulesChoice } from '../env
 import { Table, UNSEEN } from '../env/table.js';
 import { counted } from '../input/count.js';
 import { InputError, quote } from '../input/errors.js';
+import { wordsOf } from './rows.js';
 import { type GameLog, type Move, moveAt } from './session.js';
+
+const MOST_SLIPS = 3;
 
 /** What is settled before the first card. */
 export interface Seating {
@@ -11,6 +14,8 @@ export interface Seating {
   readonly rules: RulesChoice;
   /** The seat that starts. */
   readonly first: number;
+  /** As in a `GameLog`. By default all are people. */
+  readonly agents?: GameLog['agents'];
 }
 
 /** One card of a game. While it is face up it has no `taker`, and `tokens` are those on it so far. */
@@ -20,12 +25,14 @@ export interface Entry {
   readonly taker?: number;
 }
 
-/** What parts the fields of a typed line, and so can be in no name. */
-export const SEPARATORS = /[,;|\p{Cc}]/u;
-
-/** Names are told apart, and looked up, whatever their case and spacing. */
+/** Names are told apart, and looked up, whatever their case, spacing, quotes and kind of apostrophe. */
 export function nameKey(name: string): string {
-  return name.normalize().toLowerCase().replace(/\s+/g, ' ');
+  return wordsOf(name)
+    .join(' ')
+    .replace(/[‘’ʼ´`]/g, "'")
+    .replace(/\p{Cf}/gu, '')
+    .normalize('NFKC')
+    .toLowerCase();
 }
 
 export function checkNames(names: readonly string[]): void {
@@ -33,10 +40,7 @@ export function checkNames(names: readonly string[]): void {
     throw new InputError(`the game takes ${MIN_PLAYERS} to ${MAX_PLAYERS} players, not ${names.length}`);
   const keys = names.map(nameKey);
   names.forEach((name, seat) => {
-    if (name === '') throw new InputError(`player ${seat + 1} has no name`);
-    const [separator] = SEPARATORS.exec(name) ?? [];
-    if (separator)
-      throw new InputError(`the name ${quote(name)} holds ${quote(separator)}, which a name cannot`);
+    if (keys[seat] === '') throw new InputError(`player ${seat + 1} has no name`);
     if (keys.indexOf(keys[seat]) < seat) throw new InputError(`two players are called ${quote(name)}`);
   });
 }
@@ -48,6 +52,7 @@ export function checkNames(names: readonly string[]): void {
 export class Scoresheet implements GameLog {
   readonly table: Table;
   readonly names: readonly string[];
+  readonly agents: GameLog['agents'];
   readonly moves: Move[] = [];
 
   constructor(
@@ -57,6 +62,7 @@ export class Scoresheet implements GameLog {
     const { names, rules, first } = seating;
     checkNames(names);
     this.names = names;
+    this.agents = seating.agents ?? names.map(() => null);
     this.table = new Table(resolveRules(names.length, rules), first);
     for (const entry of entries) this.play(entry);
   }
@@ -83,6 +89,19 @@ export class Scoresheet implements GameLog {
     return new Scoresheet(
       this.seating,
       last && !this.faceUp ? [...earlier, { ...last, taker: undefined }] : earlier,
+    );
+  }
+
+  /** Whether `other` is this game with a few slips mended, rather than another game. */
+  isMendedBy(other: Scoresheet): boolean {
+    const kept = this.entries.filter(({ card, tokens, taker }) =>
+      other.entries.some((entry) => entry.card === card && entry.tokens === tokens && entry.taker === taker),
+    ).length;
+    const lost = this.entries.length - kept;
+    if (kept > 0) return lost <= Math.min(kept, MOST_SLIPS);
+    return (
+      (lost === 0 || (lost === 1 && other.entries.length <= 1)) &&
+      other.names.some((name) => this.names.includes(name))
     );
   }
 

@@ -1,14 +1,15 @@
 import { z } from 'zod';
+import { YOUR_NAME } from '../agents/advice/reasons.js';
 import type { Action } from '../env/action.js';
 import { Game } from '../env/game.js';
 import { Random, seedSchema } from '../env/random.js';
 import { MAX_PLAYERS, MIN_PLAYERS, rulesChoiceSchema } from '../env/rules.js';
 import type { Table } from '../env/table.js';
+import { isInputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 
 /** The person's seat. The opponents follow it in the order of play. */
 export const YOU = 0;
-export const YOUR_NAME = 'You';
 
 const setupSchema = z.strictObject({
   opponents: z
@@ -37,6 +38,8 @@ export interface GameLog {
   readonly table: Table;
   /** By seat. */
   readonly names: readonly string[];
+  /** By seat: the name of the agent that played there, or null for a person. */
+  readonly agents: readonly (string | null)[];
   readonly moves: readonly Move[];
 }
 
@@ -57,12 +60,14 @@ export function numberNames(names: readonly string[]): string[] {
 export class Session implements GameLog {
   readonly game: Game;
   readonly names: readonly string[];
+  readonly agents: GameLog['agents'];
   readonly moves: Move[] = [];
 
   constructor(readonly setup: Setup) {
     const { opponents, rules, seed } = validate(setupSchema, setup, 'game');
     this.game = Game.deal({ players: opponents.length + 1, rules, seed });
     this.names = numberNames([YOUR_NAME, ...opponents]).with(YOU, YOUR_NAME);
+    this.agents = [null, ...opponents];
   }
 
   get table(): Table {
@@ -88,5 +93,18 @@ export class Session implements GameLog {
     this.game.play(action);
     this.moves.push(move);
     return move;
+  }
+
+  /** Plays as many of the saved `letters` as are legal, and says whether that was all of them. */
+  replay(letters: string): boolean {
+    const { game, moves } = this;
+    const [legible] = /^[pt]*/.exec(letters) ?? [''];
+    try {
+      game.playMoves(legible, (action) => moves.push(moveAt(game.table, action)));
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      moves.pop();
+    }
+    return moves.length === letters.length;
   }
 }

@@ -1,9 +1,10 @@
 // The sentences that the page and the terminal share.
+import { YOUR_NAME } from '../agents/advice/reasons.js';
+import type { Action } from '../env/action.js';
 import type { Table } from '../env/table.js';
 import { counted } from '../input/count.js';
-import type { Hint, ReviewedMove } from './review.js';
-import { type ScoreLine, scoreLines } from './scores.js';
-import { type GameLog, type Move, YOUR_NAME } from './session.js';
+import { type Hint, type ReviewedMove, type ScoreLine, scoreLines } from './review.js';
+import type { GameLog, Move } from './session.js';
 
 export const NO_COSTLY_MOVES = 'No move was clearly worse than the other choice.';
 
@@ -16,15 +17,17 @@ export function signed(value: number): string {
   return value > 0 ? `+${value}` : figure(value);
 }
 
-/** Rounding never turns a long shot into a certainty. */
-export function chanceText(chance: number): string {
+/** Neither rounding nor a sample that missed the rare decks turns a long shot into a certainty. */
+export function chanceText(chance: number, sampled = false): string {
   const whole = Math.round(100 * chance);
-  if (whole === 0 && chance > 1e-9) return '<1%';
-  return whole === 100 && chance < 1 - 1e-9 ? '>99%' : `${whole}%`;
+  if (whole === 0 && (sampled || chance > 1e-9)) return '<1%';
+  return whole === 100 && (sampled || chance < 1 - 1e-9) ? '>99%' : `${whole}%`;
 }
 
-function lowerFirst(text: string): string {
-  return text[0].toLowerCase() + text.slice(1);
+/** The chance after a move. A close call has one for both, since the gap between them is noise. */
+export function chanceAfter({ take, pass, close, exact, winInHand }: Hint, action: Action): string {
+  if (close) return chanceText((take + (pass ?? take)) / 2, true);
+  return action === 'take' ? chanceText(take, !exact && !winInHand) : chanceText(pass ?? take, !exact);
 }
 
 export function describeRun(run: readonly number[]): string {
@@ -35,20 +38,20 @@ export function describeOffer({ card, tokens }: Pick<Table, 'card' | 'tokens'>):
   return `${card} with ${tokens === 0 ? 'no tokens' : counted(tokens, 'token')}`;
 }
 
+/** It tells nobody but the person that a take was forced, since the others' chips are hidden. */
 export function describeMove(move: Move, names: readonly string[]): string {
   const name = names[move.seat];
   if (move.action === 'pass') return `${name} passed.`;
-  return `${name} ${move.forced ? 'had no chips and took' : 'took'} ${describeOffer(move)}.`;
+  return `${name} ${move.forced && name === YOUR_NAME ? 'had no chips and took' : 'took'} ${describeOffer(move)}.`;
 }
 
-export function describeHint({ action, reason, close, margin, exact, take, pass }: Hint): string {
-  const chance = exact ? 'Win chance with exact play' : 'Win chance';
-  if (pass === null) return `You must take. ${chance}: ${chanceText(take)}.`;
-  const figures = `${chance}: ${chanceText(pass)} if you pass, ${chanceText(take)} if you take`;
-  if (!close) return `Hint: ${action}. ${reason} ${figures}.`;
-  // Rounded up, so that the two figures never look further apart than this.
-  const within = `${Math.max(1, Math.ceil(100 * margin))}%`;
-  return `Too close to call. ${figures}, give or take ${within}. The coach would ${action}: ${lowerFirst(reason)}`;
+export function describeHint(hint: Hint): string {
+  const { action, reason, close, exact, strangers } = hint;
+  const [take, pass] = [chanceAfter(hint, 'take'), chanceAfter(hint, 'pass')];
+  const chance = `Win chance${exact ? ' with exact play' : strangers ? ', assuming strong players' : ''}`;
+  if (hint.pass === null) return `You must take. ${chance}: ${take}.`;
+  if (close) return `Too close to call. The coach would ${action}. ${reason} ${chance}: ${take} either way.`;
+  return `Hint: ${action}. ${reason} ${chance}: ${pass} if you pass, ${take} if you take.`;
 }
 
 /** Such as `5 + 12 − 3 chips`. */
@@ -65,11 +68,11 @@ export function describeOutcome(log: GameLog): string {
 
 /** Says which move was made, and then which was better. */
 export function describeCost(move: ReviewedMove, name: string): string {
-  const { action, turn, hint, chance, cost, threwWin } = move;
+  const { action, turn, hint, threwWin } = move;
   const [made, better] = action === 'take' ? ['took', 'Passing'] : ['passed on', 'Taking'];
   const played = `Card ${turn}: ${name === YOUR_NAME ? 'you' : name} ${made} the ${describeOffer(move)}.`;
   if (threwWin) return `${played} That gave up a certain win. ${hint.reason}`;
-  return `${played} ${better} was better: ${chanceText(chance + cost)} to win, against ${chanceText(chance)}. ${hint.reason}`;
+  return `${played} ${better} was better: ${chanceAfter(hint, hint.action)} to win, against ${chanceAfter(hint, action)}. ${hint.reason}`;
 }
 
 /** As in "Your chance of winning". */

@@ -41,13 +41,17 @@ export function addAnalyze(program: Command): void {
     .command('analyze')
     .description("recommend a move, with each seat's win share after taking and after passing")
     .argument('<file>', 'a position in JSON or YAML, or - for standard input')
-    .option('--agent <agent>', 'the coach, which plays on for the mover in the playouts', 'champion')
+    .option(
+      '--agent <agent>',
+      'the coach, which plays on for the mover and for unknown opponents',
+      'champion',
+    )
     .option(
       '--opponents <a,b,…>',
       `who the others are, in order after the mover: an agent, or ${UNKNOWN}`,
       commaList,
     )
-    .option('--exact', 'solve the position, or refuse if too many cards are left')
+    .option('--exact', 'solve the position, or refuse if too many cards are left; it takes no --opponents')
     .addOption(
       new Option('--objective <aim>', 'what the players aim for').choices(['win', 'score']).default('win'),
     )

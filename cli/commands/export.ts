@@ -7,9 +7,9 @@ interface Flags {
   overwrite?: boolean;
 }
 
-async function exportSite(folder: string): Promise<string> {
+async function exportSite(folder: string, overwrite = false): Promise<string> {
   const { writeSite } = await import('../../play/site.js');
-  await writeSite(folder);
+  await writeSite(folder, overwrite);
   return `Wrote the page to ${folder}. Put the folder on any web host: it needs no other server.`;
 }
 
@@ -32,15 +32,15 @@ async function exportOnnx(model: string, file: string, overwrite = false): Promi
 }
 
 function write(model: string | undefined, { site, onnx, overwrite }: Flags): Promise<string> {
-  if (site !== undefined && model === undefined && onnx === undefined) return exportSite(site);
+  if (site !== undefined && model === undefined && onnx === undefined) return exportSite(site, overwrite);
   if (site === undefined && model !== undefined && onnx !== undefined)
     return exportOnnx(model, onnx, overwrite);
   throw new InputError('expected either "export --site DIR" or "export MODEL --onnx FILE"');
 }
 
 async function run(model: string | undefined, flags: Flags): Promise<void> {
-  const { plain } = await import('../print.js');
-  console.log(plain(await write(model, flags)));
+  const { say } = await import('../print.js');
+  say(await write(model, flags));
 }
 
 export function addExport(program: Command): void {
@@ -48,7 +48,10 @@ export function addExport(program: Command): void {
     .command('export')
     .description('write the page as a static site, or a model as ONNX')
     .argument('[model]', "for --onnx: a shipped opponent, or a model's folder")
-    .option('--site <dir>', 'write the page as static files, which play and advise with no server')
+    .option(
+      '--site <dir>',
+      'write the page as static files, which play and advise with no server and no network',
+    )
     .option('--onnx <file>', 'write the model as ONNX')
     .option('--overwrite', 'also replace what an earlier export did not write')
     .action(run);

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline';
 import { setImmediate } from 'node:timers/promises';
 import type { Action } from '../../env/action.js';
 import { didYouMean, quote } from '../../input/errors.js';
@@ -5,8 +6,7 @@ import { type LocalOptions, LocalSession } from '../../play/local-session.js';
 import { choicesOf, hintOf, type ReviewedMove, reviewMove } from '../../play/review.js';
 import { YOU } from '../../play/session.js';
 import { describeHint, describeMove } from '../../play/wording.js';
-import { plain } from '../print.js';
-import { Keyboard } from './keyboard.js';
+import { say } from '../print.js';
 import { printOpening, printPosition, printReview, printScores } from './screen.js';
 
 const COMMANDS = ['pass', 'take', 'hint', 'chips', 'quit'] as const;
@@ -14,6 +14,52 @@ const PROMPT = '[p]ass, [t]ake, [h]int, [c]hips or [q]uit? ';
 
 export interface PlayOptions extends LocalOptions {
   readonly showChips?: boolean;
+}
+
+/** Lines from a terminal or a pipe. Ctrl-C and the end of the input both end them. */
+class Keyboard {
+  interrupted = false;
+  private closed = false;
+  private readonly terminal = process.stdin.isTTY && process.stdout.isTTY;
+  private readonly reader = createInterface({
+    input: process.stdin,
+    output: process.stdout,
+    terminal: this.terminal,
+  });
+  // Unlike `question`, the iterator keeps the lines that arrive before they are asked for.
+  private readonly lines = this.reader[Symbol.asyncIterator]();
+
+  private readonly interrupt = (): void => {
+    this.interrupted = true;
+    this.close();
+  };
+
+  constructor() {
+    this.reader.on('SIGINT', this.interrupt).on('close', () => (this.closed = true));
+    process.on('SIGINT', this.interrupt);
+  }
+
+  /** The next line, or undefined when there will be no more. */
+  async ask(prompt: string): Promise<string | undefined> {
+    if (this.closed) {
+      process.stdout.write(prompt);
+    } else {
+      this.reader.setPrompt(prompt);
+      this.reader.prompt();
+    }
+    const next = await this.lines.next();
+    const line = next.done || this.interrupted ? undefined : next.value;
+    // Nothing echoes a piped line, and the transcript reads better with it.
+    if (line === undefined || !process.stdin.isTTY) say((line ?? '').slice(0, 60));
+    return line;
+  }
+
+  close(): void {
+    process.off('SIGINT', this.interrupt);
+    this.reader.close();
+    // An open pipe would keep the process alive.
+    process.stdin.destroy();
+  }
 }
 
 /** A session as questions and answers in the terminal. */
@@ -32,7 +78,7 @@ class Dialogue {
       const action = session.yourTurn ? await this.askMove() : undefined;
       if (action === 'quit') return false;
       const move = action ? session.play(action) : await session.playOpponent();
-      console.log(plain(describeMove(move, session.names)));
+      say(describeMove(move, session.names));
     }
     return true;
   }
@@ -60,16 +106,17 @@ class Dialogue {
       const word = ((await this.keyboard.ask(PROMPT)) ?? 'quit').trim().toLowerCase();
       const command = COMMANDS.find((known) => word === known || word === known[0]);
       if (command === 'hint') {
-        console.log(describeHint(hintOf(session.analyze(session.game.position()), YOU)));
+        const position = session.game.position();
+        say(describeHint(hintOf(session.analyze(position), position)));
       } else if (command === 'chips') {
         this.showChips = !this.showChips;
         printPosition(session, this.showChips);
       } else if (command === 'pass' && session.game.table.forced) {
-        console.log('You have no chips, so you must take.');
+        say('You have no chips, so you must take.');
       } else if (command) {
         return command;
       } else if (word) {
-        console.log(`${quote(word)} is not a command.${word.length > 2 ? didYouMean(word, COMMANDS) : ''}`);
+        say(`${quote(word)} is not a command.${word.length > 2 ? didYouMean(word, COMMANDS) : ''}`);
       }
     }
   }
@@ -85,7 +132,7 @@ export async function playInTerminal(options: PlayOptions): Promise<void> {
       printScores(session);
       await dialogue.review();
     } else {
-      console.log(`You left the game. To play this deal again, add --seed ${session.setup.seed}.`);
+      say(`You left the game. To play this deal again, add --seed ${session.setup.seed}.`);
     }
   } finally {
     keyboard.close();

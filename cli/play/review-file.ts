@@ -1,23 +1,30 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { type Analysis, analyze } from '../../agents/advice/analysis.js';
+import { type Analysis, analyze, knownOpponent } from '../../agents/advice/analysis.js';
+import { YOUR_NAME } from '../../agents/advice/reasons.js';
 import { loadAgent as loadBuiltIn } from '../../agents/load.js';
 import { RECORD_FORMAT } from '../../arena/records/format.js';
 import { findRecord } from '../../arena/records/reader.js';
-import { type Agent, policyOf } from '../../env/agent.js';
+import type { Agent } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { type Position, positionOf } from '../../env/position.js';
-import type { Rules } from '../../env/rules.js';
 import { NO_CARD } from '../../env/table.js';
 import { InputError, isInputError } from '../../input/errors.js';
 import { readText } from '../../io/documents.js';
 import { loadCoach } from '../../play/local-session.js';
 import { readGame, seatOf } from '../../play/notation.js';
-import { choicesOf, costliest, hintOf, type ReviewedMove, reviewMove } from '../../play/review.js';
-import { scoreLines } from '../../play/scores.js';
-import { type GameLog, moveAt, numberNames, YOUR_NAME } from '../../play/session.js';
+import {
+  choicesOf,
+  companyOf,
+  costliest,
+  hintOf,
+  type ReviewedMove,
+  reviewMove,
+  scoreLines,
+} from '../../play/review.js';
+import { type GameLog, type Move, moveAt, numberNames } from '../../play/session.js';
 import { describeHint, describeOffer } from '../../play/wording.js';
-import { plain, printJson } from '../print.js';
+import { printJson, say } from '../print.js';
 import { printReview, printScores } from './screen.js';
 
 export interface ReviewOptions {
@@ -42,20 +49,17 @@ async function readLog(path: string, number: number): Promise<GameLog> {
   }
   const record = await findRecord(path, number);
   const game = Game.restore({ ...record.game, moves: '' });
-  const moves: ReturnType<typeof moveAt>[] = [];
+  const moves: Move[] = [];
   game.playMoves(record.game.moves, (action) => moves.push(moveAt(game.table, action)));
-  return { table: game.table, names: numberNames(record.agents), moves };
+  return { table: game.table, names: numberNames(record.agents), agents: record.agents, moves };
 }
 
-/** The agent of this package that a player is named after, as in "easy 2". A name never loads a file or runs a command. */
-async function agentNamed(player: string, rules: Rules): Promise<Agent | null> {
-  const name = player.replace(/ \d$/, '');
+/** The agent of this package that a game names, if there is one. A name never loads a file or runs a command. */
+async function agentCalled(name: string): Promise<Agent | undefined> {
   try {
-    const agent = await loadBuiltIn(name);
-    policyOf(agent).checkRules?.(rules);
-    return agent;
+    return await loadBuiltIn(name);
   } catch (error) {
-    if (isInputError(error)) return null;
+    if (isInputError(error)) return undefined;
     throw error;
   }
 }
@@ -70,14 +74,17 @@ function seatsToReview({ names }: GameLog, player: string | undefined): number[]
 async function printAll(log: GameLog, coach: Agent, options: ReviewOptions): Promise<void> {
   const { table, names } = log;
   const seats = seatsToReview(log, options.player);
-  const agents = await Promise.all(names.map((name) => agentNamed(name, table.rules)));
-  const analysisOf = (position: Position): Analysis => {
-    const opponents = [...agents.slice(position.player + 1), ...agents.slice(0, position.player)];
-    return analyze(position, { agent: coach, opponents });
+  const agents = new Map<string | null, Agent | undefined>();
+  for (const name of new Set(log.agents)) if (name !== null) agents.set(name, await agentCalled(name));
+  const analysisOf = (position: Position, use: 'hint' | 'review'): Analysis => {
+    const company = companyOf(log, position.player, use);
+    const opponents = company.opponents.map((name) => knownOpponent(agents.get(name), table.rules));
+    return analyze(position, { ...company, agent: coach, opponents });
   };
   const reviewOf = (seat: number): ReviewedMove[] =>
-    choicesOf(log, seat).map((choice) => reviewMove(choice, analysisOf(choice.position)));
-  const hint = table.card === NO_CARD ? undefined : hintOf(analysisOf(positionOf(table)), table.player);
+    choicesOf(log, seat).map((choice) => reviewMove(choice, analysisOf(choice.position, 'review')));
+  const present = positionOf(table);
+  const hint = table.card === NO_CARD ? undefined : hintOf(analysisOf(present, 'hint'), present);
 
   if (options.json) {
     const reviews = seats.map((seat) => {
@@ -87,8 +94,7 @@ async function printAll(log: GameLog, coach: Agent, options: ReviewOptions): Pro
     return printJson({ over: table.over, scores: scoreLines(log), hint, reviews });
   }
   printScores(log);
-  if (hint)
-    console.log(`\n${plain(names[table.player])} to play the ${describeOffer(table)}. ${describeHint(hint)}`);
+  if (hint) say('', `${names[table.player]} to play the ${describeOffer(table)}. ${describeHint(hint)}`);
   for (const seat of seats) printReview(log, seat, reviewOf(seat));
 }
 

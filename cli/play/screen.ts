@@ -1,28 +1,28 @@
 import colors from 'picocolors';
-import { runsOf } from '../../env/position.js';
+import { describeHand } from '../../env/position.js';
 import { describeRules } from '../../env/rules.js';
 import { counted } from '../../input/count.js';
-import { costliest, type ReviewedMove } from '../../play/review.js';
-import { scoreLines } from '../../play/scores.js';
+import { plain } from '../../input/plain.js';
+import { costliest, type ReviewedMove, scoreLines } from '../../play/review.js';
 import { type GameLog, type Session, YOU } from '../../play/session.js';
 import {
+  chanceAfter,
   chanceText,
   describeCost,
   describeOffer,
   describeOutcome,
-  describeRun,
   describeSum,
   figure,
   NO_COSTLY_MOVES,
   possessive,
   signed,
 } from '../../play/wording.js';
-import { plain, printTable } from '../print.js';
+import { printTable, say } from '../print.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
 
 function handText(hand: readonly number[]): string {
-  return runsOf(hand).map(describeRun).join(' ') || 'no cards';
+  return describeHand(hand) || 'no cards';
 }
 
 export function printOpening({ game, setup }: Session): void {
@@ -58,13 +58,16 @@ export function printScores(log: GameLog): void {
 }
 
 export function printReview({ table, names }: GameLog, seat: number, review: readonly ReviewedMove[]): void {
-  const name = plain(names[seat]);
-  if (review.length === 0) return console.log(`\n${name} made no choice to review.`);
+  const name = names[seat];
+  if (review.length === 0) return say('', `${name} made no choice to review.`);
   const chances = [...review.map(({ chance }) => chance), ...(table.over ? [table.winShare(seat)] : [])];
   const chart = chances.map((chance) => BARS[Math.round(chance * (BARS.length - 1))]).join('');
-  const [first, last] = [chances[0], chances[chances.length - 1]].map(chanceText);
-  console.log(`\n${possessive(name)} chance of winning: ${first} ${chart} ${last}`);
+  const [first, latest] = [review[0], review[review.length - 1]].map(({ hint, action }) =>
+    chanceAfter(hint, action),
+  );
+  const last = table.over ? chanceText(table.winShare(seat)) : latest;
+  say('', `${possessive(name)} chance of winning: ${first} ${chart} ${last}`);
   const worst = costliest(review);
-  console.log(worst.length > 0 ? 'The moves that cost most:' : NO_COSTLY_MOVES);
-  for (const move of worst) console.log(`  ${describeCost(move, name)}`);
+  say(worst.length > 0 ? 'The moves that cost most:' : NO_COSTLY_MOVES);
+  for (const move of worst) say(`  ${describeCost(move, name)}`);
 }

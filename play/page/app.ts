@@ -1,26 +1,29 @@
+import type { Analysis } from '../../agents/advice/analysis.js';
+import type { Position } from '../../env/position.js';
 import { freshSeed } from '../../env/random.js';
-import { isInputError, messageOf } from '../../input/errors.js';
+import { messageOf } from '../../input/errors.js';
+import { readGame } from '../notation.js';
+import type { Company } from '../review.js';
 import { Scoresheet } from '../scoresheet.js';
 import type { Move } from '../session.js';
-import { sentence } from '../wording.js';
-import { type Backend, RequestError } from './backend.js';
+import { type Backend, plays, RequestError, type Roster, ServerBackend } from './backends.js';
 import { DealtGame } from './dealt-game.js';
-import { blankDraft, type Draft, draftOf } from './draft.js';
-import { type Deal, isTableLink, readLink, strayFields } from './link.js';
+import { blankDraft, type Draft, draftOf, sameTable } from './draft.js';
+import { type Deal, isTableLink, LINK_FIELDS, readLink } from './link.js';
 import type { Host } from './open-game.js';
 import { RealGame } from './real-game.js';
-import { offers, type Roster } from './roster.js';
-import { savedGames, sheetOf } from './saved-games.js';
-import { ServerBackend } from './server-backend.js';
-import { loadSettings, Save, saveSettings, type Settings } from './storage.js';
+import { loadSettings, Save, SavedGame, saveSettings, type Settings, sheetOf } from './storage.js';
 
 const PAUSE_MS: Record<Settings['pace'], number> = { slow: 1600, normal: 900, fast: 400, instant: 0 };
+const RETRY_MS = 4000;
 
 /** Something that the person should know. If it is a failed request, that can be made again. */
 export interface Notice {
   readonly message: string;
   readonly needsToken?: boolean;
   readonly retry?: () => void;
+  /** The game waits for the request, so once the notice is `closed` it is made again by itself. */
+  readonly blocks?: boolean;
   readonly closed?: boolean;
 }
 
@@ -29,6 +32,8 @@ export class App {
   settings = loadSettings();
   roster: Roster = { default: '', agents: [] };
   draft = blankDraft(this.roster);
+  /** As they were when the form opened. */
+  saved: SavedGame[] = [];
   loading = true;
   game?: DealtGame | RealGame;
   notice?: Notice;
@@ -36,10 +41,12 @@ export class App {
   /** Counts the calls of `open`, so that a slow one cannot replace a later one's game. */
   private opened = 0;
   private readonly waitingForView: (() => void)[] = [];
+  /** Whether an agent plays at a kind of table. */
+  private readonly playable = new Map<string, boolean>();
 
   private readonly host: Host = {
-    act: (position, agent, seed) => this.backend.act(position, agent, seed),
-    analyze: (position, opponents) => this.backend.analyze(position, this.coach, opponents),
+    act: (position, agent, seed) => this.answered(this.backend.act(position, agent, seed)),
+    analyze: (position, company) => this.answered(this.analyze(position, company)),
     pause: () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS[this.settings.pace])),
     inView: async () => {
       while (this.dialog || document.hidden) {
@@ -48,10 +55,12 @@ export class App {
       }
     },
     changed: (move) => this.draw(move),
-    failed: (error, retry) => {
+    failed: (error, retry, blocks) => {
       const needsToken = error instanceof RequestError && error.kind === 'needs token';
-      this.notice = { message: messageOf(error), needsToken, retry };
-      this.draw();
+      const wasClosed = this.notice?.closed;
+      this.notice = { message: messageOf(error), needsToken, retry, blocks };
+      if (wasClosed) this.closeNotice();
+      else this.draw();
     },
     recovered: () => (this.notice = undefined),
     overtaken: () => this.open({ message: 'This game went on in another tab. Here it is as it now stands.' }),
@@ -62,9 +71,10 @@ export class App {
     private readonly draw: (move?: Move) => void,
   ) {}
 
-  /** The agent behind hints and reviews. */
-  get coach(): string {
-    return offers(this.roster, 'champion') ? 'champion' : this.roster.default;
+  /** Whether a reload would lose nothing that the person has played or typed. */
+  get isSaved(): boolean {
+    const { dialog, game, draft } = this;
+    return !dialog && (game ? !game.save.failed : [...draft.names, draft.text].join('') === '');
   }
 
   /** Opens the game in the address, or else the last one played, or else the new-game form. */
@@ -79,28 +89,52 @@ export class App {
         if (turn !== this.opened) return;
         this.loading = false;
         open();
+        if (!this.game) this.saved = [...SavedGame.all()];
         this.notice ??= notice;
         this.draw();
       },
-      (error: unknown) => turn === this.opened && this.host.failed(error, () => this.open()),
+      (error: unknown) => turn === this.opened && this.host.failed(error, () => this.open(), true),
     );
   }
 
-  /** Starts the game in the form. A deal that has been played before goes on from its save. */
+  /** Starts the game in the form, or throws the `InputError` that says why not. A deal goes on from its save. */
   start(): void {
-    const { mode, opponents, rules, seed = freshSeed(), names, first } = this.draft;
-    if (mode === 'vs computer') return this.deal({ opponents, rules, seed });
-    try {
-      const sheet = new Scoresheet({ names: names.map((name) => name.trim()), rules, first });
-      this.sit(new RealGame(sheet, new Save(`#table=${freshSeed()}`), this.host));
-    } catch (error) {
-      if (!isInputError(error)) throw error;
-      this.edit({ problem: sentence(error.message) });
-    }
+    const { mode, opponents, rules, seed = freshSeed(), replay, names, first, house, text } = this.draft;
+    if (mode === 'vs computer') return this.deal({ opponents, rules, seed }, replay);
+    if (mode === 'from text') return this.sitAt(readGame(text));
+    this.sitAt(
+      new Scoresheet({
+        names: names.map((name) => name.trim()),
+        rules: house?.chosen ? house.rules : rules,
+        first,
+      }),
+    );
   }
 
-  deal(deal: Deal, restart = false): void {
-    const game = new DealtGame(deal, this.host, restart);
+  /** Mends the open game by its text. The text of another game opens as a new one, so that neither is lost. */
+  correct(game: RealGame, text: string): void {
+    const sheet = readGame(text, game.log.names);
+    if (game.log.isMendedBy(sheet)) {
+      game.mend(sheet);
+      return this.show(undefined);
+    }
+    this.sitAt(sheet);
+    this.notice = { message: 'That text opened as a new game. The one before is among the saved games.' };
+    this.draw();
+  }
+
+  deleteOrRestore(saved: SavedGame): void {
+    saved.deleteOrRestore();
+    if (saved.link === this.game?.save.link) {
+      this.game.leave();
+      this.game = this.notice = this.dialog = undefined;
+      history.replaceState(null, '', location.pathname + location.search);
+    }
+    this.draw();
+  }
+
+  deal(deal: Deal, replay?: number): void {
+    const game = new DealtGame(deal, this.host, replay);
     this.sit(game);
     if (!game.damaged) return;
     this.notice = {
@@ -118,10 +152,15 @@ export class App {
     retry();
   }
 
-  /** A failed request can still be made again, from the menu. */
   closeNotice(): void {
-    this.notice = this.notice?.retry && { ...this.notice, closed: true };
+    const notice = this.notice?.blocks ? { ...this.notice, closed: true } : undefined;
+    this.notice = notice;
     this.draw();
+    setTimeout(() => {
+      if (!notice || this.notice !== notice) return;
+      this.notice = { ...notice, retry: undefined };
+      notice.retry?.();
+    }, RETRY_MS);
   }
 
   closeWarning(): void {
@@ -134,9 +173,10 @@ export class App {
     if (dialog === 'new') {
       // Between games the form is already on the table.
       if (!game) return;
-      const table = game instanceof DealtGame ? game.deal : { names: game.log.names, first: 0 };
-      const mode = game instanceof DealtGame ? 'vs computer' : 'at a real table';
-      this.draft = { ...draft, ...table, mode, seed: undefined, problem: undefined };
+      const table: Partial<Draft> =
+        game instanceof DealtGame ? { ...game.deal, mode: 'vs computer' } : sameTable(game.log);
+      this.draft = { ...draft, ...table, seed: undefined, replay: undefined, text: '', problem: undefined };
+      this.saved = [...SavedGame.all()];
     }
     if (game instanceof RealGame) game.refusal = undefined;
     this.dialog = dialog;
@@ -160,15 +200,41 @@ export class App {
     this.draw();
   }
 
+  /** An answer ends the quiet retries of a closed notice. */
+  private async answered<Reply>(request: Promise<Reply>): Promise<Reply> {
+    const reply = await request;
+    if (this.notice?.closed) this.notice = undefined;
+    return reply;
+  }
+
+  private async plays(agent: string, position: Position): Promise<boolean> {
+    const key = JSON.stringify([agent, position.hands.length, position.rules]);
+    const able = this.playable.get(key) ?? (await plays(this.backend, agent, position));
+    this.playable.set(key, able);
+    return able;
+  }
+
+  /** As in `nothanks review`: `advice` coaches where the champion cannot, and an agent that is not here is unknown. */
+  private async analyze(position: Position, { names, opponents }: Company): Promise<Analysis> {
+    const isDealt = this.game instanceof DealtGame;
+    const coach = (await this.plays('champion', position)) ? 'champion' : 'advice';
+    const known = await Promise.all(
+      opponents.map(async (name) => (name && (isDealt || (await this.plays(name, position))) ? name : null)),
+    );
+    return this.backend.analyze(position, coach, { names, opponents: known });
+  }
+
   /** Does all the waiting that the address needs, and gives what is then left to do. */
   private async readAddress(): Promise<() => void> {
     const roster = await this.backend.agents();
     this.roster = roster;
-    const hasStrays = strayFields(location.search).length > 0;
-    const link = location.hash || (hasStrays ? '#' : savedGames().at(0)?.link);
+    // A "?" in place of the "#" gives the same game.
+    const strays = [...new URLSearchParams(location.search)].filter(([name]) => LINK_FIELDS.includes(name));
+    const fields = [`${new URLSearchParams(strays)}`, location.hash.slice(1)].filter(Boolean).join('&');
+    const link = fields ? `#${fields}` : SavedGame.all().next().value?.link;
     if (link === undefined) return () => (this.draft = blankDraft(roster));
     if (isTableLink(link)) return () => this.openTable(link);
-    const draft = await draftOf(readLink(link, location.search), roster, this.backend);
+    const draft = await draftOf(readLink(link), roster, this.backend);
     return () => {
       this.draft = draft;
       if (!draft.problem) this.start();
@@ -183,9 +249,13 @@ export class App {
     if (sheet) this.sit(new RealGame(sheet, save, this.host));
   }
 
+  private sitAt(sheet: Scoresheet): void {
+    this.sit(new RealGame(sheet, new Save(`#table=${freshSeed()}`), this.host));
+  }
+
   private sit(game: DealtGame | RealGame): void {
     const address = new URL(game.save.link, location.href);
-    for (const [field] of strayFields(address.search)) address.searchParams.delete(field);
+    for (const field of LINK_FIELDS) address.searchParams.delete(field);
     // A new entry in the history lets Back return to the game that was left.
     if (this.game && address.hash !== location.hash) history.pushState(null, '', address);
     else history.replaceState(null, '', address);

@@ -7,16 +7,6 @@ import { Save } from './storage.js';
 /** How long a new card takes to turn up and be read. The taker moves again, so a second press would take it unseen. */
 const TURN_UP_MS = 600;
 
-/** Plays as many of the saved `letters` as are legal, and says whether that was all of them. */
-export function replay(session: Session, letters: string): boolean {
-  for (const letter of letters) {
-    const action = session.game.legalActions().find((legal) => legal[0] === letter);
-    if (!action) return false;
-    session.play(action);
-  }
-  return true;
-}
-
 /** A game against agents, from its first move to its review. It saves every move as it is made. */
 export class DealtGame extends OpenGame {
   readonly log: Session;
@@ -25,15 +15,15 @@ export class DealtGame extends OpenGame {
   readonly damaged: boolean;
   private turningUp?: ReturnType<typeof setTimeout>;
 
-  /** It goes on from its save, unless told to `restart`. */
+  /** It goes on from its save. Each `replay` of a deal has a save of its own. */
   constructor(
     readonly deal: Deal,
     host: Host,
-    restart = false,
+    replay?: number,
   ) {
-    super(new Save(linkOf(deal)), host, deal.opponents);
+    super(new Save(linkOf(deal, replay)), host);
     this.log = new Session(deal);
-    this.damaged = !restart && !replay(this.log, this.save.moves ?? '');
+    this.damaged = !this.log.replay(this.save.moves ?? '');
     this.finished = this.log.game.over;
   }
 

@@ -1,21 +1,84 @@
+// The new-game form: what it holds, whom it offers, and how a link or the last game fills it in.
+import { closest } from 'fastest-levenshtein';
 import { Game } from '../../env/game.js';
-import { MIN_PLAYERS } from '../../env/rules.js';
+import {
+  describeRules,
+  isRulesName,
+  isSameRules,
+  MIN_PLAYERS,
+  resolveRules,
+  type RulesName,
+  type RulesOptions,
+  rulesOptionsOf,
+} from '../../env/rules.js';
 import { didYouMean, quote } from '../../input/errors.js';
-import { type Backend, RequestError } from './backend.js';
-import { type Deal, nearest, type ReadLink } from './link.js';
-import { choicesIn, firstOpponent, objectionTo, offers, type Roster } from './roster.js';
+import { LEVELS } from '../../models/shipped.js';
+import type { GameLog } from '../session.js';
+import { type Backend, plays, type Roster } from './backends.js';
+import type { Deal, ReadLink } from './link.js';
 
-export const MODES = ['vs computer', 'at a real table'] as const;
+export const MODES = ['vs computer', 'at a real table', 'from text'] as const;
 
-/** The new-game form. */
-export interface Draft extends Omit<Deal, 'seed'> {
+export interface Draft extends Omit<ReadLink, 'problems'> {
   readonly mode: (typeof MODES)[number];
-  /** That of a link which could not be played as it stood. */
-  readonly seed?: number;
   /** The players at a real table, and which of them starts. */
   readonly names: readonly string[];
   readonly first: number;
+  /** The last real table's own rules, and whether they are chosen in place of `rules`. */
+  readonly house?: { readonly rules: RulesOptions; readonly chosen: boolean };
+  /** A game to open. */
+  readonly text: string;
   readonly problem?: string;
+}
+
+const DESCRIPTIONS: Record<(typeof LEVELS)[number] | 'random' | 'advice' | 'mcts', string> = {
+  beginner: 'has just learnt the rules, and is the one to start with.',
+  easy: 'plays sensibly, but often misjudges what a card is worth.',
+  medium: 'plays a sound game, with a slip now and then.',
+  hard: 'makes few mistakes.',
+  champion: 'is the strongest. It counts chips and reads your habits.',
+  random: 'tosses a coin.',
+  advice: 'follows four classic tips.',
+  mcts: 'imagines many games before each move.',
+};
+
+/** What to expect of an opponent, to follow its name. */
+export function describeAgent(name: string): string {
+  const [, limit] = /^threshold:(.+)/.exec(name) ?? [];
+  if (limit) return `takes any card that raises its score by ${limit} or less.`;
+  const [, model] = /^(.+)\+search/.exec(name) ?? [];
+  if (model) return `plays as ${model} does, and looks ahead.`;
+  return new Map(Object.entries(DESCRIPTIONS)).get(name) ?? "is one of this server's own agents.";
+}
+
+function offers(roster: Roster, agent: string): boolean {
+  return roster.agents.some(({ name }) => name === agent);
+}
+
+/** The opponents that the form lists. A past champion is a yardstick, not a level. */
+export function choicesIn(roster: Roster): string[] {
+  return roster.agents.map(({ name }) => name).filter((name) => !/^champion-\d+$/.test(name));
+}
+
+/** Whom the form starts on: the server's own agent if it was given one, or else the gentlest level. */
+function firstOpponent(roster: Roster): string {
+  return roster.default === 'champion' && offers(roster, LEVELS[0]) ? LEVELS[0] : roster.default;
+}
+
+/** Why this table could not be played, if it could not. */
+export function objectionTo({ opponents, rules }: Omit<Deal, 'seed'>, roster: Roster): string | undefined {
+  const players = opponents.length + 1;
+  const table = resolveRules(players, rules);
+  for (const name of opponents) {
+    const agent = roster.agents.find((offered) => offered.name === name);
+    if (agent?.players?.includes(players) === false) {
+      return `${quote(name)} plays with ${agent.players.join(' or ')} players, not ${players}.`;
+    }
+    if (agent?.rules?.some((choice) => isSameRules(table, resolveRules(players, choice))) === false) {
+      return `${quote(name)} does not play the ${rules} rules.`;
+    }
+  }
+  return undefined;
 }
 
 export function blankDraft(roster: Roster): Draft {
@@ -26,19 +89,16 @@ export function blankDraft(roster: Roster): Draft {
     rules: 'standard',
     names: ['', '', ''],
     first: 0,
+    text: '',
   };
 }
 
-/** Only the backend knows every name that it can play besides those that it lists, such as `threshold:7`. */
-async function plays(backend: Backend, name: string, { opponents, rules }: ReadLink): Promise<boolean> {
-  const players = Math.max(MIN_PLAYERS, opponents.length + 1);
-  try {
-    await backend.act(Game.deal({ players, rules, seed: 0 }).position(), name, 0);
-    return true;
-  } catch (error) {
-    if (error instanceof RequestError && error.kind === 'refused') return false;
-    throw error;
-  }
+/** The form's fields for another game at the same real table. */
+export function sameTable({ names, table }: GameLog): Partial<Draft> {
+  const name = describeRules(table.rules);
+  const rules: RulesName = isRulesName(name) ? name : 'standard';
+  const house = rules === name ? undefined : { rules: rulesOptionsOf(table.rules), chosen: true };
+  return { mode: 'at a real table', names, first: 0, rules, house };
 }
 
 /** The form as a link fills it in. It has a `problem` unless the link can be played as it stands. */
@@ -51,12 +111,14 @@ export async function draftOf(
   const listed = choicesIn(roster);
   const notes = [...problems];
   let { opponents } = link;
+  const players = Math.max(MIN_PLAYERS, opponents.length + 1);
+  const position = Game.deal({ players, rules: link.rules, seed: 0 }).position();
   for (const name of new Set(opponents)) {
-    if (offers(roster, name) || (await plays(backend, name, { ...link, problems }))) continue;
+    if (offers(roster, name) || (await plays(backend, name, position))) continue;
     notes.push(`The link's "vs" is ${quote(name)}, which is no opponent here.${didYouMean(name, listed)}`);
-    const meant = nearest(name, listed) ?? firstOpponent(roster);
-    opponents = opponents.map((other) => (other === name ? meant : other));
+    opponents = opponents.map((other) => (other === name ? closest(name, listed) : other));
   }
+  if (link.seed === undefined) notes.push('Deal will shuffle new cards.');
   const draft = { ...blank, ...link, opponents: [...opponents, ...blank.opponents.slice(opponents.length)] };
   return { ...draft, problem: [...notes, objectionTo(draft, roster) ?? ''].join(' ').trim() || undefined };
 }

@@ -1,16 +1,19 @@
 import './no-eval.js';
 import { render } from 'lit-html';
 import { App } from './app.js';
-import { pressKey } from './keys.js';
-import { animateMove } from './motion.js';
-import { ServerBackend } from './server-backend.js';
+import { ServerBackend, WorkerBackend } from './backends.js';
+import { pressKey, shieldTap } from './controls.js';
+import { animateMove } from './views/cards.js';
 import { pageView } from './views/page.js';
-import { WorkerBackend } from './worker-backend.js';
 
 /** Each gets the focus as it appears, since what had the focus has gone or is of no use until then. */
-const TAKES_FOCUS = '#outcome, .notice input, .entry h2, .welcome .primary';
+const TAKES_FOCUS = '#outcome, .notice input, .entry h2, .status, .welcome .primary';
+
+/** A newer export has taken over, and this one's files are gone. */
+let outdated = false;
 
 function draw(): void {
+  if (outdated && app.isSaved) location.reload();
   document.documentElement.dataset.theme = app.settings.theme;
   const before = [...document.querySelectorAll(TAKES_FOCUS)];
   render(pageView(app), document.body);
@@ -22,13 +25,29 @@ function draw(): void {
   if (fresh) scrollTo(0, 0);
 }
 
-const backend =
-  document.documentElement.dataset.backend === 'browser' ? new WorkerBackend() : new ServerBackend();
+/** Stores the whole site on this device. Browsers allow that only over HTTPS, or from the same machine. */
+async function keepOffline(workers: ServiceWorkerContainer): Promise<void> {
+  let isStored = workers.controller !== null;
+  workers.addEventListener('controllerchange', () => {
+    outdated = isStored;
+    isStored = true;
+    draw();
+  });
+  await workers.register('./service-worker.js');
+  const registration = await workers.ready;
+  // On a home screen, the page may live for weeks without a reload.
+  addEventListener('visibilitychange', () => void registration.update().catch(() => undefined));
+}
+
+const isSite = document.documentElement.dataset.backend === 'browser';
+const backend = isSite ? new WorkerBackend() : new ServerBackend();
 const app: App = new App(backend, (move) => (move ? animateMove(move, draw) : draw()));
 
 addEventListener('keydown', (event) => pressKey(app, event));
+addEventListener('click', shieldTap, { capture: true });
 addEventListener('hashchange', () => app.open());
 addEventListener('online', () => app.retry());
 addEventListener('visibilitychange', () => app.viewChanged());
 document.querySelector('#starting')?.remove();
 app.open();
+if (isSite && 'serviceWorker' in navigator) keepOffline(navigator.serviceWorker).catch(console.warn);

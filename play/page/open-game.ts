@@ -1,20 +1,29 @@
 import type { Analysis } from '../../agents/advice/analysis.js';
 import type { Action } from '../../env/action.js';
 import { type Position, positionOf } from '../../env/position.js';
-import { choicesOf, type Hint, hintOf, type ReviewedMove, reviewMove } from '../review.js';
+import {
+  choicesOf,
+  type Company,
+  companyOf,
+  type Hint,
+  hintOf,
+  type ReviewedMove,
+  reviewMove,
+} from '../review.js';
 import type { GameLog, Move } from '../session.js';
 import type { Save } from './storage.js';
 
 /** What a game needs from the page around it. */
 export interface Host {
   act(position: Position, agent: string, seed: number): Promise<Action>;
-  analyze(position: Position, opponents?: readonly string[]): Promise<Analysis>;
+  analyze(position: Position, company: Company): Promise<Analysis>;
   /** Resolves when the last move has been on show for long enough. */
   pause(): Promise<void>;
   /** Resolves when the table can be seen: its tab is in front, and no dialog covers it. */
   inView(): Promise<void>;
   changed(move?: Move): void;
-  failed(error: unknown, retry: () => void): void;
+  /** A failure `blocks` if the game or its review cannot go on without the retry. */
+  failed(error: unknown, retry: () => void, blocks: boolean): void;
   /** Whatever last went wrong is over. */
   recovered(): void;
   /** Another tab has played on in this game. */
@@ -44,8 +53,6 @@ export abstract class OpenGame {
   constructor(
     readonly save: Save,
     protected readonly host: Host,
-    /** The agents in the other seats, if they are agents. */
-    private readonly opponents?: readonly string[],
   ) {}
 
   /** Takes the game up where it stands. */
@@ -60,21 +67,21 @@ export abstract class OpenGame {
   askHint(): void {
     if (this.hint) return;
     const { host, changes } = this;
-    const { table } = this.log;
+    const position = positionOf(this.log.table);
     const current = (): boolean => !this.left && this.changes === changes;
     this.hint = 'pending';
     host.changed();
-    host.analyze(positionOf(table), this.opponents).then(
+    host.analyze(position, companyOf(this.log, position.player, 'hint')).then(
       (analysis) => {
         if (!current()) return;
-        this.hint = hintOf(analysis, table.player);
+        this.hint = hintOf(analysis, position);
         host.recovered();
         host.changed();
       },
       (error: unknown) => {
         if (!current()) return;
         this.hint = undefined;
-        host.failed(error, () => this.askHint());
+        host.failed(error, () => this.askHint(), false);
       },
     );
   }
@@ -87,7 +94,7 @@ export abstract class OpenGame {
     this.host.changed();
     this.attempt(async () => {
       for (const choice of choices.slice(review.moves.length)) {
-        const analysis = await this.host.analyze(choice.position, this.opponents);
+        const analysis = await this.host.analyze(choice.position, companyOf(this.log, seat, 'review'));
         if (this.left || this.review !== review) return;
         review.moves.push(reviewMove(choice, analysis));
         this.host.changed();
@@ -98,7 +105,7 @@ export abstract class OpenGame {
   /** Offers to do `work` again if it fails. */
   protected attempt(work: () => Promise<void>): void {
     work().catch((error: unknown) => {
-      if (!this.left) this.host.failed(error, () => this.attempt(work));
+      if (!this.left) this.host.failed(error, () => this.attempt(work), true);
     });
   }
 

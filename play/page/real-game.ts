@@ -1,5 +1,5 @@
 import { isInputError } from '../../input/errors.js';
-import { readGame, writeGame } from '../notation.js';
+import { writeGame } from '../notation.js';
 import type { Entry, Scoresheet } from '../scoresheet.js';
 import { sentence } from '../wording.js';
 import { type Host, OpenGame } from './open-game.js';
@@ -41,9 +41,13 @@ export class RealGame extends OpenGame {
     this.change(() => this.log.with(entry), !isTokens);
   }
 
-  /** Replaces the whole game by its corrected text. */
-  rewrite(text: string): void {
-    this.change(() => readGame(text), true);
+  mend(sheet: Scoresheet): void {
+    this.change(() => sheet, true);
+  }
+
+  refuse(problem: string): void {
+    this.refusal = problem;
+    this.host.changed();
   }
 
   undo(): void {
@@ -61,8 +65,7 @@ export class RealGame extends OpenGame {
       this.log = next();
     } catch (error) {
       if (!isInputError(error)) throw error;
-      this.refusal = sentence(error.message);
-      return this.host.changed();
+      return this.refuse(sentence(error.message));
     }
     if (undoable) this.earlier.push(before);
     this.refusal = undefined;

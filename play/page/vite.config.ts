@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { defineConfig, type Plugin } from 'vite';
 
 /** `build.license` covers only scripts, and the font's licence must travel with it too. */
@@ -11,10 +12,19 @@ const fontLicense: Plugin = {
   },
 };
 
+/** It must lie beside the index, under a name that never changes. */
+const serviceWorker: Plugin = {
+  name: 'service-worker',
+  buildStart() {
+    const id = fileURLToPath(new URL('./service-worker.ts', import.meta.url));
+    this.emitFile({ type: 'chunk', id, fileName: 'service-worker.js' });
+  },
+};
+
 export default defineConfig({
   // Relative URLs let the app be mounted under any prefix.
   base: './',
-  plugins: [fontLicense],
+  plugins: [fontLicense, serviceWorker],
   // As a module, the worker of a static site fetches each model only when it is asked for.
   worker: { format: 'es' },
   build: {

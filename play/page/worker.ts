@@ -5,7 +5,7 @@ import { loadAgent } from '../../agents/load.js';
 import type { BuiltInAgent } from '../../env/agent.js';
 import { isInputError, messageOf } from '../../input/errors.js';
 import { LEVELS } from '../../models/shipped.js';
-import type { Backend } from './backend.js';
+import type { Backend } from './backends.js';
 
 export interface Call {
   id: number;
@@ -34,10 +34,11 @@ const backend: Backend = {
       agents: [...LEVELS, 'random', 'threshold:5', 'advice', 'mcts'].map((name) => ({ name })),
     }),
   act: async (position, agent, seed) => (await agentCalled(agent)).decide(position, { seed }).action,
-  analyze: async (position, agent, opponents) =>
+  analyze: async (position, agent, { names, opponents }) =>
     analyze(position, {
       agent: await agentCalled(agent),
-      opponents: opponents && (await Promise.all(opponents.map(agentCalled))),
+      opponents: await Promise.all(opponents.map(async (name) => (name === null ? null : agentCalled(name)))),
+      names,
     }),
 };
 

@@ -26,6 +26,23 @@ describe('nothanks analyze', () => {
     });
   });
 
+  it('prints no sampled chance as certain, and one chance for a close call', async () => {
+    const printed = async (tokens: number, agent: string) => {
+      const input = JSON.stringify({
+        card: 26,
+        tokens,
+        player: 0,
+        hands: [[], [], []],
+        chips: [11, 11, 11].map((chips) => chips - tokens / 3),
+      });
+      return (await runCli(['analyze', '-', '--agent', agent], { input })).stdout;
+    };
+    const [lopsided, close] = await Promise.all([printed(0, 'threshold:99'), printed(6, 'champion-1')]);
+    expect(lopsided).toMatch(/0 \(to move\)\W+<1%.*assume strong players/s);
+    expect(lopsided).not.toMatch(/\b(100|0)\.0%/);
+    expect(close).toMatch(/^Too close to call.*win, either way │ score/s);
+  });
+
   it('exits with 2 and the cause when it is too early for exact play', async () => {
     expect(await runCli(['analyze', opening, '--agent', 'advice', '--exact'])).toEqual({
       code: 2,

@@ -45,7 +45,7 @@ describe('nothanks play', () => {
     expect(hidden).toMatch(/threshold:-99 1 +\? chips/);
     expect(hidden).toContain('"tkae" is not a command. Did you mean "take"?');
     expect(shown).toMatch(/threshold:-99 1 +1 chip/);
-    expect(shown).toContain('You must take. Win chance: 0%.');
+    expect(shown).toContain('You must take. Win chance: <1%.');
     expect(shown).toContain('You have no chips, so you must take.');
     expect(shown).toContain('20 − 3 chips');
   });

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
@@ -7,6 +6,7 @@ import { runCli, scratch } from '../cli.js';
 
 /** The last card, the 6, joins Ann's 5 and wins. She passes it, and the next player takes it to win. */
 const THROWN = `players: Ann, threshold:9, Cy
+agents: threshold:9
 rules: {"minCard": 5, "maxCard": 30, "removed": 22}
 5 Ann 0
 7 threshold:9 1
@@ -28,6 +28,20 @@ describe('nothanks review', () => {
     const input = THROWN.replace('6 threshold:9 2', '6 1');
     const { stdout } = await runCli(['review', '-', '--player', '2', '--coach', 'advice'], { input });
     expect(stdout).toContain('Ann to play the 6 with 1 token. Hint: take. Taking it wins the game.');
+  });
+
+  it('takes a person for a stranger whatever their name, and coaches under any rules', async () => {
+    const hints = await Promise.all(
+      ['random, champion', 'Bob, Cy', 'random, champion\nagents: random, champion'].map(async (others) => {
+        const input = `players: Ann, ${others}\nrules: {"maxCard": 40}\n40 0`;
+        const { take, pass, strangers } = JSON.parse(
+          (await runCli(['review', '-', '--json'], { input })).stdout,
+        ).hint;
+        return { take, pass, strangers };
+      }),
+    );
+    expect(hints[0]).toEqual({ ...hints[1], strangers: true });
+    expect(hints[2].take).not.toBe(hints[0].take);
   });
 
   it('reviews every player of a recorded game', async () => {
@@ -55,20 +69,6 @@ describe('nothanks review', () => {
       input: THROWN.replace('30 Cy', '5 Cy'),
     });
     expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
-    expect(stderr).toContain('line 5: the 5 has been taken already, by Ann');
-  });
-});
-
-describe('nothanks export --site', () => {
-  it("replaces an earlier export, and nobody else's page", async () => {
-    const folder = scratch();
-    writeFileSync(join(folder, 'CNAME'), 'mine');
-    for (let round = 0; round < 2; round++) expect((await runCli(['export', '--site', folder])).code).toBe(0);
-    expect(readdirSync(folder)).toEqual(expect.arrayContaining(['CNAME', 'assets', 'index.html']));
-
-    writeFileSync(join(folder, 'index.html'), 'mine');
-    const { code, stderr } = await runCli(['export', '--site', folder]);
-    expect([code, readFileSync(join(folder, 'index.html'), 'utf8')]).toEqual([2, 'mine']);
-    expect(stderr).toContain('is not from an earlier export');
+    expect(stderr).toContain('line 6: the 5 has been taken already, by Ann');
   });
 });

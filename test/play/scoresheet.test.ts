@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
 import { readGame, writeGame } from '../../play/notation.js';
-import { scoreLines } from '../../play/scores.js';
+import { scoreLines } from '../../play/review.js';
+import { nameKey, Scoresheet } from '../../play/scoresheet.js';
 import { Session, type Setup } from '../../play/session.js';
 
 const PLAYERS = 'players: Ann, Bob, Cy\n';
@@ -33,8 +35,93 @@ describe('a typed game', () => {
     'Players : Ann Bob Cy\r\n\r\n  26  BOB  4 tokens\r\n# a note\r\n17 cy 1 token',
     'players: Ann;Bob;Cy\rcard;player;tokens\r26;Bob;4\r;;\r17;Cy;1;',
     `${PLAYERS}rules: Standard\nfirst: Ann\n26,\u00a0Bob, 4\n17\tCy\t1`,
+    'Game night, 12 March,,\n"players: Ann, Bob, Cy",,a remark\nrules: standard,,\nCard,Taken by,Chips\n26,"Bob",4\n17,Cy,1',
+    '12 March 2024\nFirst game: Leeds\n"Players","Ann","Bob","Cy"\n"Karte","Wer","Chips",""\n"26"," Bob ","4",""\n"17","Cy","1",""',
+    'sep=;\n;;;\n;Players;"Ann, Bob, Cy";\n;Card:;Who:;Tokens:\n;26;Bob;4\n;Card:;Who:;Tokens:\n;17;Cy;1.0',
+    `${PLAYERS}Card #,Who,# tokens\n26,Bob,4,ouch\n"# a note, quoted",,\n17,Cy,1,`,
+    `${PLAYERS}Card,Who,Tokens,Score\n26,Bob,4,12\n17,Cy,1,6`,
+    'Players Ann, Bob and Cy # clockwise, from "Ann\n26 Bob 4 # 5 Cy 0\n17 Cy 1 (a slip)',
+    'players - Ann, Bob, and Cy\n26 Bob 4 chips - ouch // twice\n17: Cy 1',
+    'players: Ann Bob & Cy\n26 “Bob” 4\n17\t\tCy\t\t1',
+    'Players：Ann，Bob、Cy\n２６，Bob，４\n17；Cy；1',
   ])('reads %j the same', (text) => {
     expect(writeGame(readGame(text))).toBe(START);
+  });
+
+  it.each([
+    ['players: Ann, Bob, Cy and Di\n26 Ann 0', ['Ann', 'Bob', 'Cy', 'Di']],
+    ['players: Ann, Bob, Cy and Di\n26 Cy and Di 0', ['Ann', 'Bob', 'Cy and Di']],
+    ['players: Ann, "Bob and Cy", Di', ['Ann', 'Bob and Cy', 'Di']],
+    ['players: "Lee, Jr.", Bob, Cy\n26 Lee, Jr. 0\n27,"Lee, Jr.",0', ['Lee, Jr.', 'Bob', 'Cy']],
+    ["players: Ann #1, Ann #2, O'Bob\n26 O’Bob 4 # ouch", ['Ann #1', 'Ann #2', "O'Bob"]],
+  ])('seats the players of %j', (text, names) => {
+    expect(readGame(text).names).toEqual(names);
+  });
+
+  it('tells a face-up card from a taken one where the players have numbers', () => {
+    const entries = (line: string) => readGame(`players: 1,2,3\n${line}`).entries;
+    expect(entries('17,2,0')).toEqual([{ card: 17, taker: 1, tokens: 0 }]);
+    for (const line of ['17,,2', '17 2']) expect(entries(line)).toEqual([{ card: 17, tokens: 2 }]);
+    expect(() => entries('17,2,')).toThrow('line 2: the cell for the tokens is empty');
+  });
+
+  it('takes only those seats for agents that it says are', () => {
+    const players = 'players: random, easy 1, easy 2, champion\n';
+    expect(readGame(players).agents).toEqual([null, null, null, null]);
+    expect(readGame(`${players}agents: easy 2, Random`).agents).toEqual(['random', null, 'easy', null]);
+  });
+
+  it('renames a player on every card when only the first line of a correction does', () => {
+    const corrected = (players: string) =>
+      writeGame(readGame(START.replace(PLAYERS, players), ['Ann', 'Bob', 'Cy']));
+    expect(corrected('players: Ann, Rob, Si\n')).toBe('players: Ann, Rob, Si\n26 Rob 4\n17 Si 1\n');
+    expect(corrected('players: Bob, Cy, Ann\n')).toBe('players: Bob, Cy, Ann\n26 Bob 4\n17 Cy 1\n');
+  });
+
+  it.each([
+    [START, START.replace('26', '25'), true],
+    [START, `${START.replaceAll('Bob', 'Rob')}5 Cy 0\n6 Cy 0`, true],
+    [`${PLAYERS}26 Bob 4`, `${PLAYERS}25 Bob 4`, true],
+    [PLAYERS, START, true],
+    [START, `${PLAYERS}5 Cy 0\n6 Cy 0`, false],
+    [`${PLAYERS}5 Cy 0`, START, false],
+    [`${START}5 Cy 0\n6 Cy 0`, `${PLAYERS}26 Bob 4\n7 Bob 0`, false],
+    ['players: Di, Ed, Flo', START, false],
+  ])('%j is mended by %j: %s', (before, after, isMended) => {
+    expect(readGame(before).isMendedBy(readGame(after))).toBe(isMended);
+  });
+
+  it('carries any names', () => {
+    const part = fc.constantFrom(
+      'Ann',
+      'and',
+      '&',
+      '7',
+      '#',
+      '"',
+      ',',
+      ';',
+      '，',
+      ' ',
+      ' ',
+      '//',
+      '-',
+      ':',
+      'first',
+    );
+    const name = fc
+      .array(part, { minLength: 1, maxLength: 5 })
+      .map((parts) => parts.join('').replace(/ +/g, ' ').trim());
+    const table = fc.uniqueArray(
+      name.filter((one) => nameKey(one) !== ''),
+      { minLength: 3, maxLength: 4, selector: nameKey },
+    );
+    const property = fc.property(table, fc.nat(3), (names, cards) => {
+      const entries = [0, 1, 2].slice(0, cards).map((taker) => ({ card: 5 + taker, tokens: 1, taker }));
+      const sheet = new Scoresheet({ names, rules: 'short', first: names.length - 1 }, entries);
+      expect(readGame(writeGame(sheet))).toMatchObject({ entries, seating: sheet.seating });
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
   it.each([
@@ -52,6 +139,17 @@ describe('a typed game', () => {
     [`${START}36 Cy 0`, 'line 4: there is no 36: the cards run from 3 to 35'],
     [`${START}5 Bbo 2`, 'line 4: no player is called "Bbo". The players are Ann, Bob, Cy.'],
     [`${START}5 Cy`, 'line 4: "5 Cy" should be a card, who took it and its tokens'],
+    [`${START}5,Cy,`, 'line 4: the cell for the tokens is empty'],
+    [`${START}5 Cy 0 3`, 'line 4: "5 Cy 0 3" should be'],
+    [`${START}5,0,Cy`, 'line 4: "5,0,Cy" should be'],
+    [`${START}5 Cy 0 then 6 Cy 0`, 'line 4: "5 Cy 0 then 6 Cy 0" holds two cards'],
+    [`${START}and so on`, 'line 4: "and so on" should be'],
+    [`${PLAYERS}tactical`, 'line 2: "tactical" should be'],
+    [`${PLAYERS}Tokens,Who,Card\n4,Bob,26`, 'line 2: the columns must be in this order'],
+    [`rule: short\n${PLAYERS}`, 'line 1: unknown heading "rule"'],
+    [`26 Bob 4\n${PLAYERS}`, 'line 1: the players must come first'],
+    ['players: Ann and Bob, Cy, Di', 'line 1: "Ann and Bob" may be one player or two'],
+    ['players: "Ann, Bob, Cy\n26 Bob 4"', 'has a quotation mark that is not closed'],
     [`${START}5 Cy -3`, 'line 4: "5 Cy -3" should be'],
     [`${START}5 Bob 4`, 'line 4: with 4 tokens on the 5, the turn is with Ann. It comes to Bob with 2 or 5'],
     [
@@ -82,6 +180,7 @@ describe('a typed game', () => {
       const sheet = readGame(writeGame(session));
       expect(sheet.moves).toEqual(session.moves);
       expect(sheet.table).toEqual(session.table);
+      expect(sheet.agents.map(Boolean)).toEqual(session.agents.map(Boolean));
     } while (!session.game.over);
   });
 });

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Analysis } from '../../agents/advice/analysis.js';
-import { choicesOf, costliest, reviewMove } from '../../play/review.js';
+import { choicesOf, costliest, reviewMove, scoreLines } from '../../play/review.js';
 import { runsOf } from '../../env/position.js';
-import { scoreLines } from '../../play/scores.js';
 import { Session, type Setup } from '../../play/session.js';
 import {
   chanceText,
@@ -21,7 +20,7 @@ function setupOf(rules: Setup['rules'], opponents = ['a', 'b']) {
 
 function sessionAfter(setup: Setup, letters = '') {
   const session = new Session(setup);
-  for (const letter of letters) session.play(letter === 't' ? 'take' : 'pass');
+  expect(session.replay(letters)).toBe(true);
   return session;
 }
 
@@ -41,8 +40,15 @@ describe('a session', () => {
     ]);
   });
 
-  it('refuses saved moves that the rules forbid', () => {
-    expect(() => sessionAfter(setupOf({ chips: 1 }), 'pppp')).toThrow('seat 0 has no chips');
+  it("does not tell that an opponent's take was forced", () => {
+    const session = sessionAfter(setupOf({ minCard: 9, maxCard: 10, removed: 0, chips: 1 }), 'pppt' + 'pt');
+    expect(session.moves.at(-1)).toMatchObject({ seat: 1, forced: true });
+    expect(describeMove(session.moves.at(-1)!, session.names)).toMatch(/^a took \d+ with 1 token\.$/);
+  });
+
+  it.each(['pppp', 'ppp?t'])('replays the saved moves %j as far as they are legal', (letters) => {
+    const session = new Session(setupOf({ chips: 1 }));
+    expect([session.replay(letters), session.moves.length, session.table.tokens]).toEqual([false, 3, 3]);
   });
 });
 
@@ -86,6 +92,7 @@ describe('a hint', () => {
     pass: 0.3,
     take: 0.32,
     margin: 0.041,
+    winInHand: false,
   } as const;
 
   it('gives the move, its reason and its figures', () => {
@@ -94,9 +101,19 @@ describe('a hint', () => {
     );
   });
 
-  it('states its margin when it is too close to call', () => {
-    expect(describeHint({ ...hint, close: true })).toBe(
-      'Too close to call. Win chance: 30% if you pass, 32% if you take, give or take 5%. The coach would pass: it is dear.',
+  it('shows one chance when it is too close to call, and says what it assumes of strangers', () => {
+    expect(describeHint({ ...hint, close: true, strangers: true })).toBe(
+      'Too close to call. The coach would pass. It is dear. Win chance, assuming strong players: 31% either way.',
+    );
+  });
+
+  it.each([
+    [{}, '<1% if you pass, >99% if you take'],
+    [{ winInHand: true }, '<1% if you pass, 100% if you take'],
+    [{ exact: true }, '0% if you pass, 100% if you take'],
+  ])('calls a chance certain only if it is not sampled: %j', (kind, figures) => {
+    expect(describeHint({ ...hint, action: 'take', close: false, pass: 0, take: 1, ...kind })).toContain(
+      figures,
     );
   });
 });

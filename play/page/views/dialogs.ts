@@ -1,13 +1,14 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
+import { writeGame } from '../../notation.js';
 import type { App } from '../app.js';
 import { DealtGame } from '../dealt-game.js';
-import { KEYS } from '../keys.js';
+import { KEYS } from '../controls.js';
+import { linkOf } from '../link.js';
 import { RealGame } from '../real-game.js';
-import { exportGame } from '../saved-games.js';
 import { PACES, THEMES } from '../storage.js';
 import { handView } from './cards.js';
-import { choicesView } from './choices.js';
+import { choicesView, exportText } from './forms.js';
 import { newGameView, opponentsView } from './new-game.js';
 import { sheetView } from './real-table.js';
 
@@ -29,9 +30,10 @@ function settingsView(app: App): TemplateResult {
 
 async function copyLink(event: { target: HTMLButtonElement }): Promise<void> {
   const button = event.target;
-  button.parentElement?.querySelector('input')?.select();
+  const field = button.parentElement?.querySelector('input');
+  field?.select();
   try {
-    await navigator.clipboard.writeText(location.href);
+    await navigator.clipboard.writeText(field?.value ?? '');
     button.textContent = 'Copied';
   } catch {
     // Browsers keep the clipboard from a page that another machine serves over plain HTTP.
@@ -39,11 +41,11 @@ async function copyLink(event: { target: HTMLButtonElement }): Promise<void> {
   }
 }
 
-function shareView({ game }: App): TemplateResult {
+function shareView({ deal, log }: DealtGame): TemplateResult {
   return html`<p>Whoever opens this link gets the same cards and the same opponents, from the first move.</p>
-    <input aria-label="Link to this deal" readonly .value=${location.href} />
+    <input aria-label="Link to this deal" readonly .value=${new URL(linkOf(deal), location.href).href} />
     <button class="primary" autofocus aria-live="polite" @click=${copyLink}>Copy link</button>
-    <button @click=${() => game && exportGame(game.log)}>Export the moves so far</button>`;
+    <button @click=${() => exportText(writeGame(log))}>Export the moves so far</button>`;
 }
 
 function helpView({ game }: App): TemplateResult {
@@ -64,7 +66,18 @@ function helpView({ game }: App): TemplateResult {
       Some cards are removed unseen, so the one that you wait for may never come. The game ends when the card
       marked <b>Last card</b> is taken.
     </p>
+    <p>
+      Hints and reviews come from the <b>coach</b>, which is champion, the strongest opponent. It plays the
+      game out many times after each move, and takes people for strong players. Under house rules that
+      champion cannot play, the coach is advice, which follows four classic tips.
+    </p>
+    <p>
+      With real cards, choose <b>At a real table</b> under New game. For each card, tap its number, its tokens
+      and who took it, and the page counts everyone's chips. <b>Undo</b> goes back a step, and
+      <b>Correct</b> mends any card or name.
+    </p>
     ${game instanceof DealtGame ? opponentsView(game.deal.opponents) : nothing}
+    ${navigator.serviceWorker?.controller ? html`<p class="note">This device has stored the game, and needs no network.</p>` : nothing}
     <dl class="keys">
       ${KEYS.map(
         ({ key, does }) =>
@@ -78,7 +91,10 @@ function helpView({ game }: App): TemplateResult {
 
 const DIALOGS = {
   new: { title: 'New game', view: newGameView },
-  share: { title: 'Share this deal', view: shareView },
+  share: {
+    title: 'Share this deal',
+    view: ({ game }: App) => (game instanceof DealtGame ? shareView(game) : nothing),
+  },
   sheet: {
     title: 'Correct the game',
     view: (app: App) => (app.game instanceof RealGame ? sheetView(app, app.game) : nothing),

@@ -1,17 +1,21 @@
-import { html, nothing, type TemplateResult } from 'lit-html';
+import { html, noChange, nothing, type TemplateResult } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
-import { MAX_PLAYERS, MIN_PLAYERS, RULES_NAMES, type RulesName } from '../../../env/rules.js';
-import type { GameLog } from '../../session.js';
-import { describeOutcome } from '../../wording.js';
+import { describeRules, MAX_PLAYERS, MIN_PLAYERS, RULES_NAMES, type RulesName } from '../../../env/rules.js';
+import { decodeText } from '../../../input/bytes.js';
+import { InputError, messageOf } from '../../../input/errors.js';
+import { writeGame } from '../../notation.js';
+import { Session } from '../../session.js';
+import { describeOutcome, sentence } from '../../wording.js';
 import type { App } from '../app.js';
-import { MODES } from '../draft.js';
-import { choicesIn, describeAgent, objectionTo } from '../roster.js';
-import { exportGame, savedGames } from '../saved-games.js';
-import { choicesView } from './choices.js';
+import { choicesIn, describeAgent, MODES, objectionTo } from '../draft.js';
+import type { SavedGame } from '../storage.js';
+import { choicesView, exportText, problemView, submitting } from './forms.js';
 import { avatarView } from './seat.js';
 
 const SIZES = Array.from({ length: MAX_PLAYERS - MIN_PLAYERS + 1 }, (_, index) => MIN_PLAYERS + index);
 const NAME_LENGTH = 24;
+const FILE_BYTES = 2 * 1024 * 1024;
+const BUTTONS = { 'vs computer': 'Deal', 'at a real table': 'Start', 'from text': 'Open' };
 
 const RULES_NOTES: Record<RulesName, string> = {
   standard: 'Cards 3 to 35, with nine removed unseen.',
@@ -86,42 +90,104 @@ function playersView(app: App): TemplateResult {
     </p>`;
 }
 
-function savedGameView({ link, log }: { link: string; log: GameLog }): TemplateResult {
+function rulesView(app: App): TemplateResult {
+  const { mode, rules } = app.draft;
+  // A link can name no house rules.
+  const house = mode === 'at a real table' ? app.draft.house : undefined;
+  const choose = (choice: RulesName | 'house'): void =>
+    app.edit({
+      rules: choice === 'house' ? rules : choice,
+      house: house && { ...house, chosen: choice === 'house' },
+    });
+  return html`${choicesView('Rules', house ? [...RULES_NAMES, 'house'] : RULES_NAMES, house?.chosen ? 'house' : rules, choose)}
+    <p class="note">
+      ${house?.chosen ? `As in the last game: ${JSON.stringify(house.rules)}` : RULES_NOTES[rules]}
+    </p>`;
+}
+
+async function textOf(file: File): Promise<string> {
+  if (file.size > FILE_BYTES) throw new InputError(`${file.name} is larger than the limit of 2 MB`);
+  return decodeText(new Uint8Array(await file.arrayBuffer()), file.name);
+}
+
+function textView(app: App): TemplateResult {
+  const load = async ({ target }: { target: HTMLInputElement }): Promise<void> => {
+    const [file] = target.files ?? [];
+    target.value = '';
+    try {
+      app.edit({ text: await textOf(file) });
+    } catch (error) {
+      app.edit({ problem: sentence(messageOf(error)) });
+    }
+  };
+  return html`<textarea
+      aria-label="The game's text"
+      rows="6"
+      spellcheck="false"
+      autocapitalize="off"
+      placeholder=${'players: Ann, Bob, Cy\n26 Bob 4\n17 Cy 1'}
+      .value=${live(app.draft.text)}
+      @input=${({ target }: { target: HTMLTextAreaElement }) => app.edit({ text: target.value })}
+    ></textarea>
+    <input type="file" aria-label="A game's file" @change=${load} />
+    <p class="note">
+      Each line is a card, who took it, and its tokens. It opens as a new game, to go on with or to review.
+    </p>`;
+}
+
+function savedGameView(app: App, saved: SavedGame): TemplateResult {
+  const { link, log, date, deleted } = saved;
   const { over, takenCount, rules } = log.table;
+  const facts = [
+    date === null
+      ? 'No date'
+      : new Date(date).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
+    `${describeRules(rules)} rules`,
+    log instanceof Session ? `deal ${log.setup.seed}` : 'real table',
+  ];
+  const summary = html`${log.names.join(', ')}
+    <small>${over ? describeOutcome(log) : `At card ${takenCount + 1} of ${rules.played}`}</small>
+    <small>${facts.join(' · ')}</small>`;
   return html`<li>
-    <a href=${link}>
-      ${log.names.join(', ')}
-      <small>${over ? describeOutcome(log) : `At card ${takenCount + 1} of ${rules.played}`}</small>
-    </a>
-    <button @click=${() => exportGame(log)}>Export</button>
+    ${deleted ? html`<span role="status">Deleted.</span>` : html`<a href=${link}>${summary}</a>`}
+    <div>
+      ${deleted ? nothing : html`<button @click=${() => exportText(writeGame(log))}>Export</button>`}
+      <button @click=${() => app.deleteOrRestore(saved)}>${deleted ? 'Restore' : 'Delete'}</button>
+    </div>
   </li>`;
 }
 
-export function newGameView(app: App): TemplateResult {
-  const { mode, rules } = app.draft;
-  const dealt = mode === 'vs computer';
-  const objection = dealt ? objectionTo(app.draft, app.roster) : undefined;
-  const problem = app.draft.problem ?? objection;
-  const saved = savedGames().filter(({ link }) => link !== app.game?.save.link);
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    app.start();
-  };
-  const list = html`<details class="saved">
-    <summary>Saved games (${saved.length})</summary>
+function savedGamesView(app: App): TemplateResult {
+  const open = app.saved.find(({ link }) => link === app.game?.save.link);
+  const others = app.saved.filter((saved) => saved !== open);
+  const list = html`<details class="saved" open=${others.some(({ deleted }) => deleted) ? '' : noChange}>
+    <summary>Saved games (${others.filter(({ deleted }) => !deleted).length})</summary>
     <ol>
-      ${saved.map(savedGameView)}
+      ${others.map((saved) => savedGameView(app, saved))}
     </ol>
   </details>`;
+  return html`${others.length > 0 ? list : nothing}
+  ${open ? html`<button class="discard" @click=${() => app.deleteOrRestore(open)}>Discard the open game</button>` : nothing}`;
+}
+
+export function newGameView(app: App): TemplateResult {
+  const { mode } = app.draft;
+  const dealt = mode === 'vs computer';
+  const objection = dealt ? objectionTo(app.draft, app.roster) : undefined;
+  const submit = submitting(
+    () => app.start(),
+    (problem) => app.edit({ problem }),
+  );
+  // The button is pinned on a small screen, and the problem with it, so that nobody presses it unwarned.
   return html`<form class="new-game fields" @submit=${submit}>
       ${choicesView('Play', MODES, mode, (choice) => app.edit({ mode: choice }))}
-      ${dealt ? lineupView(app) : playersView(app)}
-      ${choicesView('Rules', RULES_NAMES, rules, (choice) => app.edit({ rules: choice }))}
-      <p class="note">${RULES_NOTES[rules]}</p>
-      ${problem ? html`<p class="problem" role="alert">${problem}</p>` : nothing}
-      <button class="primary" ?disabled=${objection !== undefined} ?autofocus=${app.dialog === 'new'}>
-        ${dealt ? 'Deal' : 'Start'}
-      </button>
+      ${mode === 'from text' ? textView(app) : [dealt ? lineupView(app) : playersView(app), rulesView(app)]}
+      <footer>
+        ${problemView(app.draft.problem ?? objection)}
+        <button class="primary" ?disabled=${objection !== undefined} ?autofocus=${app.dialog === 'new'}>
+          ${BUTTONS[mode]}
+        </button>
+      </footer>
     </form>
-    ${saved.length > 0 ? list : nothing}`;
+    ${savedGamesView(app)}`;
 }

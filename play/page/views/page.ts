@@ -1,12 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit-html';
 import { keyed } from 'lit-html/directives/keyed.js';
+import { writeGame } from '../../notation.js';
 import { describeHint, describeMove, describeOffer } from '../../wording.js';
-import type { App } from '../app.js';
+import type { App, Notice } from '../app.js';
 import { DealtGame } from '../dealt-game.js';
 import { cardView } from './cards.js';
 import { dialogView } from './dialogs.js';
+import { exportText } from './forms.js';
 import { newGameView } from './new-game.js';
-import { noticesView } from './notices.js';
 import { realTableView } from './real-table.js';
 import { resultsView } from './results.js';
 import { tableView } from './table.js';
@@ -26,6 +27,47 @@ function menuButton(app: App, item: keyof typeof ICONS, label: string): Template
   </button>`;
 }
 
+function closeButton(close: () => void): TemplateResult {
+  return html`<button type="button" class="close" aria-label="Close this message" @click=${close}>×</button>`;
+}
+
+function noticeView(app: App, { message, needsToken, retry }: Notice): TemplateResult {
+  const submit = (event: Event & { target: HTMLFormElement }): void => {
+    event.preventDefault();
+    app.retry(event.target.querySelector('input')?.value.trim());
+  };
+  const safe = retry && app.game && !app.game.save.failed;
+  const field = html`<input
+    type="password"
+    aria-label="Token"
+    placeholder="Token"
+    pattern="[ -~]+"
+    required
+  />`;
+  return html`<form class="notice" @submit=${submit}>
+    <p role="alert">${message} ${safe ? 'Your game is saved.' : ''}</p>
+    ${needsToken ? field : nothing}
+    ${retry ? html`<button class="primary" aria-keyshortcuts="R">Retry</button>` : nothing}
+    ${closeButton(() => app.closeNotice())}
+  </form>`;
+}
+
+/** They stand above the table, and cover none of it. */
+function noticesView(app: App): TemplateResult {
+  const { notice, game } = app;
+  const unsaved =
+    game?.save.failed &&
+    !game.warned &&
+    html`<div class="notice">
+      <p role="alert">
+        This game is not being saved: the browser's storage is full or blocked. A reload loses it.
+      </p>
+      <button @click=${() => exportText(writeGame(game.log))}>Export</button>
+      ${closeButton(() => app.closeWarning())}
+    </div>`;
+  return html`${notice && !notice.closed ? noticeView(app, notice) : nothing} ${unsaved || nothing}`;
+}
+
 /** A screen reader speaks each line as it is added, so that no move is lost when several come quickly. */
 function commentaryView({ log, hint }: DealtGame): TemplateResult {
   const { moves, names, table, yourTurn } = log;
@@ -41,11 +83,12 @@ function welcomeView(app: App): TemplateResult {
       <h2>New game</h2>
       ${newGameView(app)}
     </section>`;
-  const loading = app.notice
-    ? nothing
-    : html`<p class="loading" role="status">
-        Loading the opponents… <progress aria-label="Loading"></progress>
-      </p>`;
+  const loading =
+    app.notice && !app.notice.closed
+      ? nothing
+      : html`<p class="loading" role="status">
+          Loading the opponents… <progress aria-label="Loading"></progress>
+        </p>`;
   return html`<div class="felt welcome">
     <div class="pitch">
       <div class="fan" aria-hidden="true">${[3, 11, 19, 27, 35].map(cardView)}</div>
@@ -60,13 +103,10 @@ function welcomeView(app: App): TemplateResult {
 }
 
 function mainView(app: App): unknown {
-  const { game, settings } = app;
+  const { game } = app;
   if (!game) return welcomeView(app);
   if (game.finished) return keyed(game, resultsView(app, game));
-  return keyed(
-    game,
-    game instanceof DealtGame ? tableView(game, settings.showChips) : realTableView(app, game),
-  );
+  return keyed(game, game instanceof DealtGame ? tableView(app, game) : realTableView(app, game));
 }
 
 export function pageView(app: App): TemplateResult {

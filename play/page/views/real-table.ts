@@ -1,14 +1,15 @@
-import { html, nothing, type TemplateResult } from 'lit-html';
+import { html, type TemplateResult } from 'lit-html';
 import { UNSEEN } from '../../../env/table.js';
 import { counted } from '../../../input/count.js';
-import { writeGame } from '../../notation.js';
+import { isInputError } from '../../../input/errors.js';
+import { readGame, writeGame } from '../../notation.js';
 import type { Entry } from '../../scoresheet.js';
 import { describeHint, describeMove, signed } from '../../wording.js';
 import type { App } from '../app.js';
 import type { RealGame } from '../real-game.js';
-import { exportGame } from '../saved-games.js';
 import { cardView, hueOf } from './cards.js';
-import { avatarView, seatView } from './seat.js';
+import { exportText, problemView, submitting } from './forms.js';
+import { seatView } from './seat.js';
 
 const TOKENS_IN_A_ROW = 8;
 
@@ -52,7 +53,7 @@ function faceUpView(game: RealGame, { card, tokens }: Entry): TemplateResult {
         class=${taker === table.player ? 'primary' : ''}
         @click=${() => game.enter({ card, tokens, taker })}
       >
-        ${avatarView(taker, name)}<span class="name">${name}</span> <span class="unseen">took it</span>
+        ${name} <span class="unseen">took it</span>
       </button>`,
   );
   const choice = table.forced ? 'No chips: must take it.' : `Taking it: score ${signed(table.price())}.`;
@@ -83,7 +84,7 @@ export function realTableView(app: App, game: RealGame): TemplateResult {
   return html`<div class="felt real">
     <section class="sheet entry" aria-label="Enter the game">
       ${faceUp ? faceUpView(game, faceUp) : pickCardView(game)}
-      ${refusal && !app.dialog ? html`<p class="problem" role="alert">${refusal}</p>` : nothing}
+      ${problemView(app.dialog ? undefined : refusal)}
       <p role="status">${statusOf(game)}</p>
       <div class="pad tools">
         <button ?disabled=${!game.canUndo} @click=${() => game.undo()}>Undo</button>
@@ -99,24 +100,36 @@ export function realTableView(app: App, game: RealGame): TemplateResult {
 
 /** The whole game as text, where any earlier slip can be put right. */
 export function sheetView(app: App, game: RealGame): TemplateResult {
-  const submit = (event: Event & { target: HTMLFormElement }): void => {
-    event.preventDefault();
-    game.rewrite(event.target.querySelector('textarea')?.value ?? '');
-    if (!game.refusal) app.show(undefined);
+  const submit = submitting(
+    (text) => app.correct(game, text),
+    (problem) => game.refuse(problem),
+  );
+  const exportEdited = ({ target }: { target: HTMLButtonElement }): void => {
+    const text = target.form?.querySelector('textarea')?.value ?? '';
+    try {
+      exportText(writeGame(readGame(text, game.log.names)));
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      // Work that is half done is worth keeping too.
+      exportText(text);
+    }
   };
   return html`<form class="fields" @submit=${submit}>
-    <label for="sheet">Each line is a card, who took it, and the tokens on it. Change any of them.</label>
+    <label for="sheet">
+      Each line is a card, who took it, and the tokens on it. Change any of them. To rename a player, change
+      the first line.
+    </label>
+    ${problemView(game.refusal)}
     <textarea
       id="sheet"
-      rows="12"
+      rows="10"
       spellcheck="false"
       autocapitalize="off"
       .value=${writeGame(game.log)}
     ></textarea>
-    ${game.refusal ? html`<p class="problem" role="alert">${game.refusal}</p>` : nothing}
     <div class="buttons">
       <button class="primary">Save</button>
-      <button type="button" @click=${() => exportGame(game.log)}>Export</button>
+      <button type="button" @click=${exportEdited}>Export</button>
     </div>
   </form>`;
 }

@@ -1,10 +1,13 @@
-import { html, nothing, type TemplateResult } from 'lit-html';
+import { html, nothing, svg, type TemplateResult } from 'lit-html';
 import { freshSeed } from '../../../env/random.js';
-import { costliest } from '../../review.js';
-import { type ScoreLine, scoreLines } from '../../scores.js';
+import { writeGame } from '../../notation.js';
+import { costliest, type ReviewedMove, type ScoreLine, scoreLines } from '../../review.js';
 import type { GameLog } from '../../session.js';
 import {
+  chanceAfter,
+  chanceText,
   describeCost,
+  describeOffer,
   describeOutcome,
   describeSum,
   figure,
@@ -15,10 +18,8 @@ import type { App } from '../app.js';
 import { DealtGame } from '../dealt-game.js';
 import type { Review } from '../open-game.js';
 import { RealGame } from '../real-game.js';
-import { exportGame } from '../saved-games.js';
 import { cardView, handView } from './cards.js';
-import { chartView } from './chart.js';
-import { choicesView } from './choices.js';
+import { choicesView, exportText } from './forms.js';
 import { avatarView } from './seat.js';
 
 function scoreView(line: ScoreLine): TemplateResult {
@@ -31,6 +32,46 @@ function scoreView(line: ScoreLine): TemplateResult {
     ${handView(line.runs.flat())}
     <b class="total"><span class="unseen">Score </span>${figure(line.score)}</b>
   </li>`;
+}
+
+const LEVELS = [1, 0.75, 0.5, 0.25, 0];
+
+/**
+ * The win chance after each of a player's choices, and then the result. The lines stretch with the page, and
+ * the labels are HTML, so that they keep their size on a phone.
+ */
+function chartView(
+  review: readonly ReviewedMove[],
+  marked: readonly ReviewedMove[],
+  result: number,
+): TemplateResult {
+  const chances = [...review.map(({ chance }) => chance), result];
+  const x = (index: number): number => (100 * index) / Math.max(1, review.length);
+  const y = (chance: number): number => 100 * (1 - chance);
+  const line = chances.map((chance, index) => `${x(index)},${y(chance)}`).join(' ');
+  const text = (chance: number): string => chanceText(chance, chance !== result);
+  const label =
+    `The win chance started at ${text(chances[0])}, ` +
+    `ranged from ${text(Math.min(...chances))} to ${text(Math.max(...chances))} ` +
+    `and ended at ${chanceText(result)}.`;
+  const points = review.map((move, index) => {
+    const rank = marked.indexOf(move) + 1;
+    const title = `Card ${move.turn}: ${move.action} ${describeOffer(move)}, ${chanceAfter(move.hint, move.action)}`;
+    const place = `left: ${x(index)}%; top: ${y(move.chance)}%`;
+    return html`<span class=${rank ? 'rank' : 'point'} title=${title} .style=${place}>${rank || ''}</span>`;
+  });
+  return html`<div class="chart" role="img" aria-label=${label}>
+    <div class="levels">${LEVELS.map((level) => html`<span>${chanceText(level)}</span>`)}</div>
+    <div class="plot">
+      <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+        ${LEVELS.map((level) => svg`<path class="level" d=${`M0 ${y(level)}H100`} />`)}
+        <polygon points=${`0,100 ${line} 100,100`} />
+        <polyline points=${line} />
+      </svg>
+      ${points}
+    </div>
+    <div class="ends"><span>First move</span><span>Result</span></div>
+  </div>`;
 }
 
 function reviewView({ names, table }: GameLog, { seat, total, moves }: Review): TemplateResult {
@@ -61,7 +102,7 @@ function buttonsView(app: App, game: DealtGame | RealGame): TemplateResult {
     return html`<button class="primary" @click=${() => app.deal({ ...game.deal, seed: freshSeed() })}>
         Next deal
       </button>
-      <button @click=${() => app.deal(game.deal, true)}>Replay this deal</button>`;
+      <button @click=${() => app.deal(game.deal, freshSeed())}>Replay this deal</button>`;
   }
   return html`<button class="primary" aria-haspopup="dialog" @click=${() => app.show('new')}>
       Next game
@@ -78,7 +119,7 @@ export function resultsView(app: App, game: DealtGame | RealGame): TemplateResul
     <header>
       <h2 id="outcome" tabindex="-1">${describeOutcome(log)}</h2>
       <div class="buttons">
-        ${buttonsView(app, game)} <button @click=${() => exportGame(log)}>Export</button>
+        ${buttonsView(app, game)} <button @click=${() => exportText(writeGame(log))}>Export</button>
       </div>
     </header>
     <ol class="scores" aria-label="Scores, the lowest first">
@@ -88,8 +129,8 @@ export function resultsView(app: App, game: DealtGame | RealGame): TemplateResul
       ${real && review ? choicesView('Whose moves', log.names, log.names[review.seat], choose) : nothing}
       ${review ? reviewView(log, review) : nothing}
       <p class="note">
-        Each chance assumes that ${app.coach} takes over from there, against
-        ${real ? 'players with the habits seen so far' : 'these opponents'}.
+        Each chance assumes that the coach takes over from there, against
+        ${review?.moves.some(({ hint }) => hint.strangers) ? 'strong players' : 'these opponents'}.
       </p>
     </section>
   </div>`;

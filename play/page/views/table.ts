@@ -4,7 +4,8 @@ import type { Action } from '../../../env/action.js';
 import { NO_CARD, type Table } from '../../../env/table.js';
 import { counted } from '../../../input/count.js';
 import { YOU } from '../../session.js';
-import { chanceText, describeHint, describeMove, describeOffer, signed } from '../../wording.js';
+import { chanceAfter, describeHint, describeMove, describeOffer, signed } from '../../wording.js';
+import type { App } from '../app.js';
 import type { DealtGame } from '../dealt-game.js';
 import { cardView, pileView } from './cards.js';
 import { remarkView, seatView } from './seat.js';
@@ -42,12 +43,13 @@ function describeTake(table: Table): string {
   return `The ${card} ${points}${tokens === 0 ? '' : chips}.`;
 }
 
-function statusOf({ log, hint }: DealtGame): string {
+function statusOf({ notice }: App, { log, hint }: DealtGame): string {
   const { table, names, moves, yourTurn } = log;
   if (hint) return hint === 'pending' ? 'Working out a hint…' : describeHint(hint);
   const last = moves.at(-1);
   const news = last ? describeMove(last, names) : '';
   if (table.over) return news;
+  if (notice?.closed) return `${notice.message} Trying again…`;
   if (!yourTurn) return `${news} Waiting for ${names[table.player]}…`;
   return `${news} ${table.forced ? 'You have no chips, so you must take.' : 'Your turn.'} ${describeTake(table)}`;
 }
@@ -55,7 +57,8 @@ function statusOf({ log, hint }: DealtGame): string {
 // `aria-disabled`, unlike `disabled`, leaves the focus on the button while the opponents move.
 function moveButton(game: DealtGame, action: Action, label: string, detail: string): TemplateResult {
   const hint = game.hint === 'pending' ? undefined : game.hint;
-  const chance = hint?.[action] ?? undefined;
+  // A close call has one chance, which the coach's move carries.
+  const hasChance = hint && hint[action] !== null && (!hint.close || hint.action === action);
   const key = action[0].toUpperCase();
   return html`<button
     class="move ${action} ${hint?.action === action ? 'advised' : ''} ${hint?.close ? 'narrowly' : ''}"
@@ -64,7 +67,7 @@ function moveButton(game: DealtGame, action: Action, label: string, detail: stri
     @click=${() => game.play(action)}
   >
     <b>${label}</b> <small>${detail}</small> <kbd aria-hidden="true">${key}</kbd>
-    ${chance === undefined ? nothing : html`<span class="chance">${chanceText(chance)} to win</span>`}
+    ${hasChance ? html`<span class="chance">${chanceAfter(hint, action)} ${hint.close ? 'either way' : 'to win'}</span>` : nothing}
   </button>`;
 }
 
@@ -79,16 +82,16 @@ function controlsView(game: DealtGame): TemplateResult {
   </div>`;
 }
 
-export function tableView(game: DealtGame, showChips: boolean): TemplateResult {
+export function tableView(app: App, game: DealtGame): TemplateResult {
   const { log, deal } = game;
   const rivals = deal.opponents.map((_, index) =>
-    seatView(log, index + 1, { chips: showChips, remark: remarkView(log, index + 1) }),
+    seatView(log, index + 1, { chips: app.settings.showChips, remark: remarkView(log, index + 1) }),
   );
   // On a small screen the opponents may scroll, so the keyboard must be able to reach them.
   return html`<div class="felt table" data-opponents=${rivals.length} .style=${`--rivals: ${rivals.length}`}>
     <div class="rivals" role="group" aria-label="Opponents" tabindex="0">${rivals}</div>
     ${centreView(log.table)}
-    <p class="status">${statusOf(game)}</p>
+    <p class="status" tabindex="-1">${statusOf(app, game)}</p>
     ${seatView(log, YOU, { chips: true, own: true })} ${controlsView(game)}
   </div>`;
 }

@@ -2,7 +2,14 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import express from 'express';
-import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from 'playwright-core';
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  firefox,
+  type Locator,
+  type Page,
+} from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
 import { writeSite } from '../../../play/site.js';
 import { createApp } from '../../../serve/app.js';
@@ -36,6 +43,7 @@ export const MARKUP = '<img src=x><b>&amp;';
 export const TOKEN = 'open-sesame-0123456789';
 /** The person starts this deal. */
 export const DEAL = '#seed=0&vs=steady&vs=advice';
+export const PHONE = { viewport: { width: 390, height: 664 } };
 export const PATIENT = { timeout: 60_000 };
 
 type Visit = BrowserContextOptions & { mount?: string; pace?: string; games?: unknown };
@@ -90,6 +98,8 @@ function useBrowser(launch: () => Promise<Browser>) {
   });
 
   return {
+    newContext: () => browser.newContext({ ...PHONE, reducedMotion: 'reduce' }),
+
     /** Has `handle` answer the next request whose path holds `part`. */
     intercept: (part: string, handle: express.RequestHandler) => void interceptions.set(part, handle),
 
@@ -139,6 +149,22 @@ export function inEachBrowser(
 export const button = (page: Page, name: string) =>
   page.getByRole('button', { name, exact: /\d/.test(name) });
 export const alertOn = (page: Page) => page.getByRole('alert').innerText();
+
+/** Taps twice on the spot where `control` lies now, whatever comes to lie there. */
+export async function doubleTap(control: Locator) {
+  await control.hover();
+  const { x, y, width, height } = (await control.boundingBox())!;
+  await control.page().mouse.dblclick(x + width / 2, y + height / 2);
+}
+
+/** Whether all of `element` is on the screen, with nothing over it. */
+export const isInView = (element: Locator) =>
+  element.evaluate((shown) => {
+    const { left, right, top, bottom } = shown.getBoundingClientRect();
+    return [top + 2, bottom - 2].every((y) =>
+      shown.contains(document.elementFromPoint((left + right) / 2, y)),
+    );
+  });
 
 /** Waits for the person's turn, which is true, or for the results. */
 export async function yourTurn(page: Page) {

@@ -7,11 +7,13 @@ import {
   alertOn,
   button,
   DEAL,
+  doubleTap,
   exported,
   inEachBrowser,
   MARKUP,
   movesOn,
   PATIENT,
+  PHONE,
   playToEnd,
   press,
   tableOn,
@@ -108,7 +110,7 @@ inEachBrowser('the page', ({ visit, intercept }) => {
   });
 
   it('shows an error beside the game, until it is closed or over', async () => {
-    const page = await visit(DEAL, { viewport: { width: 390, height: 664 } });
+    const page = await visit(DEAL, PHONE);
     await yourTurn(page);
     intercept('/v1/analyze', (_request, response) => response.sendStatus(503));
     await button(page, 'Hint').click();
@@ -124,8 +126,24 @@ inEachBrowser('the page', ({ visit, intercept }) => {
     await page.keyboard.press('p');
     await button(page, 'Close this message').click();
     expect(await page.getByRole('alert').count()).toBe(0);
-    await button(page, 'Retry').click();
+    expect(await page.locator('.status').innerText()).toContain('Trying again');
     await yourTurn(page);
+    expect(await button(page, 'Retry').count()).toBe(0);
+  });
+
+  it('gives a double tap no second move, and keeps the focus on the table after Deal', async () => {
+    // A link with a slip opens the form on a deal that the person starts.
+    const page = await visit(`${DEAL}&x`, PHONE);
+    await doubleTap(button(page, 'Deal'));
+    await yourTurn(page);
+    expect(await movesOn(page)).toEqual([]);
+    await doubleTap(button(page, 'Take it'));
+    await yourTurn(page);
+    expect(await movesOn(page)).toHaveLength(1);
+
+    await button(page, 'New game').click();
+    await page.keyboard.press('Enter');
+    expect(await page.locator('.table :focus').count()).toBe(1);
   });
 
   it('says that the opponents are loading', async () => {
@@ -165,7 +183,9 @@ inEachBrowser('the page', ({ visit, intercept }) => {
     await late.getByText('Last card').waitFor();
     expect(await late.locator('.status').innerText()).toContain('joins your glowing run');
     await button(late, 'Help').click();
-    expect(await late.getByRole('dialog').innerText()).toContain('advice follows four classic tips');
+    expect(await late.getByRole('dialog').innerText()).toMatch(
+      /coach, which is champion.*At a real table.*advice follows four/s,
+    );
   });
 
   it('asks for a hint against the opponents at the table, and shows it until the next move', async () => {
@@ -229,6 +249,16 @@ inEachBrowser('the page', ({ visit, intercept }) => {
     expect(await page.getByLabel('Opponent 1').inputValue()).toBe('champion');
     await page.keyboard.press('?');
     expect(await page.getByRole('dialog').count()).toBe(0);
+  });
+
+  it("tells of no opponent's purse in a move or a hint", async () => {
+    const link = '#seed=0&vs=threshold%3A-99&vs=threshold%3A-99';
+    // The person takes a pile, and then passes until the next player has run out.
+    const page = await visit(link, { games: [{ link, moves: `${'p'.repeat(30)}tppppt` }] });
+    await press(page, 'h');
+    await page.locator('.advised').waitFor();
+    expect((await movesOn(page)).join()).toContain('threshold:-99 1 took');
+    expect(await page.locator('main').textContent()).not.toMatch(/no chips|out of chips|must take/);
   });
 
   it("hides others' chips until asked", async () => {

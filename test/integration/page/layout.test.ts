@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { type Deal, linkOf } from '../../../play/page/link.js';
 import { Session } from '../../../play/session.js';
-import { button, inEachBrowser, press, yourTurn } from './browser.js';
+import { button, inEachBrowser, isInView, PHONE, press, yourTurn } from './browser.js';
 
 async function expectUsable(page: Page) {
   // A card that is fading in lacks contrast for a moment, and Firefox ignores the request for reduced motion.
@@ -39,6 +39,8 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
     await page.getByRole('radio', { name: 'vs computer' }).check();
     await page.getByRole('radio', { name: '6' }).check();
     await page.getByText('Saved games').click();
+    await expectUsable(page);
+    await page.getByRole('radio', { name: 'from text' }).check();
     await expectUsable(page);
 
     await page.goto(page.url().replace(/#.*/, `#seed=1${'&vs=advice'.repeat(6)}`));
@@ -104,6 +106,29 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
       expect(await page.locator('.own .run').count()).toBeGreaterThan(1);
     },
   );
+
+  it("shows a form's problem, whole names and the points beside a remark, on a phone", async () => {
+    const page = await visit('#seed=4x&vs=advice&vs=advice', PHONE);
+    expect(await isInView(page.getByRole('alert'))).toBe(true);
+    await page.getByRole('radio', { name: 'at a real table' }).check();
+    await page.getByRole('radio', { name: '7' }).check();
+    await button(page, 'Start').click();
+    expect(await isInView(page.getByRole('alert'))).toBe(true);
+
+    for (let seat = 1; seat <= 7; seat++)
+      await page.getByRole('textbox', { name: `Player ${seat}` }).fill(`Alexander the Great ${seat}`);
+    await button(page, 'Start').click();
+    await button(page, 'Card 20').click();
+    const isCut = (all: Element[]) => all.map((one) => one.scrollWidth > one.clientWidth);
+    expect(await page.locator('.takers button').evaluateAll(isCut)).toEqual(Array(7).fill(false));
+
+    await page.goto(page.url().replace(/#.*/, '#seed=0&vs=threshold:-99&vs=threshold:-99'));
+    await press(page, 'p');
+    const [points, remark] = await Promise.all(
+      ['.who p', '.remark'].map((part) => page.locator(`.rival ${part}`).first().boundingBox()),
+    );
+    expect(remark!.x).toBeGreaterThan(points!.x + points!.width);
+  });
 
   // Firefox cannot be told to prefer a dark scheme.
   if (name === 'Firefox') return;

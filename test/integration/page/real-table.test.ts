@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../../io/package-files.js';
-import { alertOn, button, exported, inEachBrowser, MARKUP, movesOn, press, yourTurn } from './browser.js';
+import { runCli } from '../../cli.js';
+import { alertOn, button, doubleTap, exported, inEachBrowser, MARKUP, PHONE } from './browser.js';
 
-const PHONE = { viewport: { width: 390, height: 664 } };
 const GAME = readFileSync(packageFile('examples', 'game.txt'), 'utf8').replace(/^#.*\n/, '');
+const START = 'players: Ann, Bob, Cy\n26 Bob 4\n17 Cy 1\n';
 
 async function seat(page: Page, names: string[]) {
   for (const [index, name] of names.entries())
@@ -26,7 +27,7 @@ inEachBrowser('a real table', ({ visit }) => {
     const page = await visit('#table', PHONE);
     await seat(page, ['Ann', 'Bob', 'ann']);
     expect(await alertOn(page)).toBe('Two players are called "ann".');
-    await seat(page, ['Ann', 'Bob', MARKUP.replace(';', '')]);
+    await seat(page, ['Ann', 'Bob', MARKUP]);
     await enter(page, 26, 'Bob', 4);
     expect(await chipsOn(page)).toEqual(['9', '14', '10']);
     expect(await page.getByRole('region', { name: 'Bob' }).innerText()).toContain('Score 12');
@@ -36,7 +37,7 @@ inEachBrowser('a real table', ({ visit }) => {
     await enter(page, 27, 'Bob', 2);
     expect(await alertOn(page)).toContain('the turn is with Ann. It comes to Bob with 0 or 3.');
     await button(page, 'Hint for Ann').click();
-    await page.getByText(/^For Ann\..* if you pass/).waitFor();
+    await page.getByText(/^For Ann\..* assuming strong players/).waitFor();
 
     await page.reload();
     await button(page, 'Ann took it').click();
@@ -55,7 +56,8 @@ inEachBrowser('a real table', ({ visit }) => {
     await page.getByRole('textbox').fill(allButLast.replace('22 Bob', '22 Cy'));
     await button(page, 'Save').click();
     expect(await alertOn(page)).toMatch(/^Line 3: with 3 tokens on the 22/);
-    expect(await page.getByRole('textbox').inputValue()).toContain('22 Cy');
+    const selected = (area: HTMLTextAreaElement) => area.value.slice(area.selectionStart, area.selectionEnd);
+    expect(await page.getByRole('textbox').evaluate(selected)).toBe('22 Cy 3');
     await page.getByRole('textbox').fill(allButLast);
     await button(page, 'Save').click();
 
@@ -68,28 +70,63 @@ inEachBrowser('a real table', ({ visit }) => {
     await button(page, 'Undo').click();
     await page.getByRole('img', { name: 'Card 10' }).waitFor();
   });
-});
 
-inEachBrowser('an exported site', ({ visit, intercept }) => {
-  it('plays and advises with no server, just as the server does', async () => {
-    const games = [];
-    for (const mount of ['/site', '/games/cards']) {
-      const page = await visit('#seed=0&vs=easy&vs=threshold:7', { mount });
-      await press(page, 'ptph');
-      await page.locator('.advised').waitFor();
-      games.push([await movesOn(page), await page.locator('.status').innerText()]);
+  it('enters nothing by the second tap of two', async () => {
+    const page = await visit('#table=1', {
+      ...PHONE,
+      games: [{ link: '#table=1', moves: 'players: Ann, Bob, Cy' }],
+    });
+    // These lie where the tokens and the takers appear.
+    for (const card of [13, 25, 31]) {
+      await doubleTap(button(page, `Card ${card}`));
+      expect(await page.locator('.counts [aria-pressed=true]').innerText()).toBe('0');
+      await doubleTap(button(page, 'Ann took it'));
+      expect(await page.getByRole('status').innerText()).toBe(`Ann took ${card} with no tokens.`);
     }
-    expect(games[0]).toEqual(games[1]);
   });
 
-  it('loads an opponent again after a failure', async () => {
-    intercept('/assets/easy-', (_request, response) => response.sendStatus(503));
-    const page = await visit('#seed=0&vs=easy&vs=easy', { mount: '/site' });
-    await yourTurn(page);
-    await page.keyboard.press('p');
-    expect(await alertOn(page)).toContain('The opponents could not be loaded');
-    await button(page, 'Retry').click();
-    await yourTurn(page);
-    expect((await movesOn(page)).length).toBeGreaterThanOrEqual(3);
+  it('renames in Correct, exports what is typed there, and opens another game as a new one', async () => {
+    const page = await visit('#table=1', { ...PHONE, games: [{ link: '#table=1', moves: START }] });
+    await button(page, 'Correct').click();
+    await page.getByRole('textbox').fill(START.replace('Bob', 'Rob'));
+    const renamed = START.replaceAll('Bob', 'Rob');
+    expect(await exported(page, () => button(page, 'Export').click())).toBe(renamed);
+    await button(page, 'Save').click();
+    expect(await page.getByRole('region', { name: 'Rob' }).innerText()).toContain('26');
+
+    await button(page, 'Correct').click();
+    await page.getByRole('textbox').fill('players: Ann, Rob, Cy\n5 Cy 0');
+    await button(page, 'Save').click();
+    expect(await alertOn(page)).toContain('opened as a new game');
+    await button(page, 'New game').click();
+    await page.getByText('Saved games (1)').click();
+    expect(await exported(page, () => button(page, 'Export').click())).toBe(renamed);
   });
+
+  it.each(['/games/cards', '/site'])(
+    'opens a file, hints as `review` does, and keeps its house rules, at %s',
+    async (mount) => {
+      const input =
+        'players: Ann, random, advice, nobody\nagents: advice, nobody\nrules: {"maxCard": 40}\n40 1';
+      const page = await visit('', { ...PHONE, mount });
+      await page.getByRole('radio', { name: 'from text' }).check();
+      await page.getByLabel("A game's file").setInputFiles({
+        name: 'game.txt',
+        mimeType: 'text/plain',
+        buffer: Buffer.from(`\ufeff${input}`, 'utf16le'),
+      });
+      await expect.poll(() => page.getByRole('textbox').inputValue()).toBe(input);
+      await button(page, 'Open').click();
+      await button(page, 'Hint for random').click();
+      const hint = await page.getByText('assuming strong players').innerText();
+      expect((await runCli(['review', '-', '--player', 'nobody'], { input })).stdout).toContain(
+        hint.replace('For random. ', ''),
+      );
+
+      await page.reload();
+      await button(page, 'New game').click();
+      await button(page, 'Start').click();
+      await button(page, 'Card 40').waitFor();
+    },
+  );
 });

@@ -74,7 +74,7 @@ inEachBrowser('saved games and links', ({ visit, intercept }) => {
     await button(page, 'New game').click();
     await page.getByText('Saved games (1)').click();
     expect(await exported(page, () => button(page, 'Export').click())).toBe(
-      `players: You, advice 1, advice 2\n${first} You 0\n${second} 0\n`,
+      `players: You, advice 1, advice 2\nagents: advice 1, advice 2\n${first} You 0\n${second} 0\n`,
     );
     await page.getByRole('link', { name: 'You, advice 1, advice 2' }).click();
     expect(await alertOn(page)).toContain('save was damaged');
@@ -117,17 +117,74 @@ inEachBrowser('saved games and links', ({ visit, intercept }) => {
     expect(await movesOn(page)).toHaveLength(2);
   });
 
-  it.each([
-    ['#seed=7&vs=easy&vs=advice&rule=tactical', 'unknown field "rule"'],
-    ['?seed=7&vs=easy&vs=advice&rules=tactical', '"?" where it needs "#"'],
-    ['#seed=7&vs=easy&vs=advice&rules=tactical&seed=8', '"seed" more than once'],
-  ])('question %s, and keep its valid fields', async (link, cause) => {
-    const page = await visit(link);
-    expect(await alertOn(page)).toContain(cause);
+  it('question a mistyped field, and keep the others', async () => {
+    const page = await visit('#seed=7&vs=easy&vs=advice&rule=tactical');
+    expect(await alertOn(page)).toContain('unknown field "rule"');
     await button(page, 'Deal').click();
+    expect(await page.evaluate(() => location.hash)).toBe('#seed=7&vs=easy&vs=advice');
+  });
+
+  it.each(['?', '/', '/%23'])('open a link with %s in place of its #', async (mark) => {
+    const page = await visit(`${mark}seed=7&vs=easy&vs=advice&rules=tactical`);
+    await yourTurn(page);
     expect(await page.evaluate(() => location.search + location.hash)).toBe(
       '#seed=7&vs=easy&vs=advice&rules=tactical',
     );
+  });
+
+  it('keep a finished game beside each replay of its deal, list them, and delete one', async () => {
+    const page = await visit(OTHER, { games: [{ link: OTHER, moves: 'tp' + 't'.repeat(23) }] });
+    const second = await page.context().newPage();
+    await second.goto(page.url());
+    for (const [tab, keys] of [
+      [page, 'tt'],
+      [second, 't'],
+    ] as const) {
+      await tab.bringToFront();
+      await button(tab, 'Replay this deal').click();
+      await press(tab, keys);
+    }
+    await page.bringToFront();
+    await page.reload();
+    await yourTurn(page);
+    expect(await movesOn(page)).toHaveLength(2);
+    await button(page, 'Share').click();
+    expect(new URL(await page.getByLabel('Link to this deal').inputValue()).hash).toBe(OTHER);
+    await button(page, 'Close').click();
+
+    await button(page, 'New game').click();
+    await page.getByText('Saved games (2)').click();
+    expect(await page.locator('.saved a').allInnerTexts()).toEqual([
+      expect.stringMatching(/At card 2 of 24\s.*\d{4}.* · standard rules · deal 0$/),
+      expect.stringMatching(/wins\sNo date · standard rules · deal 0$/),
+    ]);
+    for (const row of await page.locator('.saved li').all())
+      await row.getByRole('button', { name: 'Delete' }).click();
+    await button(page, 'Restore').last().click();
+    await button(page, 'Discard the open game').click();
+    await page.reload();
+    await page.locator('#outcome').waitFor();
+    await button(page, 'New game').click();
+    expect(await page.locator('.saved').count()).toBe(0);
+  });
+
+  it("open version 1's real tables with the names that they had, and drop no game for being old", async () => {
+    const names = ['"Bo', 'Ann #x', 'Cy and Di'];
+    const table = { link: '#table=1', moves: `players: ${names.join(', ')}\n26 Ann #x 4\n17 0\n` };
+    const dealt = Array.from({ length: 100 }, (_, seed) => ({
+      link: `#seed=${seed}&vs=easy&vs=easy`,
+      moves: 't',
+    }));
+    const page = await visit(table.link, { games: [table, ...dealt] });
+    for (let visits = 0; visits < 2; visits++) {
+      await page.getByRole('img', { name: 'Card 17' }).waitFor();
+      expect(await page.locator('.seat h2').allTextContents()).toEqual(names);
+      await page.reload();
+    }
+    await button(page, 'New game').click();
+    await button(page, 'Start').click();
+    await button(page, 'New game').click();
+    await page.getByText('Saved games (101)').waitFor();
   });
 
   it('play an opponent that the server does not list', async () => {

@@ -1,12 +1,13 @@
 import { describe, expect, it } from 'vitest';
+import type { Roster } from '../../../play/page/backends.js';
+import { objectionTo } from '../../../play/page/draft.js';
 import { type Deal, linkOf, readLink } from '../../../play/page/link.js';
-import { objectionTo, type Roster } from '../../../play/page/roster.js';
 
 describe('a link to a deal', () => {
   it('has the documented form', () => {
     const deal: Deal = { seed: 0, opponents: ['easy', 'hard'], rules: 'tactical' };
     expect(linkOf(deal)).toBe('#seed=0&vs=easy&vs=hard&rules=tactical');
-    expect(readLink('#vs=easy&rules=tactical&vs=hard&seed=0&utm_source=chat', '?lang=en')).toEqual({
+    expect(readLink('#vs=easy&rules=tactical&vs=hard&seed=0')).toEqual({
       ...deal,
       problems: [],
     });
@@ -19,23 +20,20 @@ describe('a link to a deal', () => {
   });
 
   it.each([
-    ['#vs=a&vs=b', 'has no "seed"', { seed: undefined }],
+    ['#vs=a&vs=b', '"seed" is missing', { seed: undefined }],
     ['#seed=&vs=a&vs=b', '"seed" is ""', { seed: undefined }],
     ['#seed=0x10&vs=a&vs=b', '"seed" is "0x10"', { seed: undefined }],
     ['#seed=99999999999999999999&vs=a&vs=b', 'up to 15 digits', { seed: undefined }],
-    ['#seed=1&vs=a', 'and has 1', { opponents: ['a'] }],
-    [`#seed=1${'&vs=a'.repeat(7)}`, 'and has 7', { opponents: Array(6).fill('a') }],
-    ['#seed=1&vs=a&vs=b&rules=tacticl', '"rules" is "tacticl"', { rules: 'tactical' }],
-    ['#seed=1&vs=a&vs=b&rule=tactical', 'field "rule". Did you mean "rules"?', { rules: 'tactical' }],
+    ['#seed=1&vs=a', '"vs" is "a", expected 2 to 6', { opponents: ['a'] }],
+    [`#seed=1${'&vs=a'.repeat(7)}`, 'expected 2 to 6', { opponents: Array(6).fill('a') }],
+    ['#seed=1&vs=a&vs=b&rules=tacticl', '"rules" is "tacticl"', {}],
+    ['#seed=1&vs=a&vs=b&rule=tactical', 'field "rule". Did you mean "rules"?', {}],
     ['#seed=1&vs=a&vs=b&players=5', 'unknown field "players"', {}],
-    ['#seed=1&vs=a&vs=b&seed=2', '"seed" more than once', {}],
-    ['#seed=1&vs=a&vs=b&rules=short&rules=tactical', '"rules" more than once', { rules: 'short' }],
-    ['?seed=1&vs=a&vs=b', '"?" where it needs "#"', {}],
-    ['?rules=short#seed=1&vs=a&vs=b', '"?" where it needs "#"', { rules: 'short' }],
+    ['#seed=1&vs=a&vs=b&seed=2', '"seed" is "1" and "2"', { seed: undefined }],
+    ['#seed=1&vs=a&vs=b&rules=short&rules=tactical', '"rules" is "short" and "tactical"', {}],
   ])('%s is questioned, and its valid fields are kept', (link, cause, kept) => {
-    const { hash, search } = new URL(link, 'http://localhost');
     const problems = [expect.stringContaining(cause)];
-    expect(readLink(hash, search)).toEqual({
+    expect(readLink(link)).toEqual({
       seed: 1,
       opponents: ['a', 'b'],
       rules: 'standard',

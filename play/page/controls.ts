@@ -1,3 +1,4 @@
+// Keys and taps count only when they are meant.
 import type { Action } from '../../env/action.js';
 import type { App } from './app.js';
 import { DealtGame } from './dealt-game.js';
@@ -29,4 +30,18 @@ export function pressKey(app: App, event: KeyboardEvent): void {
   if (!shortcut) return;
   event.preventDefault();
   shortcut.press(app);
+}
+
+const DOUBLE_TAP_MS = 500;
+
+/**
+ * After a tap on a control, an unseen shield covers that spot for as long as a double tap lasts, so that the second tap
+ * reaches nothing that has appeared under the finger. It is the body's `::after`, and the dialog's, which lies above.
+ */
+export function shieldTap({ target, detail, clientX, clientY }: MouseEvent): void {
+  const byKey = detail === 0;
+  if (byKey || !(target instanceof Element) || !target.closest('button, a, summary, .choices')) return;
+  const shield = { visibility: 'visible', left: `${clientX}px`, top: `${clientY}px` };
+  for (const layer of document.querySelectorAll('body, dialog'))
+    layer.animate([shield, shield], { duration: DOUBLE_TAP_MS, pseudoElement: '::after' });
 }

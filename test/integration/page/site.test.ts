@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import express from 'express';
+import type { Page } from 'playwright-core';
+import { expect, it, onTestFinished } from 'vitest';
+import { writeSite } from '../../../play/site.js';
+import { scratch } from '../../cli.js';
+import { alertOn, button, inEachBrowser, movesOn, PATIENT, press, yourTurn } from './browser.js';
+
+/** Exports a site, and hosts it under a path until `stop`. */
+async function hostSite() {
+  const folder = scratch();
+  await writeSite(folder);
+  const server = express().use('/our/games/cards', express.static(folder)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const stop = () => server.close().closeAllConnections();
+  onTestFinished(stop);
+  return {
+    folder,
+    stop,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/our/games/cards/`,
+  };
+}
+
+const isStored = (page: Page) => page.evaluate(() => navigator.serviceWorker.controller !== null);
+
+inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
+  it('plays and advises just as the server does', async () => {
+    const games = [];
+    for (const mount of ['/site', '/games/cards']) {
+      const page = await visit('#seed=0&vs=easy&vs=threshold:7', { mount });
+      await press(page, 'ptph');
+      await page.locator('.advised').waitFor();
+      games.push([await movesOn(page), await page.locator('.status').innerText()]);
+    }
+    expect(games[0]).toEqual(games[1]);
+  });
+
+  it('works whole after one visit with its server stopped, with or without a reload', async () => {
+    const { url, stop } = await hostSite();
+    const page = await (await newContext()).newPage();
+    await page.goto(url);
+    await expect.poll(() => isStored(page), PATIENT).toBe(true);
+    stop();
+
+    const play = async (address: string) => {
+      await page.goto(url + address);
+      await press(page, 'ph');
+      await page.locator('.advised').waitFor(PATIENT);
+      expect((await movesOn(page)).length).toBeGreaterThanOrEqual(3);
+    };
+    await play('#seed=0&vs=easy&vs=hard');
+    await page.reload();
+    await play('?from=chat#seed=0&vs=medium&vs=beginner');
+    expect(await page.getByRole('alert').count()).toBe(0);
+  });
+
+  it('picks up a newer export, and keeps the game', async () => {
+    const { url, folder, stop } = await hostSite();
+    const page = await (await newContext()).newPage();
+    await page.goto(`${url}#seed=0&vs=advice&vs=advice`);
+    await press(page, 't');
+    await expect.poll(() => isStored(page), PATIENT).toBe(true);
+
+    // A newer export has another index, and so another revision of it.
+    const edit = (file: string, from: string, to: string) =>
+      writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replace(from, to));
+    edit('index.html', '<title>', '<title>Newer ');
+    edit('service-worker.js', '"index.html","revision":"', '"index.html","revision":"newer');
+    await page.reload();
+    await expect.poll(() => page.title().catch(() => ''), PATIENT).toBe('Newer No Thanks!');
+    stop();
+    await press(page, 'p');
+    expect((await movesOn(page))[0]).toContain('You took');
+  });
+
+  // Only Chromium can be asked about installing, or be kept from storing a site.
+  if (name === 'Firefox') return;
+
+  it('can be installed', async () => {
+    const page = await (await newContext()).newPage();
+    await page.goto((await hostSite()).url);
+    const session = await page.context().newCDPSession(page);
+    const { data, errors } = await session.send('Page.getAppManifest');
+    expect([JSON.parse(data!).display, errors]).toEqual(['standalone', []]);
+    const { installabilityErrors } = await session.send('Page.getInstallabilityErrors');
+    expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([]);
+  });
+
+  it('loads an opponent again after a failure', async () => {
+    intercept('/assets/easy-', (_request, response) => response.sendStatus(503));
+    const page = await visit('#seed=0&vs=easy&vs=easy', { mount: '/site', serviceWorkers: 'block' });
+    await yourTurn(page);
+    await page.keyboard.press('p');
+    expect(await alertOn(page)).toContain('The opponents could not be loaded');
+    await button(page, 'Retry').click();
+    await yourTurn(page);
+    expect((await movesOn(page)).length).toBeGreaterThanOrEqual(3);
+  });
+});
