@@ -79,7 +79,8 @@ export class LineProcess {
     inputAt: number,
   ) {
     const pipes = child.stdio as unknown as (Socket | null)[];
-    for (const pipe of pipes) pipe?.unref();
+    // A pipe fails when the process has gone, and its exit tells more.
+    for (const pipe of pipes) pipe?.unref().on('error', () => undefined);
     child.unref();
     this.kill = killerOf(child);
     [this.input, this.output] = pipes.slice(inputAt) as Socket[];
