@@ -60,8 +60,8 @@ const memberSchema = z.preprocess(
 );
 
 const leagueSchema = z.strictObject({
-  selfPlay: weight.default(0.5),
-  scripted: weight.default(0.5),
+  selfPlay: weight.default(0.25),
+  scripted: weight.default(0.75),
   tuned: weight.default(0),
   evolved: weight.default(0),
   snapshots: weight.default(0),

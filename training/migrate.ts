@@ -1,5 +1,6 @@
 // The one place that knows what earlier releases stored. All that reads a config or a checkpoint passes through it.
 import { isRecord } from '../input/normalize.js';
+import { TRAIT_RANGES } from './league/styles.js';
 
 export const CONFIG_VERSION = 3;
 export const CHECKPOINT_VERSION = 3;
@@ -40,6 +41,12 @@ export function migrateSettings(settings: unknown): unknown {
   };
 }
 
+/** The later traits' ranges start at 0, where they do nothing. */
+function withLaterGenes(style: unknown): Stored {
+  const { genes, ...record } = groupOf(style);
+  return { ...record, genes: Object.keys(TRAIT_RANGES).map((_, index) => (genes as unknown[])[index] ?? 0) };
+}
+
 /** A checkpoint's state of an earlier version. Its games in flight are dealt again. */
 export function migrateState(stored: unknown): Stored {
   const { deviceGames: _, responses, population, response, ...state } = groupOf(stored);
@@ -47,7 +54,7 @@ export function migrateState(stored: unknown): Stored {
     ...state,
     shards: [],
     responses: responses ?? [],
-    population: population ?? [],
+    population: Array.isArray(population) ? population.map(withLaterGenes) : [],
     response: response && migrateState(response),
   };
 }

@@ -172,7 +172,9 @@ export class Solver implements Policy {
       !isSameRules(induction.table.rules, table.rules) ||
       induction.memo.size > MAX_REMEMBERED
     )
-      induction = this.induction = new Induction(table.clone(), (take, pass, seat) => prefersTake(take, pass, seat, this.objective) ? take : pass);
+      induction = this.induction = new Induction(table.clone(), (take, pass, seat) =>
+        prefersTake(take, pass, seat, this.objective) ? take : pass,
+      );
     induction.table.copyFrom(table);
     return induction.moveValues();
   }

@@ -31,12 +31,18 @@ fn styleLimit(traits: Traits) -> f32 {
   let added = f32(max(0, addedPoints(player)));
   let cardsLeft = f32(table.cardsLeft);
   let openNeighbours = f32(owner[table.card - 1] == UNSEEN) + f32(owner[table.card + 1] == UNSEEN);
+  var rivalAdded = table.card;
+  for (var turn = 1; turn < table.players; turn++) { rivalAdded = min(rivalAdded, addedPoints(seatAt(turn))); }
   let limit = traits.base
     + traits.perPoint * added
     + traits.perChipShort * max(0, -spareChips)
     + traits.perOpenNeighbour * (openNeighbours - 1)
     + traits.perPointEarly * added * cardsLeft / f32(table.played)
     + traits.perChipSpare * max(0, spareChips)
+    + traits.perPointShort * added / (1 + f32(chips) / 4)
+    + traits.perPointOpen * added * openNeighbours
+    + traits.perChipBehindPace * max(0, cardsLeft / 2 - f32(chips))
+    + traits.perPointSpoiled * f32(table.card - rivalAdded)
     + traits.perLink * (f32(isLink(player, -1)) + f32(isLink(player, 1)))
     + traits.perRivalChipShort * f32(select(0, max(0, 4 - rivalChips), rivalChips < chips))
     + traits.perLead * clip(ratio(bestOther(player) - score(player), 32));

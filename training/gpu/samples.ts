@@ -83,7 +83,7 @@ fn writeTargets(game: i32) -> vec4f {
     for (var turn = 0; turn < SEATS; turn++) {
       let targets = select(vec2f(), returns[(mover + turn) % players], turn < players);
       labels[row][TARGETS + turn] = targets.x;
-      labels[row][TARGETS + SEATS + turn] = targets.y;
+      labels[row][TARGETS + SEATS + turn] = labels[row][SELF_PLAY] * targets.y;
     }
     later = estimatesAt(row);
     let gain = gains[mover].x;

@@ -31,19 +31,30 @@ export const TRAIT_RANGES = {
   doubt: [0, 3],
   /** The share of its moves that a coin decides. */
   blunders: [0, 0],
+  /** For each point that the card adds: with an empty purse, and for each neighbour that may still turn up. */
+  perPointShort: [0, 0.8],
+  perPointOpen: [0, 0.3],
+  /** For each chip that it lacks to have one for every second card to come. */
+  perChipBehindPace: [0, 1.5],
+  /** For each point that the card would save the rival who wants it most. */
+  perPointSpoiled: [0, 0.5],
 } as const;
 
 export type Traits = Record<keyof typeof TRAIT_RANGES, number>;
 
+/** A style that lacks a trait has it at 0. */
+export const NO_TRAITS = Object.fromEntries(Object.keys(TRAIT_RANGES).map((name) => [name, 0])) as Traits;
+
 const PLAIN_STYLES = 0.4;
 
-/** The traits of an everyday player. Saved games are dealt again from their seeds, so these draws never change. */
+/** The traits of an everyday player. */
 export function drawTraits(random: Random): Traits {
   const plain = random.chance(PLAIN_STYLES);
   const trait = (odds: number, low: number, high: number): number =>
     !plain && random.chance(odds) ? random.between(low, high) : 0;
   const perPoint = trait(0.6, 0.1, 0.75);
   return {
+    ...NO_TRAITS,
     perPoint,
     perChipShort: trait(0.7, 0.2, 2.2),
     comfortableChips: random.between(3, 13),
@@ -54,12 +65,6 @@ export function drawTraits(random: Random): Traits {
     doubt: trait(0.4, 0, 8),
     blunders: trait(0.15, 0, 0.15),
     milksUpTo: 2,
-    perPointEarly: 0,
-    perChipSpare: 0,
-    perLink: 0,
-    perRivalChipShort: 0,
-    perLead: 0,
-    rivalPerPoint: 0,
   };
 }
 
@@ -97,10 +102,12 @@ export class Style implements Policy {
     const links = +(openBelow && owner[card - 2] === player) + +(openAbove && owner[card + 2] === player);
     let rivalChips = Infinity;
     let rivalScore = Infinity;
+    let rivalAdded = card;
     for (let turn = 1; turn < table.players; turn++) {
       const rival = table.seatAfter(player, turn);
       rivalChips = Math.min(rivalChips, table.chips[rival]);
       rivalScore = Math.min(rivalScore, table.score(rival));
+      rivalAdded = Math.min(rivalAdded, table.addedPoints(rival));
     }
     const limit =
       traits.base +
@@ -109,6 +116,10 @@ export class Style implements Policy {
       traits.perOpenNeighbour * (+openBelow + +openAbove - 1) +
       (traits.perPointEarly * added * cardsLeft) / table.rules.played +
       traits.perChipSpare * Math.max(0, chips - traits.comfortableChips) +
+      (traits.perPointShort * added) / (1 + chips / 4) +
+      traits.perPointOpen * added * (+openBelow + +openAbove) +
+      traits.perChipBehindPace * Math.max(0, cardsLeft / 2 - chips) +
+      traits.perPointSpoiled * (card - rivalAdded) +
       traits.perLink * links +
       traits.perRivalChipShort * (rivalChips < chips ? Math.max(0, 4 - rivalChips) : 0) +
       traits.perLead * Math.max(-1, Math.min(1, (rivalScore - table.score(player)) / 32));

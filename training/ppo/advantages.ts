@@ -1,7 +1,7 @@
 // The second step of an iteration: from rewards and estimates to advantages and targets.
 import { FIRST_VALUE, firstShareLogit, outputCount, softmax } from '../../models/heads.js';
 import type { TrainConfig } from '../config.js';
-import { ADVANTAGE, sampleWidth, TARGETS } from './loss.js';
+import { ADVANTAGE, sampleWidth, SELF_PLAY, TARGETS } from './loss.js';
 import type { Trajectory } from './trajectory.js';
 
 /** The variances of the mover's returns and of what the critic missed of them. */
@@ -23,30 +23,41 @@ type Lambdas = Pick<TrainConfig['ppo'], 'lambda' | 'valueLambda'>;
 export function writeAdvantages(trajectory: Trajectory, { lambda, valueLambda }: Lambdas): Variances {
   const { games, horizon, seats, outputs, labels, movers, ended, rewards, winShares } = trajectory;
   // By game and seat: what follows the step in hand is worth to the policy, to the critic and in win share.
-  const [gains, values, shares] = [0, 1, 2].map(() => new Float64Array(games * seats));
+  const gains = new Float64Array(games * seats);
+  const values = new Float64Array(games * seats);
+  const shares = new Float64Array(games * seats);
   const estimatedShares = new Float64Array(seats);
+  const width = sampleWidth(seats);
 
-  for (let row = games * (horizon + 1) - 1; row >= 0; row--) {
-    const at = row * sampleWidth(seats);
-    const out = row * outputCount(seats);
-    const players = trajectory.playersAt(row);
-    const future = row < games * horizon && !ended[row] ? 1 : 0;
+  for (let time = horizon; time >= 0; time--) {
     // The last position has no return, so its estimates stand for all that follows.
-    const trust = row < games * horizon ? 1 : 0;
-    softmax(outputs, out + firstShareLogit(seats), players, estimatedShares, 0);
-    if (players < seats) labels.fill(0, at + TARGETS, at + sampleWidth(seats));
-    for (let turn = 0, seat = movers[row]; turn < players; turn++, seat = seat + 1 < players ? seat + 1 : 0) {
-      const own = (row % games) * seats + seat;
-      const estimate = outputs[out + FIRST_VALUE + turn];
-      const gain = rewards[row * seats + seat] + future * gains[own];
-      const value = rewards[row * seats + seat] + future * values[own];
-      const share = winShares[row * seats + seat] + future * shares[own];
-      if (turn === 0) labels[at + ADVANTAGE] = gain - estimate;
-      labels[at + TARGETS + turn] = value;
-      labels[at + TARGETS + seats + turn] = share;
-      gains[own] = estimate + trust * lambda * (gain - estimate);
-      values[own] = estimate + trust * valueLambda * (value - estimate);
-      shares[own] = estimatedShares[turn] + trust * valueLambda * (share - estimatedShares[turn]);
+    const trust = +(time < horizon);
+    for (let game = 0; game < games; game++) {
+      const row = time * games + game;
+      const at = row * width;
+      const out = row * outputCount(seats);
+      const players = trajectory.playersAt(row);
+      const selfPlay = labels[at + SELF_PLAY];
+      const future = trust - ended[row];
+      if (selfPlay) softmax(outputs, out + firstShareLogit(seats), players, estimatedShares, 0);
+      if (players < seats) labels.fill(0, at + TARGETS, at + width);
+      for (
+        let turn = 0, seat = movers[row];
+        turn < players;
+        turn++, seat = seat + 1 < players ? seat + 1 : 0
+      ) {
+        const own = game * seats + seat;
+        const estimate = outputs[out + FIRST_VALUE + turn];
+        const gain = rewards[row * seats + seat] + future * gains[own];
+        const value = rewards[row * seats + seat] + future * values[own];
+        const share = winShares[row * seats + seat] + future * shares[own];
+        if (turn === 0) labels[at + ADVANTAGE] = gain - estimate;
+        labels[at + TARGETS + turn] = value;
+        labels[at + TARGETS + seats + turn] = selfPlay * share;
+        gains[own] = estimate + trust * lambda * (gain - estimate);
+        values[own] = estimate + trust * valueLambda * (value - estimate);
+        shares[own] = estimatedShares[turn] + trust * valueLambda * (share - estimatedShares[turn]);
+      }
     }
   }
   return standardize(trajectory);

@@ -68,11 +68,22 @@ export interface Connection {
 export async function connect(address: Address, commandTimeout?: number): Promise<Connection> {
   const { Redis } = await import('ioredis');
   const options = { ...address.login, enableReadyCheck: false, disconnectTimeout: 0 };
-  const probe = new Redis(address.shown, { ...options, connectTimeout: 5000, socketTimeout: 5000, retryStrategy: null });
+  const probe = new Redis(address.shown, {
+    ...options,
+    connectTimeout: 5000,
+    socketTimeout: 5000,
+    retryStrategy: null,
+  });
   let skipVersionCheck: boolean;
   try {
     // A command would only say that the connection is closed, where the event says why.
-    await Promise.race([once(probe.on('error', () => undefined), 'end'), checkWritable(probe)]);
+    await Promise.race([
+      once(
+        probe.on('error', () => undefined),
+        'end',
+      ),
+      checkWritable(probe),
+    ]);
     skipVersionCheck = !(await probe.info('server').catch(() => undefined));
   } catch (error) {
     throw new Error(`cannot use Redis at ${address.shown}: ${problemOf(error, address)}`);

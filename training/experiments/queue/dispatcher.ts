@@ -6,7 +6,14 @@ import { readEvalResult } from '../evaluation.js';
 import type { RunTracker } from '../run-tracker.js';
 import { digestOf, type PlannedRun } from '../plan.js';
 import { groupBy } from '../ranking.js';
-import { type Address, checkWritable, connect, type Connection, problemOf, QUEUE_NAME } from './connection.js';
+import {
+  type Address,
+  checkWritable,
+  connect,
+  type Connection,
+  problemOf,
+  QUEUE_NAME,
+} from './connection.js';
 import { checkPortable, checkReturned, type JobData, packJob, packOpponents, receiveRun } from './job.js';
 
 const POLL_MS = 100;
