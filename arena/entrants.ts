@@ -7,6 +7,7 @@ import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
+import { moduleDigest } from '../io/user-module.js';
 
 /** An agent's name, as `loadAgent` takes it and perhaps after `NAME=`, or the agent itself. */
 export type AgentChoice = string | Agent | AsyncAgent;
@@ -53,6 +54,8 @@ export function isOutside(choice: AgentChoice): boolean {
 /** The agents of some matches, loaded once each and known by their place in these lists. */
 export class Entrants {
   readonly names: string[] = [];
+  /** Of a model's weights, or of a file's source. */
+  readonly checksums: (string | undefined)[] = [];
   /** Absent for the entrants in `batched`. */
   readonly agents: (Agent | undefined)[] = [];
   readonly batched = new Map<number, AsyncAgent>();
@@ -74,6 +77,8 @@ export class Entrants {
       const place = this.choices.push(choice) - 1;
       this.specs[place] = spec?.kind === 'bot' || spec?.kind === 'model' ? spec : undefined;
       this.names[place] = agent.name;
+      if (agent instanceof PolicyAgent) this.checksums[place] = agent.policy.checksum;
+      if (spec?.kind === 'module') this.checksums[place] = `sha256:${moduleDigest(spec.path)}`;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);
       else this.agents[place] = agent;
       const warning = agent instanceof PolicyAgent && agent.policy.checkRules?.(this.rules);

@@ -34,7 +34,7 @@ export interface MatchResult extends Standing {
 export interface Evaluation {
   /** The agent's name. */
   agent: string;
-  /** Of its weights, if it is a model. */
+  /** Of a model's weights or a file's source. Other agents have none. */
   checksum: string | null;
   /** Of this package. */
   version: string;
@@ -99,11 +99,10 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
     writer = undefined;
     const explanation = await explainer?.explain();
     const { rules, seed, hiddenChips, temperature } = arena.terms;
-    const spec = arena.entrants.specs[agent];
     const means = results[0].dealShares.map((_, deal) => meanOf(results.map((one) => one.dealShares[deal])));
     const evaluation = {
       agent: arena.entrants.names[agent],
-      checksum: spec?.kind === 'model' ? spec.model.metadata.checksum : null,
+      checksum: arena.entrants.checksums[agent] ?? null,
       version: VERSION,
       seed,
       deals,

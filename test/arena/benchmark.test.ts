@@ -1,9 +1,11 @@
+import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { compare } from '../../arena/compare.js';
 import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
+import { botFile } from './bots.js';
 
 const against = ['benchmark-1'];
 
@@ -70,6 +72,13 @@ test('an evaluation says what was measured', async () => {
     rules: { removed: 10 },
     hiddenChips: false,
   });
+  const checksumOf = async (agent: string) => (await evaluate({ ...options, agent })).checksum;
+  const source = 'export default () => "take";';
+  expect(await checksumOf(botFile(source))).toBe(
+    `sha256:${createHash('sha256').update(source).digest('hex')}`,
+  );
+  expect(await checksumOf('champion-1+search:1')).toMatch(/8107a0441cde8b5f$/);
+  expect(await checksumOf('random')).toBeNull();
 });
 
 test('the benchmark is a field wherever one is named, and no agent', async () => {

@@ -114,7 +114,7 @@ async function planVariant(
   await checkOpponents(evalSpec);
   const agents = [config.start, config.teacher, ...config.league.members.map(({ agent }) => agent)];
   const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
-  for (const part of [config.reward, config.encoder, ...agents])
+  for (const part of [config.reward, config.encoder, config.network, ...agents])
     if (part && outsideSpec(part)?.kind === 'module') checksums[part] = moduleDigest(part);
   return { config, written, evalSpec, checksums };
 }
