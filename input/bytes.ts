@@ -1,11 +1,11 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from './errors.js';
 
-/** Decodes UTF-8, or UTF-16 with its byte order mark. Bytes that are no text are an error, or without `fatal` become U+FFFD. */
-export function decodeText(bytes: Uint8Array, label: string, { fatal = true } = {}): string {
+/** Decodes UTF-8, or UTF-16 with its byte order mark. Bytes that are no text are an error. */
+export function decodeText(bytes: Uint8Array, label: string): string {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   try {
-    return new TextDecoder(encoding, { fatal }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     throw new InputError(`${label} is not valid ${encoding.toUpperCase()} text: save it as UTF-8`);
   }
