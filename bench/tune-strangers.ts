@@ -4,7 +4,7 @@
 import { type Rule, RULES } from '../agents/strangers.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
-import { margin } from '../env/rewards.js';
+import { margin } from '../env/gym/reward-tracker.js';
 import { MAX_PLAYERS, MIN_PLAYERS, resolveRules } from '../env/rules.js';
 
 type Family = keyof typeof RULES;

@@ -27,7 +27,7 @@ export const metadataSchema = z.object({
   /** It plays each of `rules` at each of these table sizes. */
   players: z.array(playersSchema).min(1),
   rules: z.array(rulesChoiceSchema).min(1),
-  /** It also plays any chips and removals on the standard cards, with a warning outside those it was trained on. */
+  /** It also plays any chips, removals and deck within its cards, with a warning outside those it was trained on. */
   houseRules: z.boolean().optional(),
   config: z.record(z.string(), z.unknown()),
   seed: z.int(),
@@ -63,10 +63,6 @@ export function checksumOf(bytes: Uint8Array): string {
 /** What house rules may change, since a network's inputs mean the same for any amount of them. */
 const AMOUNTS = { chips: 'chips', removed: 'removed cards' } as const;
 
-function hasSameCards(a: Rules, b: Rules): boolean {
-  return isSameRules(a, { ...b, chips: a.chips, removed: a.removed });
-}
-
 function warningFor(name: string, rules: Rules, trained: readonly Rules[]): string | undefined {
   const outside = (['chips', 'removed'] as const).flatMap((key) => {
     const amounts = trained.map((table) => table[key]);
@@ -74,6 +70,8 @@ function warningFor(name: string, rules: Rules, trained: readonly Rules[]): stri
     if (rules[key] >= low && rules[key] <= high) return [];
     return [`${low === high ? low : `${low} to ${high}`} ${AMOUNTS[key]}, not ${rules[key]}`];
   });
+  if (!trained.some(({ cards }) => cards.join() === rules.cards.join()))
+    outside.push('other decks than this one');
   if (outside.length === 0) return undefined;
   return `model "${name}" may play badly: it was trained with ${outside.join(', and with ')}`;
 }
@@ -93,8 +91,15 @@ export function rulesCheck(name: string, metadata: Metadata): (rules: Rules) => 
       throw new InputError(
         `model "${name}" plays with ${metadata.players.join(' or ')} players, not ${rules.players}`,
       );
-    const knowsCards = atSize.some((table) => hasSameCards(table, rules));
-    if (knowsCards && metadata.houseRules) return warningFor(name, rules, atSize);
+    const low = Math.min(...atSize.map(({ minCard }) => minCard));
+    const high = Math.max(...atSize.map(({ maxCard }) => maxCard));
+    const knowsCards = rules.minCard >= low && rules.maxCard <= high;
+    if (metadata.houseRules) {
+      if (knowsCards) return warningFor(name, rules, atSize);
+      throw new InputError(
+        `model "${name}" plays any deck within the cards ${low} to ${high}, not ${rules.minCard} to ${rules.maxCard}`,
+      );
+    }
     const way = knowsCards ? ': to try it anyway, add "+anyrules" to its name' : '';
     throw new InputError(
       `model "${name}" plays the rules ${atSize.map(describeRules).join(' or ')}, not ${describeRules(rules)}${way}`,

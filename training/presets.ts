@@ -4,11 +4,11 @@ import type { TrainSettings } from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
   ['default', {}],
-  ['quick', { steps: '2M', evaluation: { every: '250k' } }],
+  ['quick', { steps: '3M', evaluation: { every: '500k' } }],
   [
     'strong',
     {
-      steps: '150M',
+      steps: '300M',
       hidden: [128, 128],
       shaping: 0.3,
       ppo: {
@@ -18,7 +18,7 @@ const PRESETS = new Map<string, TrainSettings>([
         entropy: 0.06,
         finalEntropy: 0.01,
       },
-      evaluation: { every: '5M' },
+      evaluation: { every: '15M' },
     },
   ],
   [
@@ -26,7 +26,7 @@ const PRESETS = new Map<string, TrainSettings>([
     {
       players: [{ players: 3, weight: 2 }, 4, 5, 6, 7],
       rules: ['standard', 'tactical', 'short'],
-      steps: '40M',
+      steps: '60M',
     },
   ],
   ['self-play', { league: { selfPlay: 1, scripted: 0 } }],

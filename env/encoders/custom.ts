@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError, messageOf, quote } from '../../input/errors.js';
 import { Game, positionFor } from '../game.js';
 import type { Position } from '../position.js';
+import type { RulesOptions } from '../rules.js';
 import { ENCODER_NAMES, type Encoder, type EncoderName } from './encoder.js';
 
 /** An encoder of your own. Environments take it as their `observation`, and a config names its file. */
@@ -51,6 +52,7 @@ export function customEncoder(
       ...(base?.features ?? []),
       ...own.map(([name, [low, high]]) => ({
         name: `${custom.name}.${name}`,
+        meaning: name,
         secret: false,
         bounds: () => [low, high] as const,
       })),
@@ -82,15 +84,15 @@ export function customEncoder(
 }
 
 /**
- * A digest of what `custom` gives along three fixed games. An edit that changes its numbers changes the digest, and
+ * A digest of what `custom` gives along three fixed games under `rules`. An edit that changes its numbers changes the digest, and
  * one that only tidies the code does not. Saved models hold it, so these games must never change.
  */
-export function fingerprintOf(custom: CustomEncoder, players: number): string {
+export function fingerprintOf(custom: CustomEncoder, players: number, rules?: RulesOptions): string {
   const encoder = customEncoder(custom, undefined, false);
   const out = new Float32Array(encoder.features.length);
   const hash = sha256.create().update(utf8ToBytes(Object.keys(custom.features).join()));
   for (const highestPrice of [0, 8, 16]) {
-    const game = Game.deal({ players, seed: highestPrice });
+    const game = Game.deal({ players, rules, seed: highestPrice });
     for (const { table } = game; !table.over; game.move(table.forced || table.price() <= highestPrice)) {
       encoder.write(table, table.player, out, 0);
       hash.update(new Uint8Array(out.buffer));

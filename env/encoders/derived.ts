@@ -2,32 +2,19 @@ import { MAX_PLAYERS } from '../rules.js';
 import { NO_CARD, OUT, type Table, UNSEEN } from '../table.js';
 import {
   type Bounds,
-  bySeat,
   CARDS_LEFT,
   CHIPS,
   CLIPPED,
+  type Declare,
+  declaredBy,
   type Encoder,
   type EncoderShape,
-  featureGroup,
   lower,
   PRICE,
+  SECRET,
+  UNIT,
   within,
 } from './encoder.js';
-
-// oxfmt-ignore
-const TABLE = [
-  'card', 'tokens', 'tokensPerPoint', 'cardsLeft', 'endNear', 'lastCard', 'drawChance', 'meanUnseen', 'lowerUnseen',
-  'upperUnseen', 'players', 'wait', 'rivalPrice', 'rivalWants', 'rivalChips', 'safeRounds', 'lead', 'leadIfTaken',
-  'leadsIfTaken',
-];
-const TABLE_SECRETS = ['rivalChips', 'safeRounds', 'lead', 'leadIfTaken', 'leadsIfTaken'];
-
-// oxfmt-ignore
-const SEAT = [
-  'present', 'added', 'price', 'priceSign', 'chips', 'fewChips', 'noChips', 'oneChip', 'twoChips', 'score', 'gap',
-  'holdsLower', 'holdsUpper', 'gapBelow', 'gapAbove', 'links', 'savings', 'bridges',
-];
-const SEAT_SECRETS = ['chips', 'fewChips', 'noChips', 'oneChip', 'twoChips', 'score', 'gap'];
 
 const CARD: Bounds = ({ maxCard }) => [0, maxCard / 32];
 const SCORE_GAP: Bounds = ({ players, chips, maxCard }) => {
@@ -35,26 +22,11 @@ const SCORE_GAP: Bounds = ({ players, chips, maxCard }) => {
   const widest = (maxCard + 1) ** 2 / 4 + players * chips;
   return [-widest / 32, widest / 32];
 };
-const BOUNDS: Record<string, Bounds> = {
-  card: CARD,
-  tokens: CHIPS,
-  cardsLeft: CARDS_LEFT,
-  meanUnseen: CARD,
-  rivalPrice: (rules) => [PRICE(rules)[0] - rules.players / 16, PRICE(rules)[1]],
-  safeRounds: CLIPPED,
-  lead: SCORE_GAP,
-  leadIfTaken: CLIPPED,
-  leadsIfTaken: CLIPPED,
-  added: ({ maxCard }) => [-maxCard / 32, maxCard / 32],
-  price: PRICE,
-  priceSign: CLIPPED,
-  chips: CHIPS,
-  score: SCORE_GAP,
-  gap: CLIPPED,
-  links: ({ maxCard }) => [0, maxCard / 4],
-  savings: ({ maxCard }) => [0, (maxCard * (maxCard + 2)) / 64],
-  bridges: ({ maxCard }) => [0, (maxCard * (maxCard + 1)) / 64],
-};
+const RIVAL_PRICE: Bounds = (rules) => [PRICE(rules)[0] - rules.players / 16, PRICE(rules)[1]];
+const ADDED: Bounds = ({ maxCard }) => [-maxCard / 32, maxCard / 32];
+const LINKS: Bounds = ({ maxCard }) => [0, maxCard / 4];
+const SAVINGS: Bounds = ({ maxCard }) => [0, (maxCard * (maxCard + 2)) / 64];
+const BRIDGES: Bounds = ({ maxCard }) => [0, (maxCard * (maxCard + 1)) / 64];
 
 // By seat, for the table that is being written: what the face-up card adds, the score, and what the unseen cards
 // could do for the hand.
@@ -87,7 +59,7 @@ function drawChance({ cardsLeft, unseenCount }: Table): number {
   return cardsLeft === 0 ? 0 : cardsLeft / unseenCount;
 }
 
-function writeTable(table: Table, viewer: number, out: Float32Array, at: number): void {
+function writeTable(table: Table, viewer: number, out: Float32Array, at: number, declare?: Declare): void {
   const { card, tokens, cardsLeft, players, owner, chips, unseen, unseenCount } = table;
   const chance = drawChance(table);
   let rivalPrice = 1000;
@@ -106,28 +78,54 @@ function writeTable(table: Table, viewer: number, out: Float32Array, at: number)
   let unseenSum = 0;
   for (let index = 0; index < unseenCount; index++) unseenSum += unseen[index];
 
+  declare?.('card', 'the card / 32', CARD);
   out[at++] = card / 32;
+  declare?.('tokens', 'tokens / 16', CHIPS);
   out[at++] = tokens / 16;
+  declare?.('tokensPerPoint', 'clip(tokens / card)');
   out[at++] = card === NO_CARD ? 0 : lower(tokens, card) / card;
+  declare?.('cardsLeft', 'cards left / 24', CARDS_LEFT);
   out[at++] = cardsLeft / 24;
+  declare?.('endNear', 'max(0, 6 − cards left) / 6');
   out[at++] = (6 - lower(6, cardsLeft)) / 6;
+  declare?.('lastCard', '1 if no cards are left');
   out[at++] = +(cardsLeft === 0);
+  declare?.('drawChance', 'chance');
   out[at++] = chance;
+  declare?.('meanUnseen', 'the mean unseen card / 32, if cards are left', CARD);
   out[at++] = cardsLeft === 0 ? 0 : unseenSum / unseenCount / 32;
+  declare?.('lowerUnseen', 'chance, if card − 1 is unseen');
   out[at++] = card === NO_CARD ? 0 : chance * +(owner[card - 1] === UNSEEN);
+  declare?.('upperUnseen', 'chance, if card + 1 is unseen');
   out[at++] = chance * +(owner[card + 1] === UNSEEN);
+  declare?.('players', '(players − 3) / 4');
   out[at++] = (players - 3) / 4;
+  declare?.('wait', 'passes until the viewer moves / players');
   out[at++] = ((viewer - table.player + players) % players) / players;
+  declare?.('rivalPrice', "the rivals' lowest next price / 16", RIVAL_PRICE);
   out[at++] = rivalPrice / 16;
+  declare?.('rivalWants', "1 if the card touches a rival's run");
   out[at++] = rivalWants;
+  declare?.('rivalChips', "clip(the poorest rival's chips / 8)", UNIT, SECRET);
   out[at++] = lower(rivalChips, 8) / 8;
+  declare?.('safeRounds', "clip((own chips − the poorest rival's) / 4)", CLIPPED, SECRET);
   out[at++] = within(chips[viewer] - rivalChips, 4) / 4;
+  declare?.('lead', 'lead / 32', SCORE_GAP, SECRET);
   out[at++] = lead / 32;
+  declare?.('leadIfTaken', 'clip((lead − own price) / 16)', CLIPPED, SECRET);
   out[at++] = within(leadIfTaken, 16) / 16;
+  declare?.('leadsIfTaken', 'clip((lead − own price) / 2)', CLIPPED, SECRET);
   out[at] = within(leadIfTaken, 2) / 2;
 }
 
-function writeSeats(table: Table, viewer: number, out: Float32Array, at: number): void {
+/** `declareAt` gives what declares the features of the seat so many turns after the viewer, if any. */
+function writeSeats(
+  table: Table,
+  viewer: number,
+  out: Float32Array,
+  at: number,
+  declareAt?: (turn: number) => Declare | undefined,
+): void {
   const { card, tokens, owner, players } = table;
   const chance = drawChance(table);
   let total = 0;
@@ -146,41 +144,63 @@ function writeSeats(table: Table, viewer: number, out: Float32Array, at: number)
   const farAbove = above === UNSEEN ? owner[card + 2] : OUT;
 
   for (let turn = 0; turn < players; turn++) {
+    const declare = declareAt?.(turn);
+    const isRival = turn > 0;
     const seat = table.seatAfter(viewer, turn);
     const price = addedPoints[seat] - tokens;
     const chips = table.chips[seat];
     const score = scores[seat];
     const bestOther = best + +(score === best) * (second - best);
+    declare?.('present', '1');
     out[at++] = 1;
+    declare?.('added', 'points that the card adds / 32', ADDED);
     out[at++] = addedPoints[seat] / 32;
+    declare?.('price', 'price / 16', PRICE);
     out[at++] = price / 16;
+    declare?.('priceSign', 'clip(price / 4)', CLIPPED);
     out[at++] = within(price, 4) / 4;
+    declare?.('chips', 'chips / 16', CHIPS, isRival);
     out[at++] = chips / 16;
+    declare?.('fewChips', 'max(0, 8 − chips) / 8', UNIT, isRival);
     out[at++] = (8 - lower(8, chips)) / 8;
+    declare?.('noChips', '1 with no chips', UNIT, isRival);
     out[at++] = +(chips === 0);
+    declare?.('oneChip', '1 with one chip', UNIT, isRival);
     out[at++] = +(chips === 1);
+    declare?.('twoChips', '1 with two chips', UNIT, isRival);
     out[at++] = +(chips === 2);
+    declare?.('score', '(score − the mean score) / 32', SCORE_GAP, isRival);
     out[at++] = (score - total / players) / 32;
+    declare?.('gap', 'clip((score − the best other score) / 16)', CLIPPED, SECRET);
     out[at++] = within(score - bestOther, 16) / 16;
+    declare?.('holdsLower', '1 if it holds card − 1');
     out[at++] = +(below === seat);
+    declare?.('holdsUpper', '1 if it holds card + 1');
     out[at++] = +(above === seat);
+    declare?.('gapBelow', 'chance, if it holds card − 2 and card − 1 is unseen');
     out[at++] = chance * +(farBelow === seat);
+    declare?.('gapAbove', 'chance, if it holds card + 2 and card + 1 is unseen');
     out[at++] = chance * +(farAbove === seat);
+    declare?.('links', 'chance × the ends of its runs that unseen cards would extend / 4', LINKS);
     out[at++] = (chance * links[seat]) / 4;
+    declare?.('savings', 'chance × the sum over unseen cards of (card − points added) / 64', SAVINGS);
     out[at++] = (chance * savings[seat]) / 64;
+    declare?.('bridges', 'chance × the points shed by unseen cards that would join two runs / 32', BRIDGES);
     out[at++] = (chance * bridges[seat]) / 32;
   }
 }
 
+const TABLE = declaredBy('table', (table, out, declare) => writeTable(table, 0, out, 0, declare));
+const SEATS = Array.from({ length: MAX_PLAYERS }, (_, turn) =>
+  declaredBy(`seat${turn}`, (table, out, declare) =>
+    writeSeats(table, 0, out, 0, (at) => (at === turn ? declare : undefined)),
+  ),
+);
+
 /** What a player works out before moving: prices, purses, standings and the chances of runs. */
 export function derivedEncoder({ seats }: EncoderShape): Encoder {
   return {
-    features: [
-      ...featureGroup('table', TABLE, BOUNDS, TABLE_SECRETS),
-      ...bySeat(0, seats, (turn) =>
-        featureGroup(`seat${turn}`, SEAT, BOUNDS, turn > 0 ? SEAT_SECRETS : ['gap']),
-      ),
-    ],
+    features: [...TABLE, ...SEATS.slice(0, seats).flat()],
     write(table, viewer, out, offset) {
       scanSeats(table);
       writeTable(table, viewer, out, offset);

@@ -1,5 +1,5 @@
-import type { Rules } from '../rules.js';
-import type { Table } from '../table.js';
+import { MAX_PLAYERS, resolveRules, type Rules } from '../rules.js';
+import { Table } from '../table.js';
 
 export const ENCODER_NAMES = ['planes', 'derived', 'habits', 'combined'] as const;
 /** A built-in encoder. */
@@ -14,7 +14,15 @@ export interface Feature {
   /** It tells something about another seat's chips. */
   readonly secret: boolean;
   readonly bounds: Bounds;
+  /** Its value in words, for the manual. */
+  readonly meaning: string;
 }
+
+/**
+ * Names the next number that a writer puts out. A writer calls it just above each value, so that a feature stands
+ * in one place. In play there is none to call, which costs far less than a function for each value would.
+ */
+export type Declare = (name: string, meaning: string, bounds?: Bounds, secret?: boolean) => void;
 
 /** The tables that an encoder has room for. */
 export interface EncoderShape {
@@ -31,7 +39,7 @@ export interface Encoder {
   write(table: Table, viewer: number, out: Float32Array, offset: number): void;
 }
 
-const UNIT: Bounds = () => [0, 1];
+export const UNIT: Bounds = () => [0, 1];
 /** The bounds of `clip`, of a number of chips / 16, of a price / 16 and of the cards left / 24. */
 export const CLIPPED: Bounds = () => [-1, 1];
 export const CHIPS: Bounds = ({ players, chips }) => [0, (players * chips) / 16];
@@ -41,23 +49,21 @@ export const PRICE: Bounds = ({ players, chips, maxCard }) => [
 ];
 export const CARDS_LEFT: Bounds = ({ played }) => [0, played / 24];
 
-/** Features named `prefix.name`. Those in `secrets` are marked, and those not in `bounds` lie from 0 to 1. */
-export function featureGroup(
-  prefix: string,
-  names: readonly string[],
-  bounds: Partial<Record<string, Bounds>> = {},
-  secrets: readonly string[] = [],
-): Feature[] {
-  return names.map((name) => ({
-    name: `${prefix}.${name}`,
-    secret: secrets.includes(name),
-    bounds: bounds[name] ?? UNIT,
-  }));
-}
+export const SECRET = true;
 
-/** The features of the seats from `first` to `seats` − 1, counted from the viewer in the order of play. */
-export function bySeat(first: number, seats: number, group: (turn: number) => Feature[]): Feature[] {
-  return Array.from({ length: seats - first }, (_, index) => group(first + index)).flat();
+/** The features that `write` declares, each named `prefix.name`. One without bounds lies from 0 to 1. */
+export function declaredBy(
+  prefix: string,
+  write: (table: Table, out: Float32Array, declare: Declare) => void,
+): Feature[] {
+  const features: Feature[] = [];
+  write(
+    new Table(resolveRules(MAX_PLAYERS)),
+    new Float32Array(256),
+    (name, meaning, bounds = UNIT, secret = false) =>
+      features.push({ name: `${prefix}.${name}`, meaning, bounds, secret }),
+  );
+  return features;
 }
 
 /** The lower of two whole numbers. `Math.min` would branch, and in an encoder no branch can be predicted. */

@@ -1,87 +1,104 @@
 import * as tally from '../habits.js';
+import { MAX_PLAYERS } from '../rules.js';
 import type { Table } from '../table.js';
 import { derivedEncoder } from './derived.js';
 import {
   type Bounds,
-  bySeat,
   CHIPS,
   CLIPPED,
+  type Declare,
+  declaredBy,
   type Encoder,
   type EncoderShape,
-  featureGroup,
+  type Feature,
   lower,
   PRICE,
+  UNIT,
   within,
 } from './encoder.js';
 
-// oxfmt-ignore
-const HABITS = [
-  'passes', 'giftsPassed', 'cheapestPassed', 'belowCheapest', 'forcedTakes', 'freeTakes', 'dearestTaken',
-  'belowDearest', 'meanPaid', 'lastPaid', 'overlap', 'loneTakes', 'loneTokens', 'loneChips',
-];
-const BOUNDS: Record<string, Bounds> = {
-  cheapestPassed: PRICE,
-  belowCheapest: CLIPPED,
-  forcedTakes: ({ played }) => [0, played / 3],
-  freeTakes: ({ played }) => [0, played / 8],
-  dearestTaken: PRICE,
-  belowDearest: CLIPPED,
-  meanPaid: PRICE,
-  lastPaid: PRICE,
-  overlap: CLIPPED,
-  loneTakes: ({ played }) => [0, played / 4],
-  loneChips: CHIPS,
-};
+/** The bounds of a count of cards / `scale`. */
+function takesBy(scale: number): Bounds {
+  return ({ played }) => [0, played / scale];
+}
 
-function writeHabits(table: Table, seat: number, price: number, out: Float32Array, at: number): void {
+/** `price` is what the seat would pay if the card came round to it. A tally of moves that it has not made is 0. */
+function writeHabits(
+  table: Table,
+  seat: number,
+  price: number,
+  out: Float32Array,
+  at: number,
+  declare?: Declare,
+): void {
   const { habits } = table;
   const passes = habits.get(seat, tally.PASSES);
   const cheapest = habits.get(seat, tally.CHEAPEST_PASSED);
-  if (passes > 0) {
-    out[at] = lower(passes, 32) / 32;
-    out[at + 1] = lower(habits.get(seat, tally.GIFTS_PASSED), 3) / 3;
-    out[at + 2] = cheapest / 16;
-    out[at + 3] = within(2 * (cheapest - price) - 1, 8) / 8;
-  }
-  out[at + 4] = habits.get(seat, tally.FORCED_TAKES) / 3;
   const takes = habits.get(seat, tally.FREE_TAKES);
-  if (takes > 0) {
-    const dearest = habits.get(seat, tally.DEAREST_TAKEN);
-    out[at + 5] = takes / 8;
-    out[at + 6] = dearest / 16;
-    out[at + 7] = within(2 * (dearest - price) + 1, 8) / 8;
-    out[at + 8] = habits.get(seat, tally.TOTAL_PAID) / takes / 16;
-    out[at + 9] = habits.get(seat, tally.LAST_PAID) / 16;
-    out[at + 10] = passes > 0 ? within(2 * (dearest - cheapest) + 1, 16) / 16 : 0;
-  }
+  const dearest = habits.get(seat, tally.DEAREST_TAKEN);
   const loneTakes = habits.get(seat, tally.LONE_TAKES);
-  if (loneTakes > 0) {
-    out[at + 11] = loneTakes / 4;
-    const points = habits.get(seat, tally.LONE_POINTS);
-    out[at + 12] = lower(habits.get(seat, tally.LONE_TOKENS), points) / points;
-    out[at + 13] = habits.get(seat, tally.LONE_CHIPS) / loneTakes / 16;
-  }
+  const lonePoints = habits.get(seat, tally.LONE_POINTS);
+
+  declare?.('passes', 'clip(passes / 32)');
+  out[at++] = lower(passes, 32) / 32;
+  declare?.('giftsPassed', 'clip(passes at a price of 0 or less / 3)');
+  out[at++] = lower(habits.get(seat, tally.GIFTS_PASSED), 3) / 3;
+  declare?.('cheapestPassed', 'cheapest / 16', PRICE);
+  out[at++] = cheapest / 16;
+  declare?.('belowCheapest', 'clip((cheapest − next price − 0.5) / 4)', CLIPPED);
+  out[at++] = passes > 0 ? within(2 * (cheapest - price) - 1, 8) / 8 : 0;
+  declare?.('forcedTakes', 'forced takes / 3', takesBy(3));
+  out[at++] = habits.get(seat, tally.FORCED_TAKES) / 3;
+  declare?.('freeTakes', 'free takes / 8', takesBy(8));
+  out[at++] = takes / 8;
+  declare?.('dearestTaken', 'dearest / 16', PRICE);
+  out[at++] = dearest / 16;
+  declare?.('belowDearest', 'clip((dearest − next price + 0.5) / 4)', CLIPPED);
+  out[at++] = takes > 0 ? within(2 * (dearest - price) + 1, 8) / 8 : 0;
+  declare?.('meanPaid', 'the mean price of the free takes / 16', PRICE);
+  out[at++] = takes > 0 ? habits.get(seat, tally.TOTAL_PAID) / takes / 16 : 0;
+  declare?.('lastPaid', 'the price of the last free take / 16', PRICE);
+  out[at++] = habits.get(seat, tally.LAST_PAID) / 16;
+  declare?.('overlap', 'clip((dearest − cheapest + 0.5) / 8)', CLIPPED);
+  out[at++] = takes > 0 && passes > 0 ? within(2 * (dearest - cheapest) + 1, 16) / 16 : 0;
+  declare?.('loneTakes', 'lone takes / 4', takesBy(4));
+  out[at++] = loneTakes / 4;
+  declare?.('loneTokens', 'clip(tokens / points, over all lone takes)');
+  out[at++] = loneTakes > 0 ? lower(habits.get(seat, tally.LONE_TOKENS), lonePoints) / lonePoints : 0;
+  declare?.('loneChips', 'the mean chips held before a lone take / 16', CHIPS);
+  out[at] = loneTakes > 0 ? habits.get(seat, tally.LONE_CHIPS) / loneTakes / 16 : 0;
 }
+
+/** All of them are secret, since chips can be counted from a history. */
+function habitsOf(turn: number): Feature[] {
+  const features = declaredBy(`habits${turn}`, (table, out, declare) =>
+    writeHabits(table, turn, 0, out, 0, declare),
+  );
+  return features.map((feature) => ({ ...feature, secret: true }));
+}
+
+const KNOWN = { name: 'history.known', meaning: '1 if there is a history', bounds: UNIT, secret: true };
+const RIVALS = Array.from({ length: MAX_PLAYERS - 1 }, (_, index) => habitsOf(index + 1));
 
 /** The derived inputs, then what the history shows of each opponent. Without a history, that part is 0. */
 export function habitsEncoder(shape: EncoderShape): Encoder {
   const derived = derivedEncoder(shape);
   const start = derived.features.length;
   return {
-    features: [
-      ...derived.features,
-      ...featureGroup('history', ['known'], {}, ['known']),
-      ...bySeat(1, shape.seats, (turn) => featureGroup(`habits${turn}`, HABITS, BOUNDS, HABITS)),
-    ],
+    features: [...derived.features, KNOWN, ...RIVALS.slice(0, shape.seats - 1).flat()],
     write(table, viewer, out, offset) {
       derived.write(table, viewer, out, offset);
       if (!table.hasHistory) return;
       out[offset + start] = 1;
       for (let turn = 1; turn < table.players; turn++) {
         const seat = table.seatAfter(viewer, turn);
-        // The price that this seat would face if the card came round to it.
-        const price = table.price(seat) - turn;
-        writeHabits(table, seat, price, out, offset + start + 1 + (turn - 1) * HABITS.length);
+        writeHabits(
+          table,
+          seat,
+          table.price(seat) - turn,
+          out,
+          offset + start + 1 + (turn - 1) * RIVALS[0].length,
+        );
       }
     },
   };

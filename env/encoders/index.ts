@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { cardSchema, playersSchema, type Rules } from '../rules.js';
+import { cardSchema, playersSchema, type Rules, rulesOptionsOf, rulesSchema } from '../rules.js';
 import type { Table } from '../table.js';
 import { type CustomEncoder, customEncoder, customEncoderSchema, fingerprintOf } from './custom.js';
 import { derivedEncoder } from './derived.js';
@@ -32,7 +32,14 @@ export const encoderSpecSchema = z.object({
   maxCard: cardSchema,
   /** True sets the secret features to 0. `even` works them out as if the rivals' chips were shared evenly. */
   hiddenChips: z.union([z.boolean(), z.literal('even')]).optional(),
-  custom: z.object({ base: z.enum(ENCODER_NAMES).optional(), fingerprint: z.string() }).optional(),
+  /** The fingerprint was taken under `rules`, since an encoder need not work under any but its model's. */
+  custom: z
+    .object({
+      base: z.enum(ENCODER_NAMES).optional(),
+      fingerprint: z.string(),
+      rules: rulesSchema.optional(),
+    })
+    .optional(),
 });
 
 /** The inputs of a model, as its `userDefinedMetadata.encoder` records them. It names no file. */
@@ -102,7 +109,8 @@ export function encoderSpecFor(
   }
   useEncoder(choice);
   const { name, base } = choice;
-  const custom = { ...(base && { base }), fingerprint: fingerprintOf(choice, shape.seats) };
+  const rules = rulesOptionsOf(tables.find(({ players }) => players === shape.seats) ?? tables[0]);
+  const custom = { ...(base && { base }), fingerprint: fingerprintOf(choice, shape.seats, rules), rules };
   return {
     name: name as EncoderName,
     version: base ? VERSIONS[base].length : 1,
@@ -136,7 +144,8 @@ function builtInEncoder(name: string, spec: EncoderSpec): Encoder {
 function findCustom({ name, seats, custom }: EncoderSpec): CustomEncoder {
   const namesakes = [...named].filter((encoder) => encoder.name === name);
   const found = namesakes.find(
-    (encoder) => encoder.base === custom?.base && fingerprintOf(encoder, seats) === custom?.fingerprint,
+    (encoder) =>
+      encoder.base === custom?.base && fingerprintOf(encoder, seats, custom?.rules) === custom?.fingerprint,
   );
   if (found) return found;
   throw new InputError(

@@ -1,11 +1,50 @@
 import { NO_CARD, type Table } from '../table.js';
-import { bySeat, CARDS_LEFT, CHIPS, type Encoder, type EncoderShape, featureGroup } from './encoder.js';
+import {
+  CARDS_LEFT,
+  CHIPS,
+  type Declare,
+  declaredBy,
+  type Encoder,
+  type EncoderShape,
+  type Feature,
+  UNIT,
+} from './encoder.js';
 import { habitsEncoder } from './habits.js';
 
-const BOUNDS = { tokens: CHIPS, cardsLeft: CARDS_LEFT, chips: CHIPS };
+/** The plane of the face-up card, and then that of each seat's hand. */
+function planesOf({ seats, minCard, maxCard }: EncoderShape): Feature[][] {
+  return Array.from({ length: 1 + seats }, (_, plane) =>
+    Array.from({ length: maxCard - minCard + 1 }, (__, index) => ({
+      name: `${plane === 0 ? 'table' : `seat${plane - 1}`}.card${minCard + index}`,
+      meaning: plane === 0 ? '1 if card C is face up' : '1 if it holds card C',
+      bounds: UNIT,
+      secret: false,
+    })),
+  );
+}
 
-function cardNames({ minCard, maxCard }: EncoderShape): string[] {
-  return Array.from({ length: maxCard - minCard + 1 }, (_, index) => `card${minCard + index}`);
+function writeTable(table: Table, out: Float32Array, at: number, declare?: Declare): void {
+  declare?.('tokens', 'tokens / 16', CHIPS);
+  out[at++] = table.tokens / 16;
+  declare?.('cardsLeft', 'cards left / 24', CARDS_LEFT);
+  out[at] = table.cardsLeft / 24;
+}
+
+function writeSeat(
+  table: Table,
+  viewer: number,
+  turn: number,
+  out: Float32Array,
+  at: number,
+  declare?: Declare,
+): void {
+  const seat = table.seatAfter(viewer, turn);
+  declare?.('present', '1');
+  out[at++] = 1;
+  declare?.('toMove', '1 if it is to move');
+  out[at++] = +(seat === table.player);
+  declare?.('chips', 'chips / 16', CHIPS, turn > 0);
+  out[at] = table.chips[seat] / 16;
 }
 
 /** Sets `out[origin + turn * stride + card]` for each card of the seat that moves `turn` places after `viewer`. */
@@ -22,35 +61,23 @@ function writeHands(table: Table, viewer: number, out: Float32Array, origin: num
 
 /** The table as it is: one plane for the face-up card and one for each hand. */
 export function planesEncoder(shape: EncoderShape): Encoder {
-  const { seats, minCard } = shape;
-  const cards = cardNames(shape);
-  const tableWidth = 2 + cards.length;
-  const seatWidth = 3 + cards.length;
+  const { minCard } = shape;
+  const [cards, ...hands] = planesOf(shape);
+  const head = declaredBy('table', (table, out, declare) => writeTable(table, out, 0, declare));
+  const seats = hands.map((hand, turn) => [
+    ...declaredBy(`seat${turn}`, (table, out, declare) => writeSeat(table, 0, turn, out, 0, declare)),
+    ...hand,
+  ]);
+  const seatWidth = seats[0].length;
   return {
-    features: [
-      ...featureGroup('table', ['tokens', 'cardsLeft', ...cards], BOUNDS),
-      ...bySeat(0, seats, (turn) =>
-        featureGroup(
-          `seat${turn}`,
-          ['present', 'toMove', 'chips', ...cards],
-          BOUNDS,
-          turn > 0 ? ['chips'] : [],
-        ),
-      ),
-    ],
+    features: [...head, ...cards, ...seats.flat()],
     write(table, viewer, out, offset) {
-      out[offset] = table.tokens / 16;
-      out[offset + 1] = table.cardsLeft / 24;
-      if (table.card !== NO_CARD) out[offset + 2 + table.card - minCard] = 1;
-      const firstSeat = offset + tableWidth;
-      for (let turn = 0; turn < table.players; turn++) {
-        const seat = table.seatAfter(viewer, turn);
-        const at = firstSeat + turn * seatWidth;
-        out[at] = 1;
-        out[at + 1] = +(seat === table.player);
-        out[at + 2] = table.chips[seat] / 16;
-      }
-      writeHands(table, viewer, out, firstSeat + 3 - minCard, seatWidth);
+      writeTable(table, out, offset);
+      if (table.card !== NO_CARD) out[offset + head.length + table.card - minCard] = 1;
+      const firstSeat = offset + head.length + cards.length;
+      for (let turn = 0; turn < table.players; turn++)
+        writeSeat(table, viewer, turn, out, firstSeat + turn * seatWidth);
+      writeHands(table, viewer, out, firstSeat + seatWidth - cards.length - minCard, seatWidth);
     },
   };
 }
@@ -58,18 +85,15 @@ export function planesEncoder(shape: EncoderShape): Encoder {
 /** All of `habits`, then the plane of the face-up card and the plane of each hand. */
 export function combinedEncoder(shape: EncoderShape): Encoder {
   const habits = habitsEncoder(shape);
-  const cards = cardNames(shape);
+  const planes = planesOf(shape);
+  const width = planes[0].length;
   const origin = habits.features.length - shape.minCard;
   return {
-    features: [
-      ...habits.features,
-      ...featureGroup('table', cards),
-      ...bySeat(0, shape.seats, (turn) => featureGroup(`seat${turn}`, cards)),
-    ],
+    features: [...habits.features, ...planes.flat()],
     write(table, viewer, out, offset) {
       habits.write(table, viewer, out, offset);
       if (table.card !== NO_CARD) out[offset + origin + table.card] = 1;
-      writeHands(table, viewer, out, offset + origin + cards.length, cards.length);
+      writeHands(table, viewer, out, offset + origin + width, width);
     },
   };
 }

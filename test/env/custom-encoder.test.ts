@@ -83,3 +83,9 @@ test("a model's encoder gives its inputs at a smaller table, and refuses one wit
     'cards 3 to 35, not 3 to 40',
   );
 });
+
+test("it need work only at its model's own table", () => {
+  const small: CustomEncoder = { name: 'small', features: { card: [0, 12] }, encode: ({ card }) => [card] };
+  const spec = encoderSpecFor(small, [resolveRules(4, { minCard: 1, maxCard: 12, removed: 2 })]);
+  expect(createEncoder(JSON.parse(JSON.stringify(spec))).features).toHaveLength(1);
+});

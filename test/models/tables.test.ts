@@ -17,8 +17,19 @@ describe('a model under house rules', () => {
     );
   });
 
+  it.each([{ excluded: [13] }, { maxCard: 30 }, { minCard: 10 }])(
+    'plays %j, within its cards, with a warning',
+    (rules) => {
+      expect(check(true, rules)).toBe(
+        'model "me" may play badly: it was trained with other decks than this one',
+      );
+    },
+  );
+
   it('still refuses other cards and other table sizes', () => {
-    expect(() => check(true, { maxCard: 40 })).toThrow(/not \{"maxCard":40\}$/);
+    expect(() => check(true, { maxCard: 40 })).toThrow(
+      'plays any deck within the cards 3 to 35, not 3 to 40',
+    );
     expect(() => check(true, {}, 4)).toThrow('plays with 3 players, not 4');
   });
 

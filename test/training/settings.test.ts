@@ -26,7 +26,7 @@ describe.each(READERS)('%s', (_, read) => {
   it.each([
     [
       '{ preset: quick, ppo.entropy: 0, ppo: { clip: 0.1 } }',
-      '{ steps: 2e6, ppo: { entropy: 0, clip: 0.1 } }',
+      '{ steps: 3e6, ppo: { entropy: 0, clip: 0.1 } }',
     ],
     [
       '{ hidden: 1_024, league.members: advice }',
@@ -76,7 +76,7 @@ describe('a config', () => {
   });
 
   it('gives way to the flags, also in its preset, but not to a null', async () => {
-    expect((await fromFile('preset: strong', {}, 'quick')).steps).toBe(2e6);
+    expect((await fromFile('preset: strong', {}, 'quick')).steps).toBe(3e6);
     expect(await fromFile('steps: 5\nppo.clip: 0.3', { steps: null, ppo: null })).toMatchObject({
       steps: 5,
       ppo: { clip: 0.3 },

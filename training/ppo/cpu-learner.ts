@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../../io/package-files.js';
+import { withoutSecrets } from '../../io/secrets.js';
 import type { LeagueState, LearnerState, TrainerState } from '../state.js';
 import type { Iteration, Learner } from './learner.js';
 import type { Replica } from './replica.js';
@@ -20,7 +21,7 @@ class Thread {
 
   constructor(state: TrainerState, team: Team) {
     // The caller's own flags, such as --input-type, are not meant for this file.
-    const options = { workerData: { state, team }, execArgv: [], stdout: true };
+    const options = { workerData: { state, team }, execArgv: [], env: withoutSecrets(), stdout: true };
     this.worker = new Worker(packageFile('dist', 'training', 'ppo', 'worker.js'), options);
     // What a bot prints must not mix with a command's results.
     this.worker.stdout.on('data', (text: Buffer) => process.stderr.write(text));

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { RewardFunction } from '../../env/gym/reward-tracker.js';
-import { OUTCOMES } from '../../env/rewards.js';
+import { OUTCOMES, type RewardFunction } from '../../env/gym/reward-tracker.js';
 import { InputError } from '../../input/errors.js';
 import { importFunction, isModuleFile, moduleDigest } from '../../io/user-module.js';
 

@@ -11,6 +11,9 @@ export const LOCK_FILE = 'lock';
 const SILENCE_MS = 120_000;
 const RENEW_MS = 10_000;
 
+/** Windows refuses to delete a file while a scanner has it open, and Node tries again only if `recursive`. */
+const PATIENTLY = { force: true, recursive: true, maxRetries: 8 };
+
 /** The process id, host and token, and in earlier releases one line more. Empty, if its process died writing it. */
 const LOCK_TEXT = /^(\d+\n.+\n[\da-f-]{36}\n(.*\n)?)?$/;
 
@@ -64,7 +67,7 @@ export class FolderLock {
       }
       const holder = liveHolder(this.path);
       if (holder) throw new InputError(`${folder} is in use by ${holder}`);
-      rmSync(this.path, { force: true });
+      rmSync(this.path, PATIENTLY);
     }
     held.add(this.text);
     // A lock that has been lost fails its holder's next write, which can report it.
@@ -81,7 +84,7 @@ export class FolderLock {
   release(): void {
     clearInterval(this.renewal);
     held.delete(this.text);
-    if (this.isHeld()) rmSync(this.path, { force: true });
+    if (this.isHeld()) rmSync(this.path, PATIENTLY);
   }
 
   private isHeld(): boolean {

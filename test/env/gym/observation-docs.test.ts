@@ -1,57 +1,57 @@
+// The tables of docs/observations.md are made here, from the encoders' declarations. `npx vitest run -u` rewrites them.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createEncoder, ENCODER_NAMES, encoderSpecFor } from '../../../env/encoders/index.js';
-import { NoThanksEnv } from '../../../env/index.js';
+import {
+  createEncoder,
+  ENCODER_NAMES,
+  type EncoderName,
+  encoderSpecFor,
+} from '../../../env/encoders/index.js';
 import { resolveRules } from '../../../env/rules.js';
 import { packageFile } from '../../../io/package-files.js';
 
-const page = readFileSync(packageFile('docs', 'observations.md'), 'utf8');
+const featuresOf = (name: EncoderName, players = 3) =>
+  createEncoder(encoderSpecFor(name, [resolveRules(players)])).features;
 
-function rowsUnder(heading: string) {
-  const section = page.split(/^## /m).find((text) => text.startsWith(heading))!;
-  const rows = section.split('\n').filter((line) => /^\| \d/.test(line));
-  return rows.map((line) =>
-    line
-      .split('|')
-      .slice(1, -1)
-      .map((cell) => cell.trim()),
-  );
+const markdown = ([head, ...rows]: unknown[][]) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
+
+/** A row for each feature after those of `base`, at three players, with its seats and cards folded into N and C. */
+function tableOf(name: EncoderName, base?: EncoderName) {
+  const features = featuresOf(name)
+    .map((feature, index) => ({
+      ...feature,
+      index,
+      row: feature.name.replace(/\d\./, 'N.').replace(/\d+$/, 'C'),
+    }))
+    .slice(base ? featuresOf(base).length : 0);
+  const rows = [...new Set(features.map(({ row }) => row))].map((row) => {
+    const own = features.filter((feature) => feature.row === row);
+    const starts = own.filter(({ index }, at) => own[at - 1]?.index !== index - 1);
+    const span = own.length / starts.length - 1;
+    const indices = starts.map(({ index }) => (span ? `${index}–${index + span}` : index));
+    const secrecy = own[0].secret ? '**' : own.at(-1)!.secret ? '*' : '';
+    return [indices.join(','), `\`${row}\`${secrecy.replaceAll('*', '†')}`, own[0].meaning];
+  });
+  return markdown([['index', 'name', 'value'], ...rows]);
 }
 
-/** Spells out the rows: an index for each seat N, the last being seat 2, and a range for the cards C. */
-function documented(heading: string) {
-  return rowsUnder(heading).flatMap(([indices, pattern, , hidden]) =>
-    indices.split(', ').flatMap((range, column, columns) => {
-      const seat = 3 - columns.length + column;
-      const [first, last = first] = range.split('–').map(Number);
-      return Array.from({ length: last - first + 1 }, (_, offset) => ({
-        index: first + offset,
-        name: pattern
-          .slice(1, -1)
-          .replace('N.', `${seat}.`)
-          .replace(/C$/, `${3 + offset}`),
-        secret: hidden === 'yes' || (hidden === 'others' && seat > 0),
-      }));
-    }),
-  );
-}
-
-const PREFIXES = { planes: [], derived: [], habits: ['derived'], combined: ['derived', 'habits'] };
-
-test.each(ENCODER_NAMES)('the table of %s gives every index its name and secrecy', (name) => {
-  const { features } = createEncoder(encoderSpecFor(name, [resolveRules(3)]));
-  const rows = [...PREFIXES[name], name].flatMap((part) => documented(`\`${part}\``));
-  expect(rows.sort((a, b) => a.index - b.index)).toEqual(
-    features.map((feature, index) => ({ index, name: feature.name, secret: feature.secret })),
-  );
-});
-
-test('the table of sizes is true', () => {
+test("the manual's tables are those of the declarations", async () => {
   const sizes = [3, 4, 5, 6, 7].map((players) => [
     players,
-    ...ENCODER_NAMES.map(
-      (observation) => new NoThanksEnv({ players, observation }).observationSpace.shape[0],
-    ),
+    ...ENCODER_NAMES.map((name) => featuresOf(name, players).length),
   ]);
-  expect(rowsUnder('Sizes').map((row) => row.map(Number))).toEqual(sizes);
+  const tables = [
+    markdown([['players', ...ENCODER_NAMES.map((name) => `\`${name}\``)], ...sizes]),
+    tableOf('planes'),
+    tableOf('derived'),
+    tableOf('habits', 'derived'),
+    tableOf('combined', 'habits'),
+  ];
+  const path = packageFile('docs', 'observations.md');
+  const page = readFileSync(path, 'utf8').replace(/^\| (players|index) \|.*\n(\|.*\n)*/gm, () =>
+    tables.shift()!,
+  );
+  expect(tables).toEqual([]);
+  await expect(page).toMatchFileSnapshot(path);
 });
