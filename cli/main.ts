@@ -7,6 +7,8 @@ import { plainLines } from '../input/plain.js';
 import { createProgram } from './program.js';
 
 withholdSecrets();
+// Or libtensorflow reports on the processor at every start.
+process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
 
 // A reader that stops early, such as `head`, is no failure.
 process.stdout.on('error', (error: Error) => {

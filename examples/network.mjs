@@ -8,41 +8,35 @@ const WINDOW = 3;
 export default function network({ tf, inputs, outputs, features }) {
   const { layers } = tf;
   const chain = (first, ...rest) => rest.reduce((tensor, layer) => layer.apply(tensor), first);
-  /** Rows `from` up to `to` of a tensor of `rows` by `columns`. */
-  const slice = (tensor, [rows, columns], from, to) =>
-    chain(
-      tensor,
-      layers.reshape({ targetShape: [rows, columns, 1] }),
-      layers.cropping2D({
-        cropping: [
-          [from, rows - to],
-          [0, 0],
-        ],
-      }),
-      layers.reshape({ targetShape: [to - from, columns] }),
-    );
+  const shaped = (...targetShape) => layers.reshape({ targetShape });
+  /** Drops columns from both sides of a tensor of the shape [1, rows, columns]. */
+  const crop = (left, right) =>
+    layers.cropping2D({
+      cropping: [
+        [0, 0],
+        [left, right],
+      ],
+      dataFormat: 'channelsFirst',
+    });
 
-  const firstPlane = features.findIndex((name) => /^table\.card\d/.test(name));
-  const cards = features.filter((name) => /^table\.card\d/.test(name)).length;
+  const isCard = (name) => /^table\.card\d/.test(name);
+  const [firstPlane, cards] = [features.findIndex(isCard), features.filter(isCard).length];
   const planes = (inputs - firstPlane) / cards;
+  const windows = cards - WINDOW + 1;
 
   const input = tf.input({ shape: [inputs] });
-  const summary = chain(slice(input, [inputs, 1], 0, firstPlane), layers.flatten());
-  const byCard = chain(
-    slice(input, [inputs, 1], firstPlane, inputs),
-    layers.reshape({ targetShape: [planes, cards] }),
-    layers.permute({ dims: [2, 1] }),
-  );
+  const row = chain(input, shaped(1, 1, inputs));
+  const summary = chain(row, crop(0, inputs - firstPlane), shaped(firstPlane));
+  const table = chain(row, crop(firstPlane, 0), shaped(1, planes, cards));
 
   // This is conv1d, written as a dense layer on shifted slices, for which wasm has a gradient.
-  const shifted = Array.from({ length: WINDOW }, (_, shift) =>
-    slice(byCard, [cards, planes], shift, cards - WINDOW + 1 + shift),
-  );
   const patterns = chain(
-    shifted,
-    layers.concatenate(),
-    layers.dense({ units: 8, activation: 'relu' }),
-    layers.globalAveragePooling1d(),
+    Array.from({ length: WINDOW }, (_, shift) => chain(table, crop(shift, WINDOW - 1 - shift))),
+    layers.concatenate({ axis: 2 }),
+    shaped(WINDOW * planes, windows),
+    layers.permute({ dims: [2, 1] }),
+    layers.dense({ units: 4, activation: 'relu' }),
+    layers.flatten(),
   );
 
   const heads = chain(

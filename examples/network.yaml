@@ -1,3 +1,4 @@
 # The settings of network.mjs. Without --network, they train the ReLU stack to compare it with.
 encoder: combined
-steps: 4M
+steps: 2M
+ppo: { shards: 2 }

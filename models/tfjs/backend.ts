@@ -33,7 +33,6 @@ async function startNative(): Promise<void> {
   const legacy: Record<string, unknown> = util;
   legacy.isNullOrUndefined ??= (value: unknown) => value === null || value === undefined;
   legacy.isArray ??= Array.isArray;
-  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
   try {
     require(TFJS_NODE);
     await tf.setBackend('tensorflow');
