@@ -55,6 +55,7 @@ const wrapSchema = optionsSchema.extend(importSchema.omit({ model: true, layers:
 
 /** What only Node can do. */
 interface Host {
+  /** @internal */
   startTensorflow(): Promise<Tensorflow>;
   readFolder(name: string): Promise<Model>;
 }

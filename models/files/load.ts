@@ -14,7 +14,7 @@ export function modelFolder(name: string): string {
   return isShipped(name) ? packageFile('models', 'shipped', name) : (findPastModel(name) ?? name);
 }
 
-/** tfjs is slow to load, so it waits until a model needs it. */
+/** @internal tfjs is slow to load, so it waits until a model needs it. Its types must stay out of the package's. */
 export async function startTensorflow(): Promise<Tensorflow> {
   return (await import('../tfjs/backend.js')).useAnyBackend();
 }

@@ -1,10 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
-import { loadModel } from '../../models/files/load.js';
+import { packageFile } from '../../io/package-files.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
 import { runCli, scratch } from '../cli.js';
+import { convolution } from '../models/networks.js';
 import { lacks } from '../needs.js';
 import { learningOf } from '../training/tiny.js';
 
@@ -41,5 +44,21 @@ describe.skipIf(lacks('tfjs-node', installed()))('the tensorflow backend', () =>
     expect(
       (await runCli(['train', '--resume', wasm, '--steps', '650k', '--backend', 'tensorflow'], { env })).code,
     ).toBe(0);
+  });
+
+  it('trains a convolution, which then plays on wasm', async () => {
+    const [file, config, out] = [join(scratch(), 'network.mjs'), join(scratch(), 'config.yaml'), scratch()];
+    writeFileSync(file, `export default ${convolution.toString()}`);
+    writeFileSync(config, 'steps: 3k\nppo: { games: 32, horizon: 16 }\nevaluation: { against: [] }');
+    const script = `import { train } from 'nothanks-rl';
+      await train({ ...${JSON.stringify({ network: file, config, out })}, backend: 'tensorflow' });`;
+    execFileSync(process.execPath, ['--input-type=module', '-e', script], {
+      cwd: packageFile(),
+      env: { ...process.env, ...env },
+    });
+    const [first, last] = [await loadModel(modelFolder(`${out}@1`)), await loadModel(out)];
+    // The first six weights are the convolution's.
+    expect(last.weights.subarray(0, 6)).not.toEqual(first.weights.subarray(0, 6));
+    expect((await evaluate({ agent: out, against: ['random'], deals: 2 })).results[0].games).toBe(6);
   });
 });

@@ -94,25 +94,8 @@ describe('a saved LayersModel', () => {
     expect((await readFolder(folder)).sizes).toEqual([73, 8, 7]);
   });
 
-  it('plays alike on any number of threads, and can search and advise', async () => {
+  it('can search and advise, and refuses another table', async () => {
     const folder = await saved(residual(shape(7)), { winShares: true });
-    const rate = async (workers: string) =>
-      JSON.parse(
-        (
-          await runCli([
-            'eval',
-            folder,
-            '--against',
-            'random',
-            '--deals',
-            '6',
-            '--json',
-            '--workers',
-            workers,
-          ])
-        ).stdout,
-      ).results;
-    expect(await rate('2')).toEqual(await rate('1'));
     const agent = await loadModelAgent(folder, { search: 20 });
     expect(agent.decide(positions[0]).winShares).toHaveLength(3);
     expect(analyze(positions[0], { agent }).take.winShares.reduce((sum, share) => sum + share)).toBeCloseTo(

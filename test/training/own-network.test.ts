@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { describe, expect, it } from 'vitest';
@@ -18,34 +18,19 @@ import { modelOf } from '../../training/state.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
 import { around, convolution, residual, stack } from '../models/networks.js';
-import { checksumIn, playedTrajectory, samplesAt, stopAfter } from './tiny.js';
+import { playedTrajectory, samplesAt } from './tiny.js';
 
-const SMALL = {
-  steps: 3000,
-  league: { snapshots: 0.3 },
-  ppo: { games: 32, horizon: 16, minibatches: 2, shards: 2 },
-  evaluation: { against: ['threshold:5'], deals: 2 },
-  workers: 1,
-};
-const small = (options: object) => train({ ...SMALL, out: scratch(), ...options });
 const stateOf = (network, settings = {}) =>
   initialState(resolveConfig({ network: IN_CODE, ...settings }), network);
 
-it('a seed fixes the weights on any number of workers, and resuming needs no module', async () => {
-  const file = join(scratch(), 'network.mjs');
-  writeFileSync(file, `export default ${residual.toString()}`);
-  await stateOf(residual);
-  const { numTensors } = tf.memory();
-  const whole = await small({ network: residual, workers: 2 });
-  expect(tf.memory().numTensors).toBe(numTensors);
-  const { folder, finished } = await small({ network: file, ...stopAfter(2) });
-  rmSync(file);
-  expect(finished).toBe(false);
-  await train({ resume: folder, workers: 1 });
-  expect(await checksumIn(folder)).toBe(await checksumIn(whole.folder));
-  expect((await readFolder(folder)).weights).not.toEqual((await stateOf(residual)).weights);
-  expect((await stateOf(residual, { seed: 2 })).weights).not.toEqual((await stateOf(residual)).weights);
-  expect(readFileSync(join(folder, 'model.json'), 'utf8')).toContain('"Add"');
+it('a seed fixes its first weights', async () => {
+  const [first, again, other] = [
+    await stateOf(residual),
+    await stateOf(residual),
+    await stateOf(residual, { seed: 2 }),
+  ];
+  expect(again.weights).toEqual(first.weights);
+  expect(other.weights).not.toEqual(first.weights);
 });
 
 it("its gradient is tfjs's own of the whole loss, is 0 for a frozen layer, and leaves no tensor", async () => {
@@ -131,7 +116,7 @@ it.each<[RegExp, object]>([
   [/was a function: give it again/, { network: IN_CODE }],
 ])('is refused before a folder is made: %s', async (message, options) => {
   const out = join(scratch(), 'run');
-  await expect(small({ ...options, out })).rejects.toMatchObject({
+  await expect(train({ ...options, out, workers: 1 })).rejects.toMatchObject({
     name: 'InputError',
     message: expect.stringMatching(message),
   });

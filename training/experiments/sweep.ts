@@ -63,7 +63,7 @@ function defaultFolder(plan: SweepOptions['plan']): string {
 /** Refuses what cannot run on this machine, before the sweep's folder is made. */
 async function checkBackends(runs: readonly PlannedRun[]): Promise<void> {
   for (const [{ config }] of groupBy(runs, ({ variant }) => variant))
-    if (config.backend !== 'wasm')
+    if (config.backend !== 'wasm' || config.network || config.start)
       await withTrainer(await initialState(config), { workers: 1 }, async () => {});
 }
 

@@ -1,0 +1,109 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, it, vi } from 'vitest';
+import { loadModelAgent, saveModel } from '../../agents/external/models.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { loadModel, modelFolder } from '../../models/files/load.js';
+import { tf, useBackend } from '../../models/tfjs/backend.js';
+import { sweep } from '../../training/experiments/sweep.js';
+import { train } from '../../training/train.js';
+import { scratch } from '../cli.js';
+import { residual, stack } from '../models/networks.js';
+import { PATIENT, POSITION as position, serve } from '../serve/fixtures.js';
+import { checksumIn, stopAfter } from '../training/tiny.js';
+
+beforeAll(() => useBackend('wasm'));
+
+const SMALL = {
+  steps: 3000,
+  ppo: { games: 32, horizon: 16, minibatches: 2, shards: 2 },
+  evaluation: { against: ['threshold:5'], deals: 2 },
+};
+const small = (options: object) => train({ ...SMALL, workers: 1, out: scratch(), ...options });
+
+function fileOf(network: typeof residual) {
+  const file = join(scratch(), 'network.mjs');
+  writeFileSync(file, `export default ${network.toString()}`);
+  return file;
+}
+
+async function saved(network: typeof residual | ReturnType<typeof stack>, folder = scratch()) {
+  await saveModel(folder, {
+    model: network({ tf, inputs: 73, outputs: 7 }),
+    observation: 'derived',
+    winShares: true,
+  });
+  return folder;
+}
+
+it('a seed fixes the weights on any number of workers, resuming needs no module, and no tensor stays', async () => {
+  const file = fileOf(residual);
+  const league = { snapshots: 0.3 };
+  const { numTensors } = tf.memory();
+  const whole = await small({ network: residual, league, workers: 2 });
+  expect(tf.memory().numTensors).toBe(numTensors);
+  const { folder, finished } = await small({ network: file, league, ...stopAfter(2) });
+  rmSync(file);
+  expect(finished).toBe(false);
+  await train({ resume: folder, workers: 1 });
+  expect(await checksumIn(folder)).toBe(await checksumIn(whole.folder));
+  expect(await checksumIn(folder)).not.toBe(await checksumIn(modelFolder(`${folder}@1`)));
+  expect(readFileSync(join(folder, 'model.json'), 'utf8')).toContain('"Add"');
+});
+
+it('learns from a teacher', async () => {
+  const ppo = { games: 64, horizon: 8, minibatches: 4, shards: 1 };
+  const { folder } = await small({ network: stack('tanh'), teacher: 'threshold:5', steps: '30k', ppo });
+  const agent = await loadModelAgent(folder);
+  const chanceAt = (card: number) =>
+    agent.decide({ ...position, history: undefined, card }).probabilities.take;
+  // The 21 lowers the mover's score, and the 33 costs 30.
+  expect(chanceAt(21)).toBeGreaterThan(0.8);
+  expect(chanceAt(33)).toBeLessThan(0.05);
+});
+
+it('is a start, a member, a teacher and a judge, through a round of responses and a resume', async () => {
+  const [start, other] = [await saved(residual), await saved(stack('tanh'))];
+  const { folder } = await small({
+    start,
+    teacher: other,
+    league: { members: [other], rounds: 1, responses: 0.2, responseSteps: 1000 },
+    evaluation: { against: [other], deals: 2 },
+    ...stopAfter(2),
+  });
+  rmSync(other, { recursive: true });
+  expect((await train({ resume: folder, workers: 1 })).finished).toBe(true);
+  expect((await loadModel(folder)).topology).toEqual((await loadModel(start)).topology);
+});
+
+it('is a variant of a sweep, which a second start finds done', async () => {
+  const plan = {
+    variants: { own: { ...SMALL, network: fileOf(residual) } },
+    seeds: [1],
+    evaluation: { against: ['random'], deals: 2 },
+  };
+  const options = { plan, out: scratch(), workers: 1 };
+  const first = await sweep(options);
+  expect((await loadModel(join(options.out, 'own-seed-1'))).topology).toBeDefined();
+  expect(await sweep(options)).toEqual(first);
+});
+
+it('is rated alike on any number of threads', async () => {
+  const match = { agent: await saved(residual), against: ['advice'], deals: 300 };
+  expect(await evaluate({ ...match, workers: 2 })).toEqual(await evaluate({ ...match, workers: 1 }));
+});
+
+it('is served, searched, and reloaded when only its layers change', async () => {
+  const folder = await saved(stack('relu'));
+  const { post } = await serve({ models: { me: folder } });
+  const act = (body: object) => post('/v1/act', { position, agent: 'me', ...body });
+  const before = (await act({})).body.probabilities;
+  await act({ agent: 'me+search:4' });
+  const file = join(folder, 'model.json');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"relu"', '"tanh"'));
+  await vi.waitFor(async () => expect((await act({})).body.probabilities).not.toEqual(before), PATIENT);
+  expect((await act({ agent: 'me+search:4' })).body.winShares).toEqual((await act({})).body.winShares);
+  expect((await post('/v1/analyze', { position, agent: 'me' })).status).toBe(200);
+  const four = { card: 26, tokens: 0, player: 0, hands: [[], [], [], []], chips: [11, 11, 11, 11] };
+  expect((await act({ position: four })).status).toBe(422);
+});
