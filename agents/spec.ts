@@ -8,6 +8,7 @@ import { NetworkPolicy } from './network.js';
 import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';
 import { SearchPolicy } from './search/search.js';
 import { STRANGERS } from './strangers.js';
+import { stylesPolicy } from './styles.js';
 
 /** What a name that ends in `+search` or `+search:N` adds to a model. */
 export interface Search {
@@ -77,6 +78,7 @@ export function splitSearch(name: string): { base: string; anyRules: boolean; se
 export function botPolicy(name: string): Policy | undefined {
   if (name === 'random') return randomPolicy;
   if (name === 'advice') return advicePolicy;
+  if (name === 'styles') return stylesPolicy;
   if (STRANGERS.has(name)) return STRANGERS.get(name);
   const mcts = /^mcts(?::(.*))?$/s.exec(name);
   if (mcts) return new MctsPolicy(playoutsOf(name, mcts[1]));
@@ -123,7 +125,7 @@ export function checkFolderName(folder: string, label: string): void {
 export function unknownAgent(name: string, others = ''): InputError {
   if (name === BENCHMARK)
     return new InputError(`"${BENCHMARK}" is a field of opponents, not an agent: give it to --against`);
-  const examples = ['random', 'threshold:5', 'advice', 'mcts', ...LEVELS];
+  const examples = ['random', 'threshold:5', 'advice', 'styles', 'mcts', ...LEVELS];
   const hint =
     didYouMean(name, [...examples, ...BENCHMARK_FIELD, BENCHMARK]) ||
     ` Expected ${examples.join(', ')}${others}.`;

@@ -161,7 +161,7 @@ export class MatchGame {
       return {
         takeChance: () => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))),
       };
-    const { policy } = agent;
+    const policy = agent.policy.forGame?.(this.random) ?? agent.policy;
     if (policy.takeChances) return null;
     if (!this.match.hiddenChips && !this.match.noHistory) return policy;
     return { takeChance: (_, random) => policy.takeChance(this.shown(), random) };

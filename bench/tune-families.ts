@@ -5,7 +5,7 @@ import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import { resolveRules } from '../env/rules.js';
 import { FAMILIES, type Family, traitsIn } from '../training/league/families.js';
-import { Style } from '../training/league/styles.js';
+import { Style } from '../agents/styles.js';
 
 const [GENERATIONS, CANDIDATES, ELITE, DEALS] = [30, 24, 6, 400];
 

@@ -46,6 +46,8 @@ export interface Policy {
   takeChance(table: Table, random: Random): number;
   /** The same for many tables, from a policy that answers faster in batches. Only a user's file draws from `randoms`. */
   takeChances?(tables: readonly Table[], randoms?: readonly Random[]): number[];
+  /** Who takes its seat for one game, from a policy that stands for many players. */
+  forGame?(random: Random): Policy;
   /** Estimated win shares by seat, from a policy that has them. */
   winShares?(table: Table): number[];
   /** `takeChances` and `winShares` together, from a policy that finds both in one pass. */

@@ -24,7 +24,7 @@ let seed = SEED * 1e6;
 // Each game has two new scripted strangers, so that the learner cannot settle on the flaws of one.
 const env = new VectorEnv({
   numEnvs: GAMES,
-  opponents: [await loadAgent('advice')],
+  opponents: [await loadAgent('styles')],
   observation: OBSERVATION,
   reward: 'scoreChange',
 });

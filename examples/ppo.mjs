@@ -27,7 +27,7 @@ const env = new VectorEnv({
   numEnvs: GAMES,
   players: PLAYERS,
   selfPlay: true,
-  opponents: [await loadAgent('advice')],
+  opponents: [await loadAgent('styles')],
   observation: OBSERVATION,
   reward: 'margin',
 });

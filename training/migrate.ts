@@ -1,6 +1,6 @@
 // The one place that knows what earlier releases stored. All that reads a config or a checkpoint passes through it.
 import { isRecord } from '../input/normalize.js';
-import { TRAIT_RANGES } from './league/styles.js';
+import { TRAIT_RANGES } from '../agents/styles.js';
 
 export const CONFIG_VERSION = 3;
 export const CHECKPOINT_VERSION = 3;

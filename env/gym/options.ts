@@ -124,5 +124,9 @@ export function matchmakerOf(
     seat < firstOpponent ? null : policies[(seat - firstOpponent) % policies.length],
   );
   const matchup = { rules, seats, firstPlayer, temperature };
-  return { round: 0, draw: () => matchup };
+  if (!policies.some((policy) => 'forGame' in policy)) return { round: 0, draw: () => matchup };
+  return {
+    round: 0,
+    draw: (random) => ({ ...matchup, seats: seats.map((policy) => policy?.forGame?.(random) ?? policy) }),
+  };
 }

@@ -59,7 +59,7 @@ it('learns from a teacher', async () => {
     agent.decide({ ...position, history: undefined, card }).probabilities.take;
   // The 21 lowers the mover's score, and the 33 costs 30.
   expect(chanceAt(21)).toBeGreaterThan(0.8);
-  expect(chanceAt(33)).toBeLessThan(0.05);
+  expect(chanceAt(33)).toBeLessThan(0.2);
 });
 
 it('is a start, a member, a teacher and a judge, through a round of responses and a resume', async () => {

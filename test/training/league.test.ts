@@ -8,7 +8,7 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { evolve, initialPopulation, traitsOf } from '../../training/league/population.js';
-import { Style, TRAIT_RANGES } from '../../training/league/styles.js';
+import { Style, TRAIT_RANGES } from '../../agents/styles.js';
 import { readCheckpoint } from '../../training/run/checkpoint.js';
 import { initialState } from '../../training/initial-state.js';
 import { train } from '../../training/train.js';

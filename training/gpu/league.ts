@@ -3,7 +3,7 @@ import { InputError } from '../../input/errors.js';
 import { weightCount } from '../../models/network.js';
 import { tablesOf, weightedTables } from '../config.js';
 import { traitsOf } from '../league/population.js';
-import { TRAIT_RANGES, type Traits } from '../league/styles.js';
+import { TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 import type { LeagueState, TrainerState } from '../state.js';
 import type { Device } from './device.js';
 import { slotsOf } from './features.js';

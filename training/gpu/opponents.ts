@@ -1,5 +1,5 @@
-// How the league's agents move, in WGSL: ../league/styles.ts, the advice of agents/baselines.ts, and frozen networks.
-import { TRAIT_RANGES } from '../league/styles.js';
+// How the league's agents move, in WGSL: agents/styles.ts, the advice of agents/baselines.ts, and frozen networks.
+import { TRAIT_RANGES } from '../../agents/styles.js';
 import { constants } from './kernel.js';
 import { LANES } from './table.js';
 

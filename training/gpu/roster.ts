@@ -8,7 +8,7 @@ import { InputError, quote } from '../../input/errors.js';
 import { sitsAt, SNAPSHOTS, tableSizesOf, type TrainConfig } from '../config.js';
 import { drawTunedTraits } from '../league/families.js';
 import { STYLES_PER_SIZE } from '../league/population.js';
-import { drawTraits, type Traits } from '../league/styles.js';
+import { drawTraits, type Traits } from '../../agents/styles.js';
 import { isOutcomeName } from '../ppo/reward.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { ENCODER_VERSION } from './features.js';

@@ -1,6 +1,6 @@
 // Styles that play well: families that each reason in one way, with constants tuned by play among their own kind.
 import type { Random } from '../../env/random.js';
-import { NO_TRAITS, TRAIT_RANGES, type Traits } from './styles.js';
+import { NO_TRAITS, TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 
 const MILKING = ['milksUpTo', 'rivalLimit', 'rivalPerPoint'] as const;
 

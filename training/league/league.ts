@@ -7,7 +7,7 @@ import type { Table } from '../../env/table.js';
 import { sitsAt, SNAPSHOTS, tableSizesOf, totalWeight, type TrainConfig, weightedTables } from '../config.js';
 import { type Design, type LeagueState, modelOf } from '../state.js';
 import { STYLES_PER_SIZE, type Tally, traitsOf, WIN_UNITS } from './population.js';
-import { drawTraits, Style } from './styles.js';
+import { drawTraits, Style } from '../../agents/styles.js';
 import { drawTunedTraits } from './families.js';
 
 /** Whether the next snapshot is due, with `taken` of them in the league. */

@@ -9,7 +9,7 @@ import { GpuRollout } from '../../../training/gpu/rollout.js';
 import { Roster } from '../../../training/gpu/roster.js';
 import { GpuSamples } from '../../../training/gpu/samples.js';
 import { League } from '../../../training/league/league.js';
-import { Style } from '../../../training/league/styles.js';
+import { Style } from '../../../agents/styles.js';
 import { initialState } from '../../../training/initial-state.js';
 import { type LeagueState, modelOf, sizesOf, type TrainerState } from '../../../training/state.js';
 import { floatsIn, lacksAdapter, openDevice, worstError } from './adapter.js';

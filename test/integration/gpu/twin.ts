@@ -9,7 +9,7 @@ import { outputCount, sigmoid } from '../../../models/heads.js';
 import { sitsAt, tableSizesOf, totalWeight, weightedTables } from '../../../training/config.js';
 import { drawnStyles } from '../../../training/gpu/roster.js';
 import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
-import { Style } from '../../../training/league/styles.js';
+import { Style } from '../../../agents/styles.js';
 import { writeAdvantages } from '../../../training/ppo/advantages.js';
 import { Trajectory } from '../../../training/ppo/trajectory.js';
 import * as label from '../../../training/ppo/loss.js';

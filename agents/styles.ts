@@ -1,6 +1,6 @@
-import type { Policy } from '../../env/agent.js';
-import type { Random } from '../../env/random.js';
-import { type Table, UNSEEN } from '../../env/table.js';
+import type { Policy } from '../env/agent.js';
+import type { Random } from '../env/random.js';
+import { type Table, UNSEEN } from '../env/table.js';
 
 /** A style's traits, each with the range that evolution searches. Stored genes are in this order, so add at the end. */
 export const TRAIT_RANGES = {
@@ -126,3 +126,9 @@ export class Style implements Policy {
     return cardsLeft < traits.fadeCards ? (limit * cardsLeft) / traits.fadeCards : limit;
   }
 }
+
+/** The agent `styles`. Where it is asked about positions and not seated for games, each move has a style of its own. */
+export const stylesPolicy: Policy = {
+  forGame: (random) => new Style(drawTraits(random)),
+  takeChance: (table, random) => new Style(drawTraits(random)).takeChance(table, random),
+};
