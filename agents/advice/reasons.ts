@@ -40,10 +40,11 @@ function reasonToTake(table: Table, { they, their }: Person, rival?: Rival): str
   const added = table.addedPoints(player);
   const chips = table.chips[player];
   const otherwise = rival ? ` After a pass, ${rival.they} would usually take it.` : '';
-  const pile = `its ${counted(tokens, 'token')}`;
+  const pile = tokens === 1 ? 'its token' : `its ${tokens} tokens`;
   if (added < -1) return `It joins two of ${their} runs, which takes ${-added} points off.${otherwise}`;
   if (added <= 0) return `It joins ${their} run, so it adds no points.${otherwise}`;
-  if (added <= tokens) return `Its ${counted(added, 'point')} would be paid for by ${pile}.${otherwise}`;
+  if (added <= tokens)
+    return `It adds ${counted(added, 'point')}, but ${pile} would make up for that.${otherwise}`;
   if (rival?.joins)
     return `After a pass, ${rival.they} would usually take it, and gain by it: it joins ${rival.their} run.`;
   if (cardsLeft === 0) return undefined;
@@ -66,8 +67,7 @@ function reasonToPass(
     return `It would usually come back to ${they} with ${pile}, which makes it cheaper.`;
   }
   if (rival && rival.price > 0) {
-    const own = price > 0 ? `${price} to ${their} score` : `nothing to ${their} score`;
-    return `It would add ${own}. After a pass, ${rival.they} would usually take it, at a cost of ${rival.price}.`;
+    return `It would add ${price > 0 ? price : 'nothing'} to ${their} score. After a pass, ${rival.they} would usually take it, at a cost of ${counted(rival.price, 'point')}.`;
   }
   return price > 1 ? `It would add ${price} to ${their} score, where a pass costs one chip.` : undefined;
 }

@@ -1,8 +1,10 @@
+// The commands for a game with a person in it.
 import { type Command, Option } from 'commander';
-import { commaList, readRulesFlag, rulesFlag, wholeNumber } from '../flags.js';
+import { commaList, jsonFlag, readRulesFlag, rulesFlag, wholeNumber } from '../flags.js';
 import type { PlayOptions } from '../play/dialogue.js';
+import type { ReviewOptions } from '../play/review-file.js';
 
-async function run(flags: Omit<PlayOptions, 'rules'> & { rules: string }): Promise<void> {
+async function play(flags: Omit<PlayOptions, 'rules'> & { rules: string }): Promise<void> {
   const { playInTerminal } = await import('../play/dialogue.js');
   await playInTerminal({ ...flags, rules: await readRulesFlag(flags.rules) });
 }
@@ -25,5 +27,25 @@ export function addPlay(program: Command): void {
     .option('--seed <number>', 'the same seed gives the same deal (default: a new deal)', wholeNumber)
     .option('--coach <agent>', 'the agent behind the hints and the review (default: champion)')
     .option('--show-chips', "show the opponents' chips from the start")
-    .action(run);
+    .action(play);
+}
+
+async function review(file: string, options: ReviewOptions): Promise<void> {
+  const { reviewFile } = await import('../play/review-file.js');
+  await reviewFile(file, options);
+}
+
+export function addReview(program: Command): void {
+  program
+    .command('review')
+    .description("score a game, and find each player's costliest moves")
+    .argument(
+      '<file>',
+      'a game typed one card to a line (- for standard input), or a file from "eval --record"',
+    )
+    .option('--player <name|seat>', 'whose moves to review (default: "You" if there is one, or else all)')
+    .option('--game <number>', 'which game of a record file, counting from 1', wholeNumber, 1)
+    .option('--coach <agent>', 'the agent behind the review (default: champion)')
+    .addOption(jsonFlag())
+    .action(review);
 }

@@ -165,7 +165,7 @@ describe('a reason', () => {
     [
       { card: 35 },
       'take',
-      "It would add 32 to Ann's score. After a pass, Bob would usually take it, at a cost of 31.",
+      "It would add 32 to Ann's score. After a pass, Bob would usually take it, at a cost of 31 points.",
     ],
     [
       { card: 35, chips: [20, 5, 5] },
