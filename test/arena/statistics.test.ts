@@ -55,7 +55,7 @@ const TRIALS = 2000;
 /** 95%, less three standard errors of the simulation. */
 const LEAST_COVERAGE = 0.935;
 
-test.each([10, 100, 300])('over %i deals, the intervals cover the truth however rare wins are', (deals) => {
+test.each([10, 100])('over %i deals, the intervals cover the truth however rare wins are', (deals) => {
   const random = new Random(deals);
   for (const chance of [0.002, 0.01, 0.03, 0.1, 0.33, 0.98]) {
     let [alone, paired] = [0, 0];

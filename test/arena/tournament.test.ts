@@ -6,14 +6,18 @@ import { readRecords } from '../../arena/records/reader.js';
 import { tournament } from '../../arena/tournament.js';
 import type { Position } from '../../env/position.js';
 import { scratch } from '../cli.js';
-import { botFile, passer, program, taker, thresholdMove } from './bots.js';
+import { botFile, program, thresholdMove } from './bots.js';
 
 test('ratings at mixed tables match a game worked by hand', async () => {
   // With only the 9 to play, whoever takes it loses, and those who spent no chip share the win. Over its three
   // seats, a taker gets 1/3 beside two takers, (0 + 1/4 + 3/4) / 3 beside one of each, and 0 beside two
   // passers: 1/4 in all. The two ratings average 1/3, which leaves 5/12 for the passer.
   const rules = { minCard: 9, maxCard: 9, removed: 0, chips: 2 };
-  const { ratings, differences } = await tournament({ agents: [taker, passer], rules, deals: 4000 });
+  const { ratings, differences } = await tournament({
+    agents: ['taker=threshold:99', 'passer=threshold:-99'],
+    rules,
+    deals: 4000,
+  });
   expect(ratings).toMatchObject([
     { agent: 'passer', games: 12_000, winShare: expect.closeTo(5 / 12, 1.7) },
     { agent: 'taker', games: 12_000, winShare: expect.closeTo(1 / 4, 1.7) },

@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { evaluate } from '../../../arena/evaluate.js';
-import { packageFile } from '../../../io/package-files.js';
-import { sweep, type SweepResult } from '../../../training/experiments/sweep.js';
-import { train } from '../../../training/train.js';
-import { runCli, scratch } from '../../cli.js';
-import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from './tiny.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { packageFile } from '../../io/package-files.js';
+import { sweep, type SweepResult } from '../../training/experiments/sweep.js';
+import { train } from '../../training/train.js';
+import { runCli, scratch } from '../cli.js';
+import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../training/experiments/tiny.js';
 
 const plan = {
   settings: TINY,
