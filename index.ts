@@ -42,7 +42,7 @@ export { train, type TrainOptions } from './training/train.js';
 export { type App, createApp } from './serve/app.js';
 export type { AppOptions } from './serve/options.js';
 
-export { loadEncoder } from './models/files/encoders.js';
+export { loadEncoder } from './models/files/load.js';
 export { type LoadedModel, loadModel, loadModelAgent, saveModel } from './agents/external/models.js';
 export type { SaveModelOptions } from './models/files/save.js';
 export type { DenseLayer } from './models/import.js';

@@ -12,8 +12,7 @@ import {
 import { prepareGraph, type Tensorflow } from '../models/layers-network.js';
 import type { Model } from '../models/model.js';
 import { readModel } from '../models/read-model.js';
-import { embeddedModel } from '../models/shipped.js';
-import { memorySource, type ModelFiles, urlSource } from '../models/sources.js';
+import { embeddedModel, memorySource, type ModelFiles, urlSource } from '../models/sources.js';
 import { MAX_PLAYOUTS } from './search/mcts.js';
 import { buildAgent, resolveBuiltIn, unknownAgent } from './spec.js';
 

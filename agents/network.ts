@@ -4,9 +4,8 @@ import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
 import { InputError, quote } from '../input/errors.js';
-import { firstShareLogit, sigmoid, softmax, TAKE_LOGIT } from '../models/heads.js';
 import { networkOf } from '../models/layers-network.js';
-import { type Model, rulesCheck } from '../models/model.js';
+import { firstShareLogit, type Model, rulesCheck, sigmoid, softmax, TAKE_LOGIT } from '../models/model.js';
 import type { Network } from '../models/network.js';
 
 const WEIGHTS_PER_MICROSECOND = 24_000;
@@ -55,7 +54,7 @@ export class NetworkPolicy implements Policy {
     if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
   }
 
-  /** Runs the network on the mover's view. The next call overwrites the outputs, which `models/heads.ts` lists. */
+  /** Runs the network on the mover's view. The next call overwrites the outputs, which `models/model.ts` lists. */
   evaluate(table: Table): Float32Array {
     return this.evaluateAll([table]);
   }

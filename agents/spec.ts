@@ -2,7 +2,7 @@ import { type Policy, PolicyAgent } from '../env/agent.js';
 import { parseCount } from '../input/count.js';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import type { Model } from '../models/model.js';
-import { isShipped, LEVELS } from '../models/shipped.js';
+import { isShipped, LEVELS } from '../models/sources.js';
 import { advicePolicy, randomPolicy, thresholdPolicy } from './baselines.js';
 import { NetworkPolicy } from './network.js';
 import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';

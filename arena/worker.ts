@@ -1,8 +1,7 @@
 // The entry point of the threads in scheduler.ts.
 import { workerData } from 'piscina';
 import { buildAgent, type BuiltInSpec } from '../agents/spec.js';
-import { loadParentEncoders } from '../models/files/encoders.js';
-import { prepareModel } from '../models/files/load.js';
+import { loadParentEncoders, prepareModel } from '../models/files/load.js';
 import { type DealRange, playDeals, type RangeResult } from './deal-range.js';
 
 const specs = workerData as (BuiltInSpec | undefined)[];

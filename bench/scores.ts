@@ -4,7 +4,7 @@ import { BENCHMARK } from '../agents/spec.js';
 import { evaluate } from '../arena/evaluate.js';
 import { meanOf } from '../arena/statistics.js';
 import { isInputError } from '../input/errors.js';
-import { LEVELS } from '../models/shipped.js';
+import { LEVELS } from '../models/sources.js';
 import { printMarkdown } from './markdown.js';
 
 const named = process.argv.slice(2);

@@ -6,7 +6,7 @@ import { percent } from '../cli/print.js';
 import { decide } from '../env/agent.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
-import { LEVELS } from '../models/shipped.js';
+import { LEVELS } from '../models/sources.js';
 import { printMarkdown } from './markdown.js';
 import { RULE_OF_THUMB } from './tips.js';
 

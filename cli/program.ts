@@ -42,7 +42,7 @@ function addEncoderFlag(command: Command): void {
       const flags = command.opts<{ encoder?: string[] | string; resume?: string }>();
       const given = [flags.encoder ?? []].flat();
       const own = trains && flags.resume === undefined ? given.shift() : undefined;
-      for (const file of given) await (await import('../models/files/encoders.js')).loadEncoder(file);
+      for (const file of given) await (await import('../models/files/load.js')).loadEncoder(file);
       if (own === undefined) delete flags.encoder;
       else flags.encoder = own;
     });

@@ -18,8 +18,15 @@ import {
   denseLayersOf,
   fromDenseLayers,
 } from './dense-stack.js';
-import { FIRST_VALUE, outputCount } from './heads.js';
-import { bytesOf, checksumOf, metadataSchema, type Model, MODEL_FORMAT } from './model.js';
+import {
+  bytesOf,
+  checksumOf,
+  FIRST_VALUE,
+  metadataSchema,
+  type Model,
+  MODEL_FORMAT,
+  outputCount,
+} from './model.js';
 import {
   gatherWeights,
   type LayerJson,

@@ -1,7 +1,6 @@
 import protobuf from 'protobufjs';
 import { type Dense, requireDenseLayers, topologyOf } from './dense-stack.js';
-import { TAKE_LOGIT } from './heads.js';
-import { bytesOf, type Model } from './model.js';
+import { bytesOf, type Model, TAKE_LOGIT } from './model.js';
 
 /** The fields of ONNX's messages that a dense network needs, under the numbers that the standard gives them. */
 const SCHEMA = `

@@ -5,8 +5,15 @@ import { decodeText } from '../input/bytes.js';
 import { InputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { architectureOf } from './dense-stack.js';
-import { outputCount } from './heads.js';
-import { bytesOf, checksumOf, metadataSchema, type Model, MODEL_FILE, MODEL_FORMAT } from './model.js';
+import {
+  bytesOf,
+  checksumOf,
+  metadataSchema,
+  type Model,
+  MODEL_FILE,
+  MODEL_FORMAT,
+  outputCount,
+} from './model.js';
 import { allLayers, gatherWeights, layerSchema, storedTensorSchema } from './topology.js';
 
 /** Where a model's files are: in a folder, at a URL or in memory. */

@@ -1,8 +1,11 @@
+// Where a model can come from without a disk: memory, a URL, or the package itself.
 import { z } from 'zod';
+import { decodeBase64 } from '../input/bytes.js';
 import { InputError, isError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { MODEL_FILE } from './model.js';
-import type { ModelSource } from './read-model.js';
+import { EMBEDDED_MODELS } from './embedded/models.js';
+import { type Model, MODEL_FILE } from './model.js';
+import { type ModelSource, readModel } from './read-model.js';
 
 /** A model's files, in memory. */
 export interface ModelFiles {
@@ -68,4 +71,18 @@ export function urlSource(address: string | URL): ModelSource {
     },
     weights: (file) => download(new URL(file + url.search, url)),
   };
+}
+
+/** The shipped opponents, from the weakest to the strongest. */
+export const LEVELS = ['beginner', 'easy', 'medium', 'hard', 'champion'] as const;
+
+export function isShipped(name: string): boolean {
+  return Object.hasOwn(EMBEDDED_MODELS, name);
+}
+
+/** A shipped model from its copy in JavaScript, which the build makes so that any bundler can carry it. */
+export async function embeddedModel(name: string): Promise<Model | undefined> {
+  if (!isShipped(name)) return undefined;
+  const { json, weights } = await EMBEDDED_MODELS[name]();
+  return readModel(memorySource({ json, weights: decodeBase64(weights) }));
 }

@@ -11,7 +11,7 @@ import {
 import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { encoderSettingSchema } from '../models/files/encoders.js';
+import { encoderSettingSchema } from '../models/files/load.js';
 import { CONFIG_VERSION, migrateSettings } from './migrate.js';
 import { networkSettingSchema } from './own-network.js';
 import { rewardSettingSchema } from './ppo/reward.js';

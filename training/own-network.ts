@@ -6,9 +6,8 @@ import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { importFunction, isModuleFile } from '../io/user-module.js';
 import { architectureOf, topologyOf } from '../models/dense-stack.js';
 import { startTensorflow } from '../models/files/load.js';
-import { outputCount } from '../models/heads.js';
 import { dataOf, isLayersModel, type LayersModel } from '../models/import.js';
-import type { Model } from '../models/model.js';
+import { type Model, outputCount } from '../models/model.js';
 import {
   allLayers,
   describeLayer,

@@ -1,7 +1,13 @@
 import type { AgentSpec } from '../agents/spec.js';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
-import { outputCount } from '../models/heads.js';
-import { type Architecture, bytesOf, checksumOf, type Model, MODEL_FORMAT } from '../models/model.js';
+import {
+  type Architecture,
+  bytesOf,
+  checksumOf,
+  type Model,
+  MODEL_FORMAT,
+  outputCount,
+} from '../models/model.js';
 import type { Topology } from '../models/topology.js';
 import { tableSizesOf, type TrainConfig, variantsOf } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';

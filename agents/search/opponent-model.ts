@@ -1,7 +1,7 @@
 import { CHEAPEST_PASSED, DEAREST_TAKEN, FREE_TAKES, PASSES } from '../../env/habits.js';
 import { revisitChoices } from '../../env/history.js';
 import type { Table } from '../../env/table.js';
-import { sigmoid, TAKE_LOGIT } from '../../models/heads.js';
+import { sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { NetworkPolicy } from '../network.js';
 
 /** What is known of a limit on the price: it is at least `paid`, and less than `refused`. */

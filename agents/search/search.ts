@@ -2,7 +2,7 @@ import type { Policy } from '../../env/agent.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
-import { FIRST_VALUE, sigmoid, TAKE_LOGIT } from '../../models/heads.js';
+import { FIRST_VALUE, sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { NetworkPolicy } from '../network.js';
 import { hasWinInHand } from '../solver/solver.js';
 import { COPY, fitOpponentModels, type OpponentModel } from './opponent-model.js';

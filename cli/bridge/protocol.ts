@@ -5,7 +5,7 @@ import { InputError, isError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { unpack } from '../../io/msgpack.js';
 import { isModuleFile } from '../../io/user-module.js';
-import { loadEncoder } from '../../models/files/encoders.js';
+import { loadEncoder } from '../../models/files/load.js';
 import { openEnv, type WireEnv } from './environments.js';
 import { Framer, readFrames } from './frames.js';
 import {

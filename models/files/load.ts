@@ -1,12 +1,24 @@
+// Models and their encoders from the disk, ready to run on this thread and on those that it starts.
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { codeOf } from '../../input/errors.js';
+import { join, resolve } from 'node:path';
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+import { z } from 'zod';
+import {
+  type CustomEncoder,
+  ENCODER_NAMES,
+  type EncoderName,
+  isEncoderName,
+  useEncoder,
+} from '../../env/encoders/index.js';
+import { codeOf, quote } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 import { packageFile } from '../../io/package-files.js';
+import { importDefault, isModuleFile } from '../../io/user-module.js';
 import { prepareGraph, type Tensorflow } from '../layers-network.js';
 import { type Architecture, type Model, MODEL_FILE } from '../model.js';
 import { readModel } from '../read-model.js';
-import { isShipped } from '../shipped.js';
+import { isShipped } from '../sources.js';
 import { findPastModel } from './past.js';
 
 /** The folder of the model called `name`: a shipped one's, one from a run's past, or else `name` itself. */
@@ -44,4 +56,39 @@ export async function loadModel(folder: string): Promise<Model> {
   });
   await prepareModel(model, `the model in ${folder}`);
   return model;
+}
+
+/** Node hands what is stored under this key to every thread that starts later. */
+const KEY = 'nothanks-rl encoders';
+
+function loadedFiles(): string[] {
+  return (getEnvironmentData(KEY) as string[] | undefined) ?? [];
+}
+
+/** Runs the module at `path`, whose default export is an encoder. From then on, its models can be played. */
+export async function loadEncoder(path: string): Promise<CustomEncoder> {
+  return importDefault('encoder', validate(z.string(), path, "the encoder's path"), (encoder) => {
+    if (!encoder) throw new Error('it has no default export');
+    useEncoder(encoder as CustomEncoder);
+    setEnvironmentData(KEY, [...new Set([...loadedFiles(), resolve(path)])]);
+    return encoder as CustomEncoder;
+  });
+}
+
+/** A worker thread calls this before it builds a model. */
+export async function loadParentEncoders(): Promise<void> {
+  for (const file of loadedFiles()) await loadEncoder(file);
+}
+
+/** An encoder as a config or a flag gives it. */
+export const encoderSettingSchema = z
+  .string()
+  .refine(
+    (name) => isEncoderName(name) || isModuleFile(name),
+    `expected ${ENCODER_NAMES.map(quote).join(', ')} or a .js file`,
+  );
+
+/** What a setting that passed `encoderSettingSchema` stands for. */
+export async function resolveEncoder(setting: string): Promise<EncoderName | CustomEncoder> {
+  return isEncoderName(setting) ? setting : loadEncoder(setting);
 }

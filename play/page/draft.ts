@@ -12,7 +12,7 @@ import {
   rulesOptionsOf,
 } from '../../env/rules.js';
 import { didYouMean, quote } from '../../input/errors.js';
-import { LEVELS } from '../../models/shipped.js';
+import { LEVELS } from '../../models/sources.js';
 import type { GameLog } from '../session.js';
 import { type Backend, plays, type Roster } from './backends.js';
 import type { Deal, ReadLink } from './link.js';

@@ -4,7 +4,7 @@ import { analyze } from '../../agents/advice/analysis.js';
 import { loadAgent } from '../../agents/load.js';
 import type { BuiltInAgent } from '../../env/agent.js';
 import { isInputError, messageOf } from '../../input/errors.js';
-import { LEVELS } from '../../models/shipped.js';
+import { LEVELS } from '../../models/sources.js';
 import type { Backend } from './backends.js';
 
 export interface Call {

@@ -17,7 +17,7 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveRules } from '../../env/rules.js';
 import { Table } from '../../env/table.js';
 import { didYouMean, InputError, quote } from '../../input/errors.js';
-import { LEVELS } from '../../models/shipped.js';
+import { LEVELS } from '../../models/sources.js';
 import { withProblemCode } from '../http/problem.js';
 import type { Settings } from '../options.js';
 import type { AgentSummary } from './schemas.js';

@@ -5,8 +5,7 @@ import { NetworkPolicy } from '../../agents/network.js';
 import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
 import { type Agent, type Decision, decisionsOf, policyOf } from '../../env/agent.js';
 import { readPosition } from '../../env/read-position.js';
-import { loadParentEncoders } from '../../models/files/encoders.js';
-import { prepareModel } from '../../models/files/load.js';
+import { loadParentEncoders, prepareModel } from '../../models/files/load.js';
 import { type Problem, problemOf } from '../http/problem.js';
 
 /** Work too slow for the main thread, as plain data. Its positions have been checked. */

@@ -4,9 +4,8 @@ import { expect, test } from 'vitest';
 import { loadModelAgent, saveModel } from '../../agents/external/models.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadEncoder } from '../../models/files/encoders.js';
 
-import { loadModel } from '../../models/files/load.js';
+import { loadEncoder, loadModel } from '../../models/files/load.js';
 import { scratch } from '../cli.js';
 
 const position = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };

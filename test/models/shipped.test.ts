@@ -8,10 +8,10 @@ import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
-import { LEVELS } from '../../models/shipped.js';
+import { LEVELS } from '../../models/sources.js';
 import { resolveConfig } from '../../training/config.js';
-import { gatherConfig } from '../../training/settings.js';
 import { initialState } from '../../training/initial-state.js';
+import { gatherConfig } from '../../training/settings.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {

@@ -1,5 +1,5 @@
 // The gradient of a minibatch: ../ppo/loss.ts in WGSL, between the network's two passes.
-import { outputCount } from '../../models/heads.js';
+import { outputCount } from '../../models/model.js';
 import type { Iteration } from '../ppo/learner.js';
 import { type LossSettings, SHARE_WEIGHT, STATISTICS } from '../ppo/loss.js';
 import { type Design, sizesOf } from '../state.js';

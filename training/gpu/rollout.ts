@@ -1,6 +1,6 @@
 // ../ppo/collector.ts on the GPU. One workgroup plays one game from one choice of the learner to the next, its
 // opponents' networks included. So any game may seat any opponents, and every row is a sample.
-import { outputCount } from '../../models/heads.js';
+import { outputCount } from '../../models/model.js';
 import { type Tally, WIN_UNITS } from '../league/population.js';
 import { POINTS_PER_WIN } from '../ppo/reward.js';
 import { sizesOf, type TrainerState } from '../state.js';

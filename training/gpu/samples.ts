@@ -1,5 +1,5 @@
 // The samples of an iteration as the GPU holds them, and their returns: ../ppo/advantages.ts in WGSL.
-import { FIRST_VALUE, firstShareLogit, outputCount, TAKE_LOGIT } from '../../models/heads.js';
+import { FIRST_VALUE, firstShareLogit, outputCount, TAKE_LOGIT } from '../../models/model.js';
 import {
   ADVANTAGE,
   OLD_PROB,

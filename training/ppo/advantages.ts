@@ -1,5 +1,5 @@
 // The second step of an iteration: from rewards and estimates to advantages and targets.
-import { FIRST_VALUE, firstShareLogit, outputCount, softmax } from '../../models/heads.js';
+import { FIRST_VALUE, firstShareLogit, outputCount, softmax } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
 import { ADVANTAGE, sampleWidth, SELF_PLAY, TARGETS } from './loss.js';
 import type { Trajectory } from './trajectory.js';

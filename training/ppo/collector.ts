@@ -4,7 +4,7 @@ import type { Matchmaker } from '../../env/episode.js';
 import type { RewardFunction } from '../../env/gym/reward-tracker.js';
 import { VectorEnv, type VectorEnvState } from '../../env/gym/vector-env.js';
 import { Random, type RandomState } from '../../env/random.js';
-import { outputCount, sigmoid, TAKE_LOGIT } from '../../models/heads.js';
+import { outputCount, sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { Network } from '../../models/network.js';
 import { firstTable } from '../config.js';
 import type { Design } from '../state.js';

@@ -5,7 +5,7 @@ import {
   sigmoid,
   softmax,
   TAKE_LOGIT,
-} from '../../models/heads.js';
+} from '../../models/model.js';
 import type { Design } from '../state.js';
 import type { Schedule } from './schedule.js';
 

@@ -1,4 +1,4 @@
-import { outputCount } from '../../models/heads.js';
+import { outputCount } from '../../models/model.js';
 import { OLD_PROB, PLAYERS, type Samples, sampleWidth, SURE } from './loss.js';
 
 /**

@@ -1,7 +1,7 @@
 // The entry point of the threads in cpu-learner.ts. An error ends the thread, and reaches its owner that way.
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { loadParentEncoders } from '../../models/files/encoders.js';
+import { loadParentEncoders } from '../../models/files/load.js';
 import type { TrainerState } from '../state.js';
 import { Replica } from './replica.js';
 import type { Team } from './team.js';

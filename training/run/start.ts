@@ -1,13 +1,13 @@
 import { checkFolderName } from '../../agents/spec.js';
 import { InputError } from '../../input/errors.js';
 import { isModuleFile } from '../../io/user-module.js';
-import { loadEncoder } from '../../models/files/encoders.js';
+import { loadEncoder } from '../../models/files/load.js';
 import { resolveConfig, type TrainConfig } from '../config.js';
-import { mergeSettings } from '../settings.js';
 import { initialState } from '../initial-state.js';
 import type { NetworkFunction } from '../own-network.js';
 import { findRewardFile } from '../ppo/reward.js';
 import { scheduleAt } from '../ppo/schedule.js';
+import { mergeSettings } from '../settings.js';
 import { readCheckpoint } from './checkpoint.js';
 import { claimEmpty, claimRun, newRunFolder } from './folder.js';
 import { type Controls, runLoop, type TrainResult, withTrainer } from './loop.js';

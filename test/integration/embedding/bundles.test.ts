@@ -10,7 +10,7 @@ import * as vite from 'vite';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import * as library from '../../../index.js';
 import { packageFile } from '../../../io/package-files.js';
-import { LEVELS } from '../../../models/shipped.js';
+import { LEVELS } from '../../../models/sources.js';
 import { scratch } from '../../cli.js';
 import { findProgram, lacks } from '../../needs.js';
 import { listen } from '../../serve/fixtures.js';

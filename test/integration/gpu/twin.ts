@@ -1,19 +1,19 @@
 // The GPU's games, played again by the TypeScript engine, encoders and policies from the same random numbers.
 import { NetworkPolicy } from '../../../agents/network.js';
 import { type BuiltInSpec, buildAgent } from '../../../agents/spec.js';
+import { Style } from '../../../agents/styles.js';
 import { type Policy, policyOf } from '../../../env/agent.js';
 import { createEncoder } from '../../../env/encoders/index.js';
 import { Random } from '../../../env/random.js';
 import { Table } from '../../../env/table.js';
-import { outputCount, sigmoid } from '../../../models/heads.js';
+import { outputCount, sigmoid } from '../../../models/model.js';
 import { sitsAt, tableSizesOf, totalWeight, weightedTables } from '../../../training/config.js';
 import { drawnStyles } from '../../../training/gpu/roster.js';
 import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
-import { Style } from '../../../agents/styles.js';
 import { writeAdvantages } from '../../../training/ppo/advantages.js';
-import { Trajectory } from '../../../training/ppo/trajectory.js';
 import * as label from '../../../training/ppo/loss.js';
 import { type OutcomeName, writeOutcome } from '../../../training/ppo/reward.js';
+import { Trajectory } from '../../../training/ppo/trajectory.js';
 import { type LeagueState, modelOf, type TrainerState } from '../../../training/state.js';
 
 /** A style tosses its own coin. This one shows the odds instead. */

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
-import { LEVELS } from '../../../models/shipped.js';
+import { LEVELS } from '../../../models/sources.js';
 import { runCli } from '../../cli.js';
 import {
   alertOn,
