@@ -5,7 +5,6 @@ Run `pip install "./python[torch]"`, then `python examples/self_play_ppo.py runs
 
 import argparse
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.distributions import Bernoulli
@@ -15,7 +14,7 @@ from nothanks_rl import NoThanksVectorEnv, evaluate, save_model
 PLAYERS = 3
 OBSERVATION = "derived"
 # They take the last seats. With None, the network learns to beat only itself, and loses to simple bots.
-OPPONENTS = ["advice"]
+OPPONENTS = ["styles"]
 GAMES = 512
 HORIZON = 32
 EPOCHS = 2
@@ -115,12 +114,7 @@ def main() -> None:
     torch.set_num_threads(1)
     network = train(args.steps, args.seed)
     save_model(network, args.folder, observation=OBSERVATION, players=PLAYERS)
-
-    def policy(observations: np.ndarray) -> np.ndarray:
-        return np.asarray(network(torch.tensor(observations))[:, 0] > 0)
-
-    against = ["threshold:5", "advice"]
-    for result in evaluate(policy, against, observation=OBSERVATION, players=PLAYERS, deals=args.deals):
+    for result in evaluate(args.folder, ["threshold:5", "advice"], players=PLAYERS, deals=args.deals):
         print(
             f"against {result['opponent']}: {result['win_share']:.1%} of the wins; par is {1 / PLAYERS:.1%}"
         )

@@ -7,6 +7,7 @@ import { importFunction, isModuleFile } from '../io/user-module.js';
 import { architectureOf, topologyOf } from '../models/dense-stack.js';
 import { startTensorflow } from '../models/files/load.js';
 import { dataOf, isLayersModel, type LayersModel } from '../models/import.js';
+import type { Tensorflow } from '../models/layers-network.js';
 import { type Model, outputCount } from '../models/model.js';
 import {
   allLayers,
@@ -48,6 +49,23 @@ function seeded<Result>(seed: number, work: () => Result): Result {
   }
 }
 
+/** The orthogonal initializer, which recurrent layers use too, calls methods that only `@tensorflow/tfjs` gives tensors. */
+function addChainedOps(tf: Tensorflow): void {
+  const ops = {
+    flatten: (x: never) => tf.reshape(x, [-1]),
+    reshape: tf.reshape,
+    sign: tf.sign,
+    stridedSlice: tf.stridedSlice,
+    transpose: tf.transpose,
+  };
+  const methods = tf.Tensor.prototype as unknown as Record<string, unknown>;
+  for (const [name, op] of Object.entries(ops)) {
+    methods[name] ??= function (this: unknown, ...args: unknown[]): unknown {
+      return Reflect.apply(op, undefined, [this, ...args]);
+    };
+  }
+}
+
 /** Calls the function that `setting` names, or the `given` one that it stands for. */
 export async function buildNetwork(
   setting: string,
@@ -67,6 +85,7 @@ export async function buildNetwork(
   const features = createEncoder(encoder).features.map(({ name }) => name);
   const [inputs, outputs] = [features.length, outputCount(encoder.seats)];
   const tf = await startTensorflow();
+  addChainedOps(tf);
   const { numTensors } = tf.memory();
   let model: unknown;
   try {

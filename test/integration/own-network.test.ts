@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { loadModelAgent, saveModel } from '../../agents/external/models.js';
 import { evaluate } from '../../arena/evaluate.js';
+import { packageFile } from '../../io/package-files.js';
 import { loadModel, modelFolder } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
 import { sweep } from '../../training/experiments/sweep.js';
@@ -106,4 +108,16 @@ it('is served, searched, and reloaded when only its layers change', async () => 
   expect((await post('/v1/analyze', { position, agent: 'me' })).status).toBe(200);
   const four = { card: 26, tokens: 0, player: 0, hands: [[], [], [], []], chips: [11, 11, 11, 11] };
   expect((await act({ position: four })).status).toBe(422);
+});
+
+it.each(['ppo', 'dqn'])('the example learner %s trains, saves and rates a model', async (name) => {
+  const folder = scratch();
+  const output = execFileSync(process.execPath, [packageFile('examples', `${name}.mjs`), folder, '10000']);
+  expect(output.toString()).toMatch(/against advice: [\d.]+% of the wins/);
+  expect((await loadModel(folder)).sizes).toEqual([73, 64, 32, 7]);
+});
+
+it('the example network trains on wasm', async () => {
+  const [network, config] = ['mjs', 'yaml'].map((type) => packageFile('examples', `network.${type}`));
+  expect((await small({ network, config, steps: 500 })).finished).toBe(true);
 });

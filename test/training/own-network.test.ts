@@ -63,6 +63,17 @@ it("its gradient is tfjs's own of the whole loss, is 0 for a frozen layer, and l
   network.gradient.forEach((slope, at) => expect(slope).toBeCloseTo(at < firstLayer ? 0 : expected[at], 3));
 });
 
+it('may start from orthogonal weights', async () => {
+  const { weights } = await stateOf(
+    around(({ layers }) => layers.dense({ units: 8, kernelInitializer: 'orthogonal' })),
+  );
+  const kernel = tf.tensor2d(weights.slice(103 * 8, 103 * 8 + 64), [8, 8]);
+  const identity = tf.eye(8).dataSync();
+  tf.matMul(kernel, kernel, true)
+    .dataSync()
+    .forEach((product, at) => expect(product).toBeCloseTo(identity[at], 4));
+});
+
 it('a ReLU stack goes to the kernels', async () => {
   expect(await stateOf(stack('relu'))).toMatchObject({ topology: undefined, config: { hidden: [12] } });
 });
