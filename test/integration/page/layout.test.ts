@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { type Deal, linkOf } from '../../../play/page/link.js';
 import { Session } from '../../../play/session.js';
-import { button, inEachBrowser, isInView, PHONE, press, yourTurn } from './browser.js';
+import { button, inEachBrowser, isInView, PATIENT, PHONE, press, yourTurn } from './browser.js';
 
 async function expectUsable(page: Page) {
   // A card that is fading in lacks contrast for a moment, and Firefox ignores the request for reduced motion.
@@ -113,7 +113,8 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
     await page.getByRole('radio', { name: 'at a real table' }).check();
     await page.getByRole('radio', { name: '7' }).check();
     await button(page, 'Start').click();
-    expect(await isInView(page.getByRole('alert'))).toBe(true);
+    // For a moment, the shield against double taps may lie over it.
+    await expect.poll(() => isInView(page.getByRole('alert')), PATIENT).toBe(true);
 
     for (let seat = 1; seat <= 7; seat++)
       await page.getByRole('textbox', { name: `Player ${seat}` }).fill(`Alexander the Great ${seat}`);
