@@ -13,7 +13,7 @@ const GAMES = 256;
 const HORIZON = 32;
 const MINIBATCH = 512;
 const LEARNING_RATE = 3e-3;
-const GAE_LAMBDA = 0.8;
+const GAE_LAMBDA = 0.95;
 const CLIP = 0.2;
 const ENTROPY_WEIGHT = 0.02;
 // The reward is the margin in points, which a new learner feels sooner than a win.
