@@ -48,7 +48,8 @@ def test_text_is_no_reply():
 
 
 def test_a_death_in_mid_game_fails_every_later_call(tmp_path):
-    with against(tmp_path, "process.kill(process.pid, 'SIGKILL')") as env:
+    # A bot's parent is the environment's process.
+    with against(tmp_path, "process.kill(process.ppid, 'SIGKILL'); process.exit()") as env:
         for _ in range(2):
             with pytest.raises(BridgeError, match="ended unexpectedly"):
                 env.reset()
@@ -87,6 +88,7 @@ CTRL_C = """
 import os, signal, sys, time
 from nothanks_rl import NoThanksEnv
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["PYTHON_GROUP"] = str(os.getpid())
 idle, busy = NoThanksEnv(), NoThanksEnv(opponents=sys.argv[1], first_player=0)
 first = busy.reset(seed=1)[0]
 try:
@@ -103,7 +105,7 @@ IMPATIENT_BOT = """
 let hasSignalled = false;
 export default () => {
   if (!hasSignalled) {
-    process.kill(-process.ppid, 'SIGINT');
+    process.kill(-process.env.PYTHON_GROUP, 'SIGINT');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
   }
   hasSignalled = true;
