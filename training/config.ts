@@ -60,9 +60,9 @@ const memberSchema = z.preprocess(
 );
 
 const leagueSchema = z.strictObject({
-  selfPlay: weight.default(0.25),
-  scripted: weight.default(0.75),
-  tuned: weight.default(0),
+  selfPlay: weight.default(0.3),
+  scripted: weight.default(0.6),
+  tuned: weight.default(0.1),
   evolved: weight.default(0),
   snapshots: weight.default(0),
   responses: weight.default(0),
@@ -71,7 +71,7 @@ const leagueSchema = z.strictObject({
   members: z.array(memberSchema).max(64).default([]),
   mixed: share.default(0.3),
   outnumber: share.default(0),
-  noHistory: share.default(0.15),
+  noHistory: share.default(0.05),
   hiddenChips: share.default(0),
   sampling: share.default(0.5),
   bias: z.number().min(0).max(20).default(2),
@@ -99,7 +99,7 @@ const ppoSchema = z.strictObject({
 const evaluationSchema = z.strictObject({
   against: z.array(agentName).max(16).default(['threshold:5', 'advice']),
   deals: count(2, 100_000).default(100),
-  every: count(1, Number.MAX_SAFE_INTEGER).default(1_000_000),
+  every: count(1, Number.MAX_SAFE_INTEGER).default(2_000_000),
 });
 
 /** Everything that decides what a run learns. docs/training.md explains each setting. */
