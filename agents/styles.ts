@@ -1,4 +1,5 @@
 import type { Policy } from '../env/agent.js';
+import { lower, within } from '../env/encoders/encoder.js';
 import type { Random } from '../env/random.js';
 import { type Table, UNSEEN } from '../env/table.js';
 
@@ -42,8 +43,18 @@ export const TRAIT_RANGES = {
 
 export type Traits = Record<keyof typeof TRAIT_RANGES, number>;
 
-/** A style that lacks a trait has it at 0. */
-export const NO_TRAITS = Object.fromEntries(Object.keys(TRAIT_RANGES).map((name) => [name, 0])) as Traits;
+/** A style that lacks a trait has it at 0. Spelled out, since V8 then gives all styles one fast shape. */
+// oxfmt-ignore
+export function noTraits(): Traits {
+  return {
+    base: 0, perPoint: 0, perPointEarly: 0, comfortableChips: 0, perChipShort: 0, perChipSpare: 0, perOpenNeighbour: 0,
+    perLink: 0, perRivalChipShort: 0, perLead: 0, fadeCards: 0, milksUpTo: 0, rivalLimit: 0, rivalPerPoint: 0, doubt: 0,
+    blunders: 0, perPointShort: 0, perPointOpen: 0, perChipBehindPace: 0, perPointSpoiled: 0,
+  };
+}
+
+/** More than any purse or score. */
+const MANY = 10_000;
 
 const PLAIN_STYLES = 0.4;
 
@@ -53,8 +64,7 @@ export function drawTraits(random: Random): Traits {
   const trait = (odds: number, low: number, high: number): number =>
     !plain && random.chance(odds) ? random.between(low, high) : 0;
   const perPoint = trait(0.6, 0.1, 0.75);
-  return {
-    ...NO_TRAITS,
+  return Object.assign(noTraits(), {
     perPoint,
     perChipShort: trait(0.7, 0.2, 2.2),
     comfortableChips: random.between(3, 13),
@@ -65,7 +75,7 @@ export function drawTraits(random: Random): Traits {
     doubt: trait(0.4, 0, 8),
     blunders: trait(0.15, 0, 0.15),
     milksUpTo: 2,
-  };
+  });
 }
 
 /** A scripted opponent. It takes when the price is within a limit that its traits set, unless it can milk the card. */
@@ -100,14 +110,14 @@ export class Style implements Policy {
     const openBelow = owner[card - 1] === UNSEEN;
     const openAbove = owner[card + 1] === UNSEEN;
     const links = +(openBelow && owner[card - 2] === player) + +(openAbove && owner[card + 2] === player);
-    let rivalChips = Infinity;
-    let rivalScore = Infinity;
+    let rivalChips = MANY;
+    let rivalScore = MANY;
     let rivalAdded = card;
     for (let turn = 1; turn < table.players; turn++) {
       const rival = table.seatAfter(player, turn);
-      rivalChips = Math.min(rivalChips, table.chips[rival]);
-      rivalScore = Math.min(rivalScore, table.score(rival));
-      rivalAdded = Math.min(rivalAdded, table.addedPoints(rival));
+      rivalChips = lower(rivalChips, table.chips[rival]);
+      rivalScore = lower(rivalScore, table.score(rival));
+      rivalAdded = lower(rivalAdded, table.addedPoints(rival));
     }
     const limit =
       traits.base +
@@ -122,7 +132,7 @@ export class Style implements Policy {
       traits.perPointSpoiled * (card - rivalAdded) +
       traits.perLink * links +
       traits.perRivalChipShort * (rivalChips < chips ? Math.max(0, 4 - rivalChips) : 0) +
-      traits.perLead * Math.max(-1, Math.min(1, (rivalScore - table.score(player)) / 32));
+      traits.perLead * (within(rivalScore - table.score(player), 32) / 32);
     return cardsLeft < traits.fadeCards ? (limit * cardsLeft) / traits.fadeCards : limit;
   }
 }

@@ -29,6 +29,7 @@ export class Table {
   /** The first `unseenCount` items are the cards that may still turn up, in ascending order. */
   readonly unseen = new Uint8Array(HIGHEST_CARD);
   unseenCount = 0;
+  unseenSum = 0;
   /** The cards taken so far, in order, with the tokens on each. `owner` tells who took them. */
   readonly takenCards = new Uint8Array(HIGHEST_CARD);
   readonly takenTokens = new Int16Array(HIGHEST_CARD);
@@ -54,10 +55,11 @@ export class Table {
     this.player = firstPlayer;
     this.cardsLeft = rules.played;
     this.owner.fill(OUT);
-    this.unseenCount = 0;
+    this.unseenCount = this.unseenSum = 0;
     for (const card of rules.cards) {
       this.owner[card] = UNSEEN;
       this.unseen[this.unseenCount++] = card;
+      this.unseenSum += card;
     }
     for (let seat = 0; seat < MAX_PLAYERS; seat++) {
       this.chips[seat] = seat < rules.players ? rules.chips : 0;
@@ -130,6 +132,7 @@ export class Table {
       unseen[at] = carried;
       carried = below;
     }
+    this.unseenSum -= card;
     this.owner[card] = OUT;
     this.card = card;
     this.cardsLeft--;
@@ -168,6 +171,7 @@ export class Table {
     this.points.set(other.points);
     this.unseen.set(other.unseen);
     this.unseenCount = other.unseenCount;
+    this.unseenSum = other.unseenSum;
     this.takenCards.set(other.takenCards);
     this.takenTokens.set(other.takenTokens);
     this.takenCount = other.takenCount;

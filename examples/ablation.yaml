@@ -1,9 +1,13 @@
-# What the league, the habit inputs and the derived inputs are each worth:
+# What whole-game returns, the league and the inputs are each worth:
 #   nothanks sweep examples/ablation.yaml
 variants:
   default: {}
   no league:
-    league: { selfPlay: 1, scripted: 0, snapshots: 0 }
+    preset: self-play
+  short returns:
+    ppo: { games: 1024, horizon: 32, lambda: 0.9 }
+  snapshots:
+    league: { snapshots: 0.15 }
   no habit inputs:
     encoder: derived
   # This encoder has no habit inputs either, so compare it with the variant above.

@@ -60,9 +60,9 @@ const memberSchema = z.preprocess(
 );
 
 const leagueSchema = z.strictObject({
-  selfPlay: weight.default(0.3),
-  scripted: weight.default(0.6),
-  tuned: weight.default(0.1),
+  selfPlay: weight.default(0.35),
+  scripted: weight.default(0.65),
+  tuned: weight.default(0),
   evolved: weight.default(0),
   snapshots: weight.default(0),
   responses: weight.default(0),
@@ -110,7 +110,7 @@ export const configSchema = z.strictObject({
   players: oneOrMore(sizeSchema).default([3]),
   rules: oneOrMore(variantSchema).default(['standard']),
   houseRules: z.boolean().default(false),
-  steps: count(1, 1e12).default(22_000_000),
+  steps: count(1, 1e12).default(18_000_000),
   seed: seedSchema.default(1),
   backend: z.enum(['wasm', 'tensorflow', 'webgpu']).default('wasm'),
   start: agentName.optional(),

@@ -11,6 +11,7 @@ const PRESETS = new Map<string, TrainSettings>([
       steps: '300M',
       hidden: [128, 128],
       shaping: 0.3,
+      league: { selfPlay: 0.35, scripted: 0.5, tuned: 0.15 },
       ppo: {
         games: 512,
         learningRate: 6e-3,

@@ -60,7 +60,7 @@ function drawChance({ cardsLeft, unseenCount }: Table): number {
 }
 
 function writeTable(table: Table, viewer: number, out: Float32Array, at: number, declare?: Declare): void {
-  const { card, tokens, cardsLeft, players, owner, chips, unseen, unseenCount } = table;
+  const { card, tokens, cardsLeft, players, owner, chips, unseenSum, unseenCount } = table;
   const chance = drawChance(table);
   let rivalPrice = 1000;
   let rivalChips = 1000;
@@ -75,8 +75,6 @@ function writeTable(table: Table, viewer: number, out: Float32Array, at: number,
   }
   const lead = rivalScore - scores[viewer];
   const leadIfTaken = lead - addedPoints[viewer] + tokens;
-  let unseenSum = 0;
-  for (let index = 0; index < unseenCount; index++) unseenSum += unseen[index];
 
   declare?.('card', 'the card / 32', CARD);
   out[at++] = card / 32;

@@ -1,6 +1,6 @@
 // Styles that play well: families that each reason in one way, with constants tuned by play among their own kind.
 import type { Random } from '../../env/random.js';
-import { NO_TRAITS, TRAIT_RANGES, type Traits } from '../../agents/styles.js';
+import { noTraits, TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 
 const MILKING = ['milksUpTo', 'rivalLimit', 'rivalPerPoint'] as const;
 
@@ -34,7 +34,7 @@ const TUNED: Record<Family, number[][]> = {
 
 /** `genes` say where each of a family's traits lies in its range, from 0 to 1. */
 export function traitsIn(family: Family, genes: readonly number[]): Traits {
-  const traits = { ...NO_TRAITS };
+  const traits = noTraits();
   FAMILIES[family].forEach((name, index) => {
     const [low, high] = TRAIT_RANGES[name];
     traits[name] = low + (high - low) * Math.max(0, Math.min(1, genes[index]));
