@@ -78,8 +78,7 @@ describe('the collector', () => {
     const takeChances = (tables: readonly unknown[]) => (batches.push(tables.length), tables.map(() => 0));
     const { labels } = playedTrajectory(state, undefined, [{ takeChance: () => NaN, takeChances }]);
     // Two rounds of passes lead up to the learner's first move, and two follow it.
-    expect(batches).toHaveLength(4);
-    expect(Math.min(...batches)).toBeGreaterThan(10);
+    expect(batches).toEqual([expect.any(Number), expect.any(Number), 64, 64]);
     expect(labels[SELF_PLAY]).toBe(0);
   });
 

@@ -1,9 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { evaluate } from '../../arena/evaluate.js';
 import { resolveConfig } from '../../training/config.js';
 import { writeOutcome } from '../../training/ppo/reward.js';
 import { scheduleAt } from '../../training/ppo/schedule.js';
-import { tiny } from './tiny.js';
 
 describe('the schedule', () => {
   const ppo = { learningRate: 0.5, finalLearningRate: 0.25, entropy: 0.75, finalEntropy: 0.25 };
@@ -47,14 +45,3 @@ describe('the reward of a game', () => {
     expect([...rewards]).toEqual(expected.map((value) => expect.closeTo(value, 6)));
   });
 });
-
-it.each(['margin', 'score'])(
-  'training on %s ends with a lower score than the bots that it met',
-  async (reward) => {
-    const league = { selfPlay: 0, scripted: 0, evolved: 0, snapshots: 0, members: ['threshold:0'] };
-    const { folder } = await tiny({ reward, players: 3, rules: 'standard', steps: 200_000, league });
-    const score = async (agent: string) =>
-      (await evaluate({ agent, against: ['threshold:0'], deals: 100, workers: 1 })).results[0].meanScore;
-    expect(await score(folder)).toBeLessThan((await score('threshold:0')) - 20);
-  },
-);

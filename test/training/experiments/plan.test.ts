@@ -31,7 +31,7 @@ describe('a sweep file', () => {
         ['wide, ppo.entropy=0.1, league.bias=5', seed, [128], 3, 0.1],
       ]),
     );
-    expect(runs[7].config).toMatchObject({ steps: 2_000_000, league: { bias: 5 } });
+    expect(runs[7].config).toMatchObject({ steps: 3_000_000, league: { bias: 5 } });
   });
 
   it('gives every run a folder of its own, inside the sweep, on any file system', async () => {

@@ -1,13 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { loadPolicyAgent } from '../../agents/external/load.js';
-import { Game } from '../../env/game.js';
-import { Random } from '../../env/random.js';
-import { loadModel } from '../../models/files/load.js';
-import { train } from '../../training/train.js';
-import { runCli, scratch } from '../cli.js';
-import { checksumIn, stopAfter, tiny } from '../training/tiny.js';
+import { loadPolicyAgent } from '../../../agents/external/load.js';
+import { Game } from '../../../env/game.js';
+import { Random } from '../../../env/random.js';
+import { loadModel } from '../../../models/files/load.js';
+import { train } from '../../../training/train.js';
+import { runCli, scratch } from '../../cli.js';
+import { checksumIn, stopAfter, tiny } from '../../training/tiny.js';
 
 function moduleOf(source: string) {
   const file = join(scratch(), 'part.mjs');

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { loadModel } from '../../models/files/load.js';
-import { train } from '../../training/train.js';
-import { scratch } from '../cli.js';
-import { learningOf, TINY } from './tiny.js';
+import { loadModel } from '../../../models/files/load.js';
+import { train } from '../../../training/train.js';
+import { scratch } from '../../cli.js';
+import { learningOf, TINY } from '../../training/tiny.js';
 
 /** Once `full` is set, a write to a file whose path holds it gets half-way and fails. */
 const disk = vi.hoisted(() => ({ full: '' }));
@@ -13,8 +13,8 @@ vi.mock('node:fs/promises', async (original) => {
   const open = async (path: string, flags: string) => {
     const file = await fs.open(path, flags);
     if (!disk.full || !path.includes(disk.full)) return file;
-    file.writeFile = async () => {
-      await file.write('half');
+    file.sync = async () => {
+      await file.truncate(4);
       throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
     };
     return file;

@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { scratch } from '../cli.js';
-import { PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
+import { PATIENT, POSITION as position, serve, writeModel } from '../serve/fixtures.js';
 
 async function servedModel() {
   const folder = join(scratch(), 'model');

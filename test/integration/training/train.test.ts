@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { loadPolicyAgent } from '../../agents/external/load.js';
-import { evaluate } from '../../arena/evaluate.js';
-import { unpack } from '../../io/msgpack.js';
-import { loadModel } from '../../models/files/load.js';
-import { train } from '../../training/train.js';
-import { scratch } from '../cli.js';
-import { checksumIn, learningOf, stopAfter, TINY, tiny } from './tiny.js';
+import { loadPolicyAgent } from '../../../agents/external/load.js';
+import { evaluate } from '../../../arena/evaluate.js';
+import { unpack } from '../../../io/msgpack.js';
+import { loadModel } from '../../../models/files/load.js';
+import { train } from '../../../training/train.js';
+import { scratch } from '../../cli.js';
+import { checksumIn, learningOf, stopAfter, TINY, tiny } from '../../training/tiny.js';
 
 const contentsOf = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })

@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { modelFolder } from '../../models/files/load.js';
-import { train } from '../../training/train.js';
-import { runCli, scratch, startCli } from '../cli.js';
-import { TINY } from '../training/tiny.js';
+import { modelFolder } from '../../../models/files/load.js';
+import { train } from '../../../training/train.js';
+import { runCli, scratch, startCli } from '../../cli.js';
+import { TINY } from '../../training/tiny.js';
 
 describe('nothanks train', () => {
   it('trains into a new folder under runs/, evaluates, and prints how to serve', async () => {

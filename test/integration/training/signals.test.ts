@@ -2,11 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { Random } from '../../env/random.js';
-import { loadModel } from '../../models/files/load.js';
-import { readCheckpoint } from '../../training/run/checkpoint.js';
-import { runCli, scratch, startCli } from '../cli.js';
-import { learningOf, TINY } from '../training/tiny.js';
+import { Random } from '../../../env/random.js';
+import { loadModel } from '../../../models/files/load.js';
+import { readCheckpoint } from '../../../training/run/checkpoint.js';
+import { runCli, scratch, startCli } from '../../cli.js';
+import { learningOf, TINY } from '../../training/tiny.js';
 
 describe('nothanks train, interrupted', () => {
   const config = join(scratch(), 'config.json');
