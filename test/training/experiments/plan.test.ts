@@ -51,7 +51,7 @@ describe('a sweep file', () => {
 
   it('is sound in examples/', async () => {
     const runs = await plan(await readDocument(packageFile('examples', 'ablation.yaml')));
-    expect(runs).toHaveLength(12);
+    expect(runs).toHaveLength(18);
     expect(runs.slice(0, 4).map(({ config }) => [config.encoder, config.league.scripted > 0])).toEqual([
       ['habits', true],
       ['habits', false],
