@@ -1,4 +1,4 @@
-// `npm run bench -- strategy [AGENT]`: prints the tables of docs/strategy.md, and redraws its chart.
+// `npm run bench -- strategy [AGENT]`: prints the tips of docs/strength.md, and redraws its chart.
 import { writeFileSync } from 'node:fs';
 import { loadPolicyAgent } from '../agents/external/load.js';
 import { evaluateByDeal } from '../arena/evaluate.js';

@@ -42,7 +42,7 @@ async function thrownAway(level: string, players: number): Promise<string> {
   return percent(count / GAMES);
 }
 
-const bots = ['threshold:0', 'threshold:5', 'threshold:10', 'threshold:14', 'advice', 'champion-1'];
+const bots = ['threshold:5', 'threshold:10', 'advice', 'champion-1', 'champion-2'];
 const bySize = [];
 for (const players of SIZES) {
   const strangers = (
@@ -57,13 +57,12 @@ for (const players of SIZES) {
   ]);
 }
 bySize.push(['3, no history', '33.3', ...(await winShares({ agent, against: bots, history: false })), '']);
-for (const rules of ['tactical', { chips: 12, removed: 8 }] as const)
-  bySize.push([
-    `3, ${JSON.stringify(rules)}`,
-    '33.3',
-    ...(await winShares({ agent, against: bots, rules })),
-    '',
-  ]);
+bySize.push([
+  '3, hidden chips',
+  '33.3',
+  ...(await winShares({ agent, against: bots, hiddenChips: true })),
+  '',
+]);
 printMarkdown(
   `${agent} alone against copies of each.`,
   ['players', 'equal share', ...bots, 'five strangers'],
@@ -72,13 +71,23 @@ printMarkdown(
 
 const levels = [...LEVELS.slice(0, -1), agent];
 const ladder = [];
-for (const players of [3, 5]) {
-  for (const lone of ['threshold:5', 'threshold:10', 'advice', RULE_OF_THUMB, agent]) {
-    const name = typeof lone === 'string' ? lone : lone.name;
-    ladder.push([`${players}`, name, ...(await winShares({ agent: lone, against: levels, players }))]);
+for (const players of [3, 5, 7]) {
+  for (const lone of ['threshold:10', 'advice', RULE_OF_THUMB]) {
+    const match = { agent: lone, against: levels, players, deals: Math.round(GAMES / players) * 2 };
+    const [open, hidden] = [await winShares(match), await winShares({ ...match, hiddenChips: true })];
+    const name = typeof lone === 'string' ? `\`${lone}\`` : lone.name;
+    ladder.push([`${players}`, name, ...open.map((share, level) => `${share}/${hidden[level]}`)]);
   }
+  const steps = [];
+  for (const [below, level] of levels.slice(1).entries())
+    steps.push(...(await winShares({ agent: level, against: [levels[below]], players, deals: DEALS / 2 })));
+  ladder.push([`${players}`, 'this level, against the one below', '', ...steps]);
 }
-printMarkdown('A lone player against copies of each level.', ['players', 'lone player', ...levels], ladder);
+printMarkdown(
+  'A lone player against copies of each level, with open/hidden chips.',
+  ['players', 'lone player', ...levels],
+  ladder,
+);
 console.log(`The widest 95% interval reaches ${(100 * widest).toFixed(1)} points from its figure.`);
 
 const waste = [];

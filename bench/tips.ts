@@ -53,7 +53,7 @@ export const TIPS: readonly Tip[] = [
   },
 ];
 
-/** What docs/strategy.md asks a person to remember. */
+/** What docs/strength.md asks a person to remember. */
 export const RULE_OF_THUMB = new PolicyAgent('the rule of thumb', {
   takeChance(table) {
     if (table.price() <= 0 && comesBack(table, UNWANTED)) return 0;
