@@ -1,43 +1,36 @@
-// Trains the recipes in models/recipes/, or those named as arguments, and replaces the shipped models.
-import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+// Trains the shipped levels from models/recipes/, or those named as arguments, and replaces them in models/shipped/.
+// The champion comes first, since it teaches the others. A run that was stopped is resumed.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isSweep, LEVELS, trainingOrder } from './recipes.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** @type {(recipe: string) => string} */
-const runOf = (recipe) => join('runs', 'recipes', basename(recipe, '.yaml'));
+const LEVELS = ['champion', 'hard', 'medium', 'easy', 'beginner'];
+const RUNS = join('runs', 'recipes');
 
-/**
- * Trains a recipe, or resumes its run if there is one.
- * @param {string} recipe
- * @returns {void}
- */
-function train(recipe) {
-  const run = runOf(recipe);
-  let command = ['train', '--config', recipe, '--out', run];
-  if (isSweep(recipe)) command = ['sweep', recipe, '--out', run];
-  else if (existsSync(join(run, 'checkpoint.msgpack'))) command = ['train', '--resume', run];
-  const { status } = spawnSync(process.execPath, ['dist/cli/main.js', ...command], { stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
+/** @type {(level: string) => string} */
+function recipeOf(level) {
+  if (level === 'champion') return 'models/recipes/champion.yaml';
+  const path = join(RUNS, `${level}.yaml`);
+  mkdirSync(RUNS, { recursive: true });
+  writeFileSync(
+    path,
+    `${readFileSync('models/recipes/level.yaml', 'utf8')}teacher: models/recipes/teachers/${level}.mjs\n`,
+  );
+  return path;
 }
 
-const levels = process.argv.length > 2 ? process.argv.slice(2) : LEVELS;
-const unknown = levels.find((level) => !LEVELS.includes(level));
-if (unknown !== undefined) {
-  console.error(`There is no recipe for ${JSON.stringify(unknown)}. The levels are ${LEVELS.join(', ')}.`);
-  process.exit(1);
-}
-
-for (const level of levels) {
-  const recipe = `models/recipes/${level}.yaml`;
-  for (const stage of trainingOrder(recipe)) train(stage);
-
-  const [run, shipped] = [runOf(recipe), join('models', 'shipped', level)];
+for (const level of process.argv.length > 2 ? process.argv.slice(2) : LEVELS) {
+  if (!LEVELS.includes(level))
+    throw new Error(`there is no recipe for ${level}: expected ${LEVELS.join(', ')}`);
+  const [run, shipped] = [join(RUNS, level), join('models', 'shipped', level)];
+  const flags = existsSync(join(run, 'checkpoint.msgpack'))
+    ? ['--resume', run]
+    : ['--config', recipeOf(level), '--out', run];
+  execFileSync(process.execPath, ['dist/cli/main.js', 'train', ...flags], { stdio: 'inherit' });
   rmSync(shipped, { recursive: true, force: true });
-  for (const file of readdirSync(run)) {
+  for (const file of readdirSync(run))
     if (file === 'model.json' || file.endsWith('.bin')) cpSync(join(run, file), join(shipped, file));
-  }
 }

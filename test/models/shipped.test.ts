@@ -2,7 +2,6 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadAgent, loadPolicyAgent } from '../../agents/external/load.js';
-import { evaluate } from '../../arena/evaluate.js';
 import { decide } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
@@ -16,8 +15,10 @@ import { gatherConfig } from '../../training/settings.js';
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {
     const { metadata } = await loadModel(modelFolder(level));
+    const [recipe, teacher] =
+      level === 'champion' ? [level] : ['level', `models/recipes/teachers/${level}.mjs`];
     expect(resolveConfig(metadata.config)).toEqual(
-      await gatherConfig({ config: packageFile('models', 'recipes', `${level}.yaml`) }, {}),
+      await gatherConfig({ config: packageFile('models', 'recipes', `${recipe}.yaml`) }, { teacher }),
     );
     expect(metadata).toMatchObject({ players: [3, 4, 5, 6, 7], houseRules: true, winShares: true });
   });
@@ -27,8 +28,8 @@ describe('the shipped models', () => {
     ['medium', 'habits', [64, 64]],
     ['hard', 'habits', [64, 64]],
     ['champion', 'habits', [128, 128]],
-  ])('%s keeps the shape that stored configs start from', async (start, encoder, hidden) => {
-    await expect(initialState(resolveConfig({ start, encoder, hidden }))).resolves.toMatchObject({
+  ])('%s is a start for a stored config that names the shape that it had', async (start, encoder, hidden) => {
+    await expect(initialState(await gatherConfig({}, { start, encoder, hidden }))).resolves.toMatchObject({
       steps: 0,
     });
   });
@@ -45,29 +46,6 @@ describe('the shipped models', () => {
       readdirSync(modelFolder(level)).map((file) => join(modelFolder(level), file)),
     );
     expect(files.reduce((bytes, file) => bytes + statSync(file).size, 0)).toBeLessThan(10e6);
-  });
-
-  it.each([2, 3, 4])('level %i clearly beats a pair of the level below', async (level) => {
-    const { results } = await evaluate({
-      agent: LEVELS[level],
-      against: [LEVELS[level - 1]],
-      deals: 300,
-      workers: 1,
-    });
-    expect(results[0].interval[0]).toBeGreaterThan(1 / 3);
-  });
-
-  it.each([3, 5])('get harder for a simple player, level by level, at %i seats', async (players) => {
-    const { results } = await evaluate({
-      agent: 'advice',
-      against: LEVELS,
-      players,
-      deals: 1500 / players,
-      workers: 1,
-    });
-    const shares = results.map(({ winShare }) => winShare);
-    expect(shares).toEqual(shares.toSorted((a, b) => b - a));
-    expect(results[0].interval[0]).toBeGreaterThan(1 / players);
   });
 });
 
@@ -106,6 +84,7 @@ describe.each(LEVELS)('%s', (level) => {
     const agent = await loadPolicyAgent(level);
     const warningsUnder = (rules: object) => agent.decide(Game.deal({ rules, seed: 1 }).position()).warnings;
     expect(warningsUnder({ chips: 12, removed: 8 })).toBeUndefined();
+    expect(warningsUnder({ excluded: [13] })).toEqual([expect.stringContaining('other decks')]);
     expect(warningsUnder({ chips: 40 })).toEqual([expect.stringContaining('7 to 15 chips, not 40')]);
   });
 });

@@ -1,4 +1,3 @@
-import { amateur } from './players.mjs';
+import { impatient } from './impatient.mjs';
 
-// It hates to spend a chip, hopes for runs that seldom come, and never sends a card round.
-export default amateur({ slack: 5, tokenWorth: 3, scarcity: 0, runHope: 0.18, milking: 0 });
+export default impatient(3);

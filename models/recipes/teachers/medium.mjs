@@ -1,4 +1,3 @@
-import { amateur } from './players.mjs';
+import { impatient } from './impatient.mjs';
 
-// It pays a little too much, and milks a card for a few rounds.
-export default amateur({ slack: 4.2, tokenWorth: 3.15, scarcity: 1, runHope: 0.16, milking: 5 });
+export default impatient(1.7);
