@@ -74,7 +74,8 @@ export class NetworkPolicy implements Policy {
     }));
   }
 
-  private readRows<Row>(
+  /** Runs the network on each mover's view, and gives what `read` makes of the outputs that start at `at`. */
+  readRows<Row>(
     tables: readonly Table[],
     read: (outputs: Float32Array, at: number, table: Table) => Row,
   ): Row[] {

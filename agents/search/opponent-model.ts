@@ -102,14 +102,20 @@ function featuresOf(table: Table, logit: number): number[] {
 /** By seat: a model of each of the mover's opponents, fitted to their moves. With no history, all are copies. */
 export function fitOpponentModels(table: Table, network: NetworkPolicy): OpponentModel[] {
   const seats = Array.from({ length: table.players }, () => ({ examples: [] as Example[], differs: false }));
+  const choices: { past: Table; took: boolean }[] = [];
   if (table.hasHistory) {
     revisitChoices(table, (past, took) => {
-      if (past.player === table.player) return;
-      const logit = network.evaluate(past)[TAKE_LOGIT];
-      seats[past.player].examples.push({ features: featuresOf(past, logit), outcome: took });
-      seats[past.player].differs ||= took !== logit > 0;
+      if (past.player !== table.player) choices.push({ past: past.clone(), took });
     });
   }
+  const logits = network.readRows(
+    choices.map(({ past }) => past),
+    (outputs, at) => outputs[at + TAKE_LOGIT],
+  );
+  choices.forEach(({ past, took }, index) => {
+    seats[past.player].examples.push({ features: featuresOf(past, logits[index]), outcome: took });
+    seats[past.player].differs ||= took !== logits[index] > 0;
+  });
   return seats.map(({ examples, differs }, seat): OpponentModel => {
     if (!differs) return COPY;
     const range = fixedLimit(table, seat);

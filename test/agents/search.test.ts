@@ -8,7 +8,7 @@ import {
   type OpponentModel,
   predict,
 } from '../../agents/search/opponent-model.js';
-import { Lookahead } from '../../agents/search/search.js';
+import { Lookahead } from '../../agents/search/lookahead.js';
 import { decide, type Policy } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { revisitChoices } from '../../env/history.js';
