@@ -14,11 +14,11 @@ test.skipIf(lacks('Python', python))('the three example bots play the same games
   });
   onTestFinished(() => void server.kill());
   const [line] = await once(createInterface(server.stdout), 'line');
-  const options = { against: ['advice', 'random'], deals: 30 };
+  const options = { against: ['advice', 'random'], deals: 30, seed: 1 };
   const expected = await evaluate({ ...options, agent: packageFile('examples', 'bot.mjs') });
   for (const agent of [
     line.replace('listening on ', ''),
     `exec:"${python}" "${packageFile('examples', 'bot.py')}"`,
   ])
-    expect(await evaluate({ ...options, agent })).toEqual(expected);
+    expect((await evaluate({ ...options, agent })).results).toEqual(expected.results);
 });

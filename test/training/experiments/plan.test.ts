@@ -52,9 +52,11 @@ describe('a sweep file', () => {
   it('is sound in examples/', async () => {
     const runs = await plan(await readDocument(packageFile('examples', 'ablation.yaml')));
     expect(runs).toHaveLength(18);
-    expect(runs.slice(0, 4).map(({ config }) => [config.encoder, config.league.scripted > 0])).toEqual([
+    expect(runs.slice(0, 6).map(({ config }) => [config.encoder, config.league.scripted > 0])).toEqual([
       ['habits', true],
       ['habits', false],
+      ['habits', true],
+      ['habits', true],
       ['derived', true],
       ['planes', true],
     ]);
