@@ -110,7 +110,7 @@ export const configSchema = z.strictObject({
   players: oneOrMore(sizeSchema).default([3]),
   rules: oneOrMore(variantSchema).default(['standard']),
   houseRules: z.boolean().default(false),
-  steps: count(1, 1e12).default(18_000_000),
+  steps: count(1, 1e12).default(14_000_000),
   seed: seedSchema.default(1),
   backend: z.enum(['wasm', 'tensorflow', 'webgpu']).default('wasm'),
   start: agentName.optional(),

@@ -32,7 +32,7 @@ export function addTrain(program: Command): void {
       '--rules <names|files>',
       'standard, tactical, short or files, separated by commas (default: standard)',
     )
-    .option('--steps <count>', 'decisions to play in all (default: 18M)', wholeNumber)
+    .option('--steps <count>', 'decisions to play in all (default: 14M)', wholeNumber)
     .option('--seed <number>', 'the same seed gives the same weights (default: 1)', seedNumber)
     .addOption(workersFlag())
     .addOption(backendFlag())

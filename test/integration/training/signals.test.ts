@@ -97,6 +97,9 @@ describe('nothanks train, interrupted', () => {
     const random = new Random(1);
     for (let kill = 0; kill < 12; kill++) {
       const { child, done } = await begin(out, '--save-every', '0', '--workers', String(1 + (kill % 2)));
+      // The first kills may come before any iteration has been saved, and the later ones must not.
+      if (kill === 6)
+        await vi.waitUntil(async () => (await readCheckpoint(out)).state.steps > 0, { timeout: 120_000 });
       await setTimeout(random.between(0, 400));
       child.kill('SIGKILL');
       await done;
