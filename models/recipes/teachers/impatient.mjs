@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports -- A teacher uses the built package, which does not import it.
 import { loadPolicyAgent } from '../../../dist/agents/external/load.js';
 import { readPosition } from '../../../dist/env/read-position.js';
 
