@@ -7,13 +7,13 @@ import { createEncoder } from '../env/encoders/index.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import { topologyOf } from '../models/dense-stack.js';
-import { loadModel, modelFolder } from '../models/files/load.js';
+import { modelFolder, openModel } from '../models/files/load.js';
 import { buildLayersModel, networkOf } from '../models/layers-network.js';
 import { tf, useBackend } from '../models/tfjs/backend.js';
 import { compact, rates, type Work } from './measure.js';
 
 await useBackend('wasm');
-const model = await loadModel(modelFolder(process.argv[2] ?? 'champion'));
+const model = await openModel(modelFolder(process.argv[2] ?? 'champion'));
 const policy = new NetworkPolicy('model', model);
 const agent = new PolicyAgent('model', policy);
 const random = new Random(1);

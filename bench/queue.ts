@@ -8,7 +8,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../io/package-files.js';
-import { loadModel } from '../models/files/load.js';
+import { openModel } from '../models/files/load.js';
 import type { SweepResult } from '../training/experiments/sweep.js';
 import { type Metrics, METRICS_FILE } from '../training/run/metrics.js';
 
@@ -56,7 +56,7 @@ async function timeSweep(
   for (const run of runs) {
     const lines = (await readFile(join(folder, run.folder, METRICS_FILE), 'utf8')).trim().split('\n');
     training += (JSON.parse(lines[lines.length - 1]) as Metrics).seconds;
-    weights += (await loadModel(join(folder, run.folder))).metadata.checksum;
+    weights += (await openModel(join(folder, run.folder))).metadata.checksum;
   }
   return { total, training, weights };
 }

@@ -4,7 +4,7 @@ import { loadPolicyAgent } from '../agents/external/load.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
 import { packageFile } from '../io/package-files.js';
-import { loadModel } from '../models/files/load.js';
+import { openModel } from '../models/files/load.js';
 import { readCheckpoint } from '../training/run/checkpoint.js';
 import { gatherConfig } from '../training/settings.js';
 import { train } from '../training/train.js';
@@ -33,7 +33,7 @@ describe('a run of format version 1', () => {
 
   it('has a checkpoint and a config that open whole', async () => {
     const { state } = await readCheckpoint(run);
-    expect(state.weights).toEqual((await loadModel(run)).weights);
+    expect(state.weights).toEqual((await openModel(run)).weights);
     expect(state.snapshots).toHaveLength(2);
     expect(state.members).toEqual([{ kind: 'bot', name: 'advice', bot: 'advice' }]);
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);

@@ -15,7 +15,7 @@ import { isInputError } from '../input/errors.js';
 import { readDocument } from '../io/documents.js';
 import { pack, STANDARD_MSGPACK, unpack } from '../io/msgpack.js';
 import { packageFile } from '../io/package-files.js';
-import { loadModel, modelFolder } from '../models/files/load.js';
+import { modelFolder, openModel } from '../models/files/load.js';
 import { checksumOf } from '../models/model.js';
 import { readManifest } from '../training/experiments/folder.js';
 import { planRuns } from '../training/experiments/plan.js';
@@ -151,13 +151,13 @@ const READERS: Reader[] = [
     'model.json',
     jsonOf('past-v1', 'model.json'),
     JSON.stringify,
-    async (_, folder) => buildAgent({ kind: 'model', name: 'model', model: await loadModel(folder) }),
+    async (_, folder) => buildAgent({ kind: 'model', name: 'model', model: await openModel(folder) }),
   ],
   [
     'past/index.json',
     jsonOf('past-v1', 'past', 'index.json'),
     JSON.stringify,
-    async (_, folder) => loadModel(modelFolder(`${folder}@best`)),
+    async (_, folder) => openModel(modelFolder(`${folder}@best`)),
   ],
   [
     'checkpoint.msgpack',

@@ -9,7 +9,7 @@ import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, isInputError } from '../input/errors.js';
 import { topologyOf } from '../models/dense-stack.js';
-import { loadModel, modelFolder, resolveEncoder } from '../models/files/load.js';
+import { modelFolder, openModel, resolveEncoder } from '../models/files/load.js';
 import { FLOAT } from '../models/kernels.js';
 import { type Model, TAKE_LOGIT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
@@ -69,7 +69,7 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   const choice = await resolveEncoder(config.encoder);
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
-  const parent = await loadModel(modelFolder(start));
+  const parent = await openModel(modelFolder(start));
   const { hiddenChips: wereHidden, ...own } = parent.metadata.encoder;
   try {
     // A model that has seen chips would be lost among zeros, so it is shown a guess at them instead.

@@ -1,5 +1,5 @@
 import { didYouMean, InputError, quote } from '../input/errors.js';
-import { loadModel, modelFolder } from '../models/files/load.js';
+import { modelFolder, openModel } from '../models/files/load.js';
 import type { TrainSettings } from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
@@ -47,7 +47,7 @@ export function presetSettings(name = 'default'): TrainSettings {
  * knows. The model also joins the league, or the learner would drift into ways that lose to it.
  */
 export async function startingSettings(start: string): Promise<TrainSettings> {
-  const { metadata, sizes } = await loadModel(modelFolder(start));
+  const { metadata, sizes } = await openModel(modelFolder(start));
   const { name, custom, hiddenChips } = metadata.encoder;
   return {
     // Only the user may name a custom encoder's file.

@@ -14,7 +14,7 @@ import type { Rules } from '../../env/rules.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { cannotLoad, isModuleFile } from '../../io/user-module.js';
-import { loadModel, modelFolder, prepareModel } from '../../models/files/load.js';
+import { modelFolder, openModel, prepareModel } from '../../models/files/load.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
 import {
   type AgentSpec,
@@ -44,7 +44,7 @@ function isUrl(name: string): boolean {
 async function modelInFolder(name: string): Promise<Model> {
   const folder = modelFolder(name);
   if (!existsSync(folder)) throw unknownAgent(name, ", a model's folder, a .js file, exec:COMMAND or a URL");
-  if (statSync(folder).isDirectory()) return loadModel(folder);
+  if (statSync(folder).isDirectory()) return openModel(folder);
   throw new InputError(
     `agent ${quote(name)} is a file, but no .js or .mjs one: name a model by its folder, and a bot in another language by its command, as in "exec:python3 bot.py"`,
   );
@@ -70,7 +70,7 @@ export async function resolveAgent(name: string): Promise<AgentSpec> {
   // A folder may itself be called `ppo+search`.
   const base = name.replace(/(\+anyrules)?(\+search(:[^/\\+]*)?)?$/, '');
   if (!isBuiltIn(base) && !existsSync(base) && existsSync(join(name, MODEL_FILE)))
-    return { kind: 'model', name, model: await loadModel(name) };
+    return { kind: 'model', name, model: await openModel(name) };
   return resolveBuiltIn(name, modelInFolder);
 }
 

@@ -6,7 +6,7 @@ import { encode } from '../../env/gym/observation.js';
 import type { Position } from '../../env/position.js';
 import { validate } from '../../input/validate.js';
 import { topologyOf } from '../../models/dense-stack.js';
-import { loadModel as readFolder, modelFolder, startTensorflow } from '../../models/files/load.js';
+import { modelFolder, openModel, startTensorflow } from '../../models/files/load.js';
 import { type SaveModelOptions, saveToFolder } from '../../models/files/save.js';
 import type { LayersModel } from '../../models/import.js';
 import { buildLayersModel } from '../../models/layers-network.js';
@@ -20,7 +20,7 @@ export function loadModelAgent(
 ): Promise<BuiltInAgent> {
   return modelAgentOf(source, options, {
     startTensorflow,
-    readFolder: (name) => readFolder(modelFolder(name)),
+    readFolder: (name) => openModel(modelFolder(name)),
   });
 }
 
@@ -44,7 +44,7 @@ export interface LoadedModel<Model extends LayersModel = LayersModel> {
 export async function loadModel<Model extends LayersModel = LayersModel>(
   name: string,
 ): Promise<LoadedModel<Model>> {
-  const saved = await readFolder(modelFolder(validate(z.string().min(1), name, "the model's name")));
+  const saved = await openModel(modelFolder(validate(z.string().min(1), name, "the model's name")));
   const { metadata, weights } = saved;
   const topology = topologyOf(saved);
   const tf = await startTensorflow();

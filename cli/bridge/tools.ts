@@ -17,7 +17,7 @@ import { InputError, quote } from '../../input/errors.js';
 import { plain } from '../../input/plain.js';
 import { validate } from '../../input/validate.js';
 import { requireDenseLayers, topologyOf } from '../../models/dense-stack.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { floatsOf } from '../../models/model.js';
 import { tensor } from './frames.js';
 
@@ -169,7 +169,7 @@ export async function* readDecisions(path: string, options: object): Conversatio
 }
 
 export async function sendModel(name: string): Promise<object> {
-  const model = await loadModel(modelFolder(name));
+  const model = await openModel(modelFolder(name));
   const stack = requireDenseLayers({ topology: topologyOf(model), weights: model.weights }, 'load_model');
   const layers = stack.map(({ kernel, bias, ...activation }) => ({
     kernel: tensor(kernel, [kernel.length / bias.length, bias.length]),

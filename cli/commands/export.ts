@@ -14,14 +14,14 @@ async function exportSite(folder: string, overwrite = false): Promise<string> {
 }
 
 async function exportOnnx(model: string, file: string, overwrite = false): Promise<string> {
-  const [{ isOwnOnnx, onnxOf }, { loadModel, modelFolder }, { checkReplaceable, replaceFile }] =
+  const [{ isOwnOnnx, onnxOf }, { modelFolder, openModel }, { checkReplaceable, replaceFile }] =
     await Promise.all([
       import('../../models/onnx.js'),
       import('../../models/files/load.js'),
       import('../../io/atomic-file.js'),
     ]);
   if (!overwrite) await checkReplaceable(file, 'an earlier export', isOwnOnnx);
-  await replaceFile(file, onnxOf(await loadModel(modelFolder(model)))).catch((error: Error) => {
+  await replaceFile(file, onnxOf(await openModel(modelFolder(model)))).catch((error: Error) => {
     const code = codeOf(error.cause);
     if (code === 'EISDIR') throw new InputError(`cannot write ${file}: it is a folder`);
     throw code === 'ENOENT' || code === 'ENOTDIR'

@@ -41,7 +41,7 @@ export async function prepareModel(
 }
 
 /** Reads and checks the model in `folder`, and lets this thread run it. */
-export async function loadModel(folder: string): Promise<Model> {
+export async function openModel(folder: string): Promise<Model> {
   const model = await readModel({
     place: folder,
     json: () =>

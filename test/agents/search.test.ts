@@ -16,10 +16,10 @@ import { positionOf } from '../../env/position.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { NO_CARD, type Table } from '../../env/table.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { withCardsLeft } from './tables.js';
 
-const network = new NetworkPolicy('champion-1', await loadModel(modelFolder('champion-1')));
+const network = new NetworkPolicy('champion-1', await openModel(modelFolder('champion-1')));
 
 describe('MODEL+search', () => {
   it('never does worse than its model with two cards left against copies of it, and sometimes better', async () => {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { compare } from '../../arena/compare.js';
 import { evaluate, evaluateByDeal } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { botFile } from './bots.js';
 
 const against = ['benchmark-1'];
@@ -41,7 +41,7 @@ test('the strangers are hard, and leave room above the champion', async () => {
 });
 
 test.each(readdirSync(packageFile('models', 'shipped')))('%s never met a stranger', async (name) => {
-  const { config } = (await loadModel(modelFolder(name))).metadata;
+  const { config } = (await openModel(modelFolder(name))).metadata;
   expect(JSON.stringify(config)).not.toMatch(/stranger:|benchmark-1/);
 });
 

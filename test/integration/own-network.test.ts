@@ -5,7 +5,7 @@ import { beforeAll, expect, it, vi } from 'vitest';
 import { loadModelAgent, saveModel } from '../../agents/external/models.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
 import { sweep } from '../../training/experiments/sweep.js';
 import { train } from '../../training/train.js';
@@ -75,7 +75,7 @@ it('is a start, a member, a teacher and a judge, through a round of responses an
   });
   rmSync(other, { recursive: true });
   expect((await train({ resume: folder, workers: 1 })).finished).toBe(true);
-  expect((await loadModel(folder)).topology).toEqual((await loadModel(start)).topology);
+  expect((await openModel(folder)).topology).toEqual((await openModel(start)).topology);
 });
 
 it('is a variant of a sweep, which a second start finds done', async () => {
@@ -86,7 +86,7 @@ it('is a variant of a sweep, which a second start finds done', async () => {
   };
   const options = { plan, out: scratch(), workers: 1 };
   const first = await sweep(options);
-  expect((await loadModel(join(options.out, 'own-seed-1'))).topology).toBeDefined();
+  expect((await openModel(join(options.out, 'own-seed-1'))).topology).toBeDefined();
   expect(await sweep(options)).toEqual(first);
 });
 
@@ -114,7 +114,7 @@ it.each(['ppo', 'dqn'])('the example learner %s trains, saves and rates a model'
   const folder = scratch();
   const output = execFileSync(process.execPath, [packageFile('examples', `${name}.mjs`), folder, '10000']);
   expect(output.toString()).toMatch(/against advice: [\d.]+% of the wins/);
-  expect((await loadModel(folder)).sizes).toEqual([73, 64, 32, 7]);
+  expect((await openModel(folder)).sizes).toEqual([73, 64, 32, 7]);
 });
 
 it('the example network trains on wasm', async () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { runCli, scratch } from '../cli.js';
 import { convolution } from '../models/networks.js';
 import { lacks } from '../needs.js';
@@ -36,7 +36,7 @@ describe.skipIf(lacks('tfjs-node', installed()))('the tensorflow backend', () =>
 
     await runCli(['train', '--config', config, '--out', wasm]);
     expect(learningOf(native)[0].valueLoss).toBeCloseTo(learningOf(wasm)[0].valueLoss, 4);
-    expect((await loadModel(native)).weights).not.toEqual((await loadModel(wasm)).weights);
+    expect((await openModel(native)).weights).not.toEqual((await openModel(wasm)).weights);
 
     expect((await runCli(['train', '--resume', native, '--steps', '650k', '--backend', 'wasm'])).code).toBe(
       0,
@@ -56,7 +56,7 @@ describe.skipIf(lacks('tfjs-node', installed()))('the tensorflow backend', () =>
       cwd: packageFile(),
       env: { ...process.env, ...env },
     });
-    const [first, last] = [await loadModel(modelFolder(`${out}@1`)), await loadModel(out)];
+    const [first, last] = [await openModel(modelFolder(`${out}@1`)), await openModel(out)];
     // The first six weights are the convolution's.
     expect(last.weights.subarray(0, 6)).not.toEqual(first.weights.subarray(0, 6));
     expect((await evaluate({ agent: out, against: ['random'], deals: 2 })).results[0].games).toBe(6);

@@ -5,7 +5,7 @@ import { loadLayersModel } from '@tensorflow/tfjs-layers';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { Game } from '../../env/game.js';
-import { loadModel } from '../../models/files/load.js';
+import { openModel } from '../../models/files/load.js';
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import { ReluNetwork } from '../../models/network.js';
@@ -31,7 +31,7 @@ describe('a saved model', () => {
   });
 
   it('loads as it was saved', async () => {
-    expect(await loadModel(saved)).toEqual(model);
+    expect(await openModel(saved)).toEqual(model);
   });
 
   it('opens in stock tfjs with the same outputs and its metadata', async () => {
@@ -80,10 +80,10 @@ describe('a saved model', () => {
       return name;
     });
     writeFileSync(join(folder, 'model.json'), JSON.stringify(json));
-    expect(await loadModel(folder)).toEqual(model);
+    expect(await openModel(folder)).toEqual(model);
     expect(await readModel(memorySource({ json, weights }))).toEqual(model);
     rmSync(join(folder, 'group1-shard2of3.bin'));
-    await expect(loadModel(folder)).rejects.toThrow('group1-shard2of3.bin is missing');
+    await expect(openModel(folder)).rejects.toThrow('group1-shard2of3.bin is missing');
   });
 
   it.each<[string, (folder: string) => void]>([
@@ -110,7 +110,7 @@ describe('a saved model', () => {
     const folder = scratch();
     cpSync(saved, folder, { recursive: true });
     damage(folder);
-    await expect(loadModel(folder)).rejects.toMatchObject({
+    await expect(openModel(folder)).rejects.toMatchObject({
       name: 'InputError',
       message: expect.stringContaining(message),
     });

@@ -5,7 +5,7 @@ import { loadModelAgent, saveModel } from '../../agents/external/models.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
 
-import { loadEncoder, loadModel } from '../../models/files/load.js';
+import { loadEncoder, openModel } from '../../models/files/load.js';
 import { scratch } from '../cli.js';
 
 const position = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };
@@ -50,7 +50,7 @@ test('opening a model runs no code that was not named, whatever its files say', 
   described.userDefinedMetadata.config = { encoder: file };
   writeFileSync(json, JSON.stringify(described));
 
-  expect((await loadModel(folder)).sizes[0]).toBe(1);
+  expect((await openModel(folder)).sizes[0]).toBe(1);
   await expect(loadModelAgent(folder)).rejects.toThrow('needs the custom encoder "tokens": name its file');
   expect(existsSync(trace)).toBe(false);
   await loadEncoder(file);

@@ -6,7 +6,7 @@ import { decide } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { LEVELS } from '../../models/sources.js';
 import { resolveConfig } from '../../training/config.js';
 import { initialState } from '../../training/initial-state.js';
@@ -14,7 +14,7 @@ import { gatherConfig } from '../../training/settings.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {
-    const { metadata } = await loadModel(modelFolder(level));
+    const { metadata } = await openModel(modelFolder(level));
     const [recipe, teacher] =
       level === 'champion' ? [level] : ['level', `models/recipes/teachers/${level}.mjs`];
     expect(resolveConfig(metadata.config)).toEqual(
@@ -38,7 +38,7 @@ describe('the shipped models', () => {
     ['champion-1', '8107a0441cde8b5f'],
     ['champion-2', 'ee4947fef7a24651'],
   ])('keep %s as it was', async (name, checksum) => {
-    expect((await loadModel(modelFolder(name))).metadata.checksum).toContain(checksum);
+    expect((await openModel(modelFolder(name))).metadata.checksum).toContain(checksum);
   });
 
   it('take at most 10 MB together', () => {

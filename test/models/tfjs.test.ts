@@ -9,7 +9,7 @@ import * as portable from '../../agents/index.js';
 import { Game } from '../../env/game.js';
 import { encode } from '../../env/gym/observation.js';
 import { packageFile } from '../../io/package-files.js';
-import { loadModel as readFolder } from '../../models/files/load.js';
+import { openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
 import { runCli, scratch } from '../cli.js';
 import { around, convolution, residual, stack } from './networks.js';
@@ -91,7 +91,7 @@ describe('a saved LayersModel', () => {
 
   it('runs on the kernels if it is a ReLU stack, however that is written', async () => {
     const folder = await saved(around(({ layers }) => layers.reLU())(shape(7)));
-    expect((await readFolder(folder)).sizes).toEqual([73, 8, 7]);
+    expect((await openModel(folder)).sizes).toEqual([73, 8, 7]);
   });
 
   it('can search and advise, and refuses another table', async () => {
@@ -200,7 +200,7 @@ describe('a writer', () => {
     expect(contents(folder)).toEqual(before);
     await saveModel(folder, { ...options, overwrite: true });
     await saveModel(folder, options);
-    expect((await readFolder(folder)).sizes).toEqual([73, 7]);
+    expect((await openModel(folder)).sizes).toEqual([73, 7]);
   });
 
   it.each(['hard', 'advice', 'threshold:3', 'champion+search', 'exec:x'])(

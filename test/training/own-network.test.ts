@@ -6,7 +6,7 @@ import { loadModel, saveModel } from '../../agents/external/models.js';
 import { buildAgent } from '../../agents/spec.js';
 import { autodiffGradient } from '../../bench/tensor-loss.js';
 import { Game } from '../../env/game.js';
-import { loadModel as readFolder, prepareModel } from '../../models/files/load.js';
+import { openModel, prepareModel } from '../../models/files/load.js';
 import { buildLayersModel } from '../../models/layers-network.js';
 import { tf } from '../../models/tfjs/backend.js';
 import { TrainableLayersNetwork } from '../../models/tfjs/trainable.js';
@@ -101,7 +101,7 @@ describe('as a start', () => {
 
   it('a model gives its weights to a network of the same layers, and to no other', async () => {
     const start = await parent(stack('tanh'));
-    expect((await stateOf(stack('tanh'), { start })).weights).toEqual((await readFolder(start)).weights);
+    expect((await stateOf(stack('tanh'), { start })).weights).toEqual((await openModel(start)).weights);
     await expect(stateOf(stack('elu'), { start })).rejects.toThrow('its layers are not those of the network');
   });
 });

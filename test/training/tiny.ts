@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadModel } from '../../models/files/load.js';
+import { openModel } from '../../models/files/load.js';
 import type { TrainSettings } from '../../training/config.js';
 import type { Policy } from '../../env/agent.js';
 import { ReluNetwork } from '../../models/network.js';
@@ -32,7 +32,7 @@ export function learningOf(folder: string) {
     .map((line) => ({ ...JSON.parse(line), seconds: 0, stepsPerSecond: 0, phases: 0 }));
 }
 
-export const checksumIn = async (folder: string) => (await loadModel(folder)).metadata.checksum;
+export const checksumIn = async (folder: string) => (await openModel(folder)).metadata.checksum;
 export const tiny = (options: TrainOptions = {}) =>
   train({ ...TINY, workers: 1, out: scratch(), ...options });
 

@@ -9,7 +9,7 @@ import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readJson } from '../../io/documents.js';
-import { loadModel, modelFolder } from '../../models/files/load.js';
+import { modelFolder, openModel } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
 import { train, type TrainOptions } from '../train.js';
 
@@ -44,7 +44,7 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
   const checksums = new Map<string, string>();
   for (const name of names) {
     const folder = modelBehind(name);
-    if (folder) checksums.set(name, (await loadModel(folder)).metadata.checksum);
+    if (folder) checksums.set(name, (await openModel(folder)).metadata.checksum);
   }
   return Object.fromEntries(checksums);
 }
@@ -53,7 +53,7 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
 export async function runsOwnCode(names: readonly string[]): Promise<boolean> {
   for (const name of names) {
     const folder = modelBehind(name);
-    if (folder ? (await loadModel(folder)).metadata.encoder.custom : isOutside(name)) return true;
+    if (folder ? (await openModel(folder)).metadata.encoder.custom : isOutside(name)) return true;
   }
   return false;
 }
@@ -83,7 +83,7 @@ export type EvalResult = z.output<typeof evalResultSchema>;
 export async function readEvalResult(folder: string, evalSpec?: EvalSpec): Promise<EvalResult | undefined> {
   try {
     const evalResult = evalResultSchema.parse(await readJson(join(folder, EVALUATION_FILE)));
-    const isCurrent = evalResult.checksum === (await loadModel(folder)).metadata.checksum;
+    const isCurrent = evalResult.checksum === (await openModel(folder)).metadata.checksum;
     return isCurrent && isDeepStrictEqual(evalResult.evaluation, evalSpec ?? evalResult.evaluation)
       ? evalResult
       : undefined;
@@ -116,7 +116,7 @@ export async function finishRun(
   if (!evaluation) return undefined;
   const evalResult: EvalResult = {
     formatVersion: 1,
-    checksum: (await loadModel(folder)).metadata.checksum,
+    checksum: (await openModel(folder)).metadata.checksum,
     evaluation: evalSpec,
     results: evaluation.results.map((result, index) => ({ ...result, opponent: evalSpec.against[index] })),
   };

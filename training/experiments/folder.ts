@@ -8,7 +8,7 @@ import { InputError, quote } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
 import { readJson } from '../../io/documents.js';
-import { loadModel } from '../../models/files/load.js';
+import { openModel } from '../../models/files/load.js';
 import { isShipped } from '../../models/sources.js';
 import type { TrainConfig } from '../config.js';
 import { initialState } from '../initial-state.js';
@@ -52,7 +52,7 @@ function storedConfig(folder: string): Promise<Settings | undefined> {
   return readCheckpoint(folder)
     .then(
       ({ state }) => state.config,
-      async () => settingsOfModel(await loadModel(folder)),
+      async () => settingsOfModel(await openModel(folder)),
     )
     .catch(() => undefined);
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
 import { learningOf, TINY } from '../../training/tiny.js';
@@ -34,10 +34,10 @@ it.each(['checkpoint.msgpack', 'weights-', 'model.json'])(
     );
     disk.full = '';
 
-    expect((await loadModel(out)).metadata.steps).toBe(learningOf(unbroken.folder)[1].steps);
+    expect((await openModel(out)).metadata.steps).toBe(learningOf(unbroken.folder)[1].steps);
     expect(readdirSync(out).filter((name) => name.endsWith('.partial'))).toEqual([]);
     await train({ resume: out, workers: 1 });
-    expect((await loadModel(out)).weights).toEqual((await loadModel(unbroken.folder)).weights);
+    expect((await openModel(out)).weights).toEqual((await openModel(unbroken.folder)).weights);
     expect(learningOf(out)).toEqual(learningOf(unbroken.folder));
   },
 );

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../../../agents/external/load.js';
 import { Game } from '../../../env/game.js';
 import { Random } from '../../../env/random.js';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch } from '../../cli.js';
 import { checksumIn, stopAfter, tiny } from '../../training/tiny.js';
@@ -114,7 +114,7 @@ describe("a run with the user's parts", () => {
       signal: AbortSignal.abort(),
     });
     expect(config).toMatchObject({ encoder: 'combined', hidden: [16, 12] });
-    expect((await loadModel(folder)).weights).toEqual((await loadModel(start)).weights);
+    expect((await openModel(folder)).weights).toEqual((await openModel(start)).weights);
   });
 
   it.each([

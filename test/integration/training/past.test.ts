@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
 import { packageFile } from '../../../io/package-files.js';
-import { loadModel, modelFolder } from '../../../models/files/load.js';
+import { modelFolder, openModel } from '../../../models/files/load.js';
 import { readPast } from '../../../models/files/past.js';
 import { train, type TrainOptions } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
@@ -15,7 +15,7 @@ const SETTINGS = {
   evaluation: { against: ['advice', 'random'], deals: 3, every: 500 },
 };
 const run = (options: TrainOptions = {}) => train({ ...SETTINGS, workers: 1, out: scratch(), ...options });
-const metadataOf = async (name: string) => (await loadModel(modelFolder(name))).metadata;
+const metadataOf = async (name: string) => (await openModel(modelFolder(name))).metadata;
 const indexOf = (folder: string) => readFileSync(join(folder, 'past', 'index.json'), 'utf8');
 
 function stopAt(least: number): TrainOptions {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { Random } from '../../../env/random.js';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { readCheckpoint } from '../../../training/run/checkpoint.js';
 import { runCli, scratch, startCli } from '../../cli.js';
 import { learningOf, TINY } from '../../training/tiny.js';
@@ -31,7 +31,7 @@ describe('nothanks train, interrupted', () => {
 
   async function expectSameEnd(out: string) {
     expect((await runCli(['train', '--resume', out])).code).toBe(0);
-    expect((await loadModel(out)).metadata).toEqual((await loadModel(unbroken)).metadata);
+    expect((await openModel(out)).metadata).toEqual((await openModel(unbroken)).metadata);
     expect(learningOf(out)).toEqual(learningOf(unbroken));
     const eventBytes = (folder: string) => readFileSync(join(folder, 'events.out.tfevents.nothanks')).length;
     expect(eventBytes(out)).toBe(eventBytes(unbroken));
@@ -104,7 +104,7 @@ describe('nothanks train, interrupted', () => {
       child.kill('SIGKILL');
       await done;
       expect(existsSync(join(out, 'lock'))).toBe(true);
-      expect((await loadModel(out)).metadata.steps).toBeLessThanOrEqual(
+      expect((await openModel(out)).metadata.steps).toBeLessThanOrEqual(
         (await readCheckpoint(out)).state.steps,
       );
     }
@@ -117,7 +117,7 @@ describe('nothanks train, interrupted', () => {
     const { child, done } = await begin(out, '--steps', '1B', '--save-every', '0', '--workers', '1');
     const second = await runCli(['train', '--resume', out]);
     const loads = await Promise.allSettled(
-      Array.from({ length: 200 }, (_, wait) => setTimeout(5 * wait).then(() => loadModel(out))),
+      Array.from({ length: 200 }, (_, wait) => setTimeout(5 * wait).then(() => openModel(out))),
     );
     child.kill();
     await done;

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../../../agents/external/load.js';
 import { evaluate } from '../../../arena/evaluate.js';
 import { unpack } from '../../../io/msgpack.js';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
 import { checksumIn, learningOf, stopAfter, TINY, tiny } from '../../training/tiny.js';
@@ -95,7 +95,7 @@ describe('train', () => {
     const position = { card: 26, tokens: 1, player: 1, hands: [[22], [], []], chips: [12, 10, 10], history };
     const [before, after] = await Promise.all([parent, folder].map(loadPolicyAgent));
     expect(after.decide(position).probabilities).toEqual(before.decide(position).probabilities);
-    expect((await loadModel(folder)).metadata.encoder.hiddenChips).toBeUndefined();
+    expect((await openModel(folder)).metadata.encoder.hiddenChips).toBeUndefined();
   });
 
   it('resumes only with the reward that it began with', async () => {
@@ -153,7 +153,7 @@ describe('train', () => {
     await expect(tiny({ out, saveEvery: 0, ppo: { ...TINY.ppo, learningRate: 1e30 } })).rejects.toThrow(
       'became NaN',
     );
-    expect((await loadModel(out)).weights.every(Number.isFinite)).toBe(true);
+    expect((await openModel(out)).weights.every(Number.isFinite)).toBe(true);
     expect(readdirSync(out)).not.toContain('lock');
   });
 

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { loadAgent } from '../../../agents/external/load.js';
 import { evaluate } from '../../../arena/evaluate.js';
 import { resolveRules } from '../../../env/rules.js';
-import { loadModel, modelFolder } from '../../../models/files/load.js';
+import { modelFolder, openModel } from '../../../models/files/load.js';
 import { report } from '../../../training/experiments/report/report.js';
 import { bandOf, policyMap } from '../../../training/experiments/report/series.js';
 import { train } from '../../../training/train.js';
@@ -110,7 +110,7 @@ it('draws a band over the seeds that have got so far, between their own steps', 
 });
 
 it('maps the moves that the agent makes', async () => {
-  const cells = policyMap([await loadModel(modelFolder('champion'))], resolveRules(3));
+  const cells = policyMap([await openModel(modelFolder('champion'))], resolveRules(3));
   const agent = await loadAgent('champion');
   expect(cells).toHaveLength(33 * 25);
   for (const { card, tokens, take } of cells.filter((cell) => cell.tokens % 3 === 0)) {

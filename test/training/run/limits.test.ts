@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { readPast } from '../../../models/files/past.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
@@ -29,6 +29,6 @@ it('a run that diverges in its last update fails, and keeps no model of that upd
   await expect(
     train({ steps: 1, hidden: [16], ppo, evaluation: { against: [] }, out, workers: 1 }),
   ).rejects.toThrow('ppo.learningRate');
-  expect((await loadModel(out)).metadata.steps).toBe(0);
+  expect((await openModel(out)).metadata.steps).toBe(0);
   expect(readPast(out)).toEqual([]);
 });

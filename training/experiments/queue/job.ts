@@ -6,7 +6,7 @@ import { isEncoderName } from '../../../env/encoders/index.js';
 import { InputError, quote } from '../../../input/errors.js';
 import { validate } from '../../../input/validate.js';
 import { remove } from '../../../io/atomic-file.js';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { PAST_FOLDER, readPast } from '../../../models/files/past.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../../models/model.js';
 import { isOutcomeName } from '../../ppo/reward.js';
@@ -117,7 +117,7 @@ export function checkReturned(data: unknown, planned: PlannedRun): Promise<Retur
     const difference = firstDifference(config, planned.config);
     if (difference) throw new InputError(`the queue returned a run with ${difference}`);
     const hasModel = run.some(({ name }) => name === MODEL_FILE);
-    if (hasModel) await loadModel(scratch);
+    if (hasModel) await openModel(scratch);
     readPast(scratch);
     return { run, steps, hasModel };
   });

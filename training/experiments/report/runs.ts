@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../../input/errors.js';
-import { loadModel } from '../../../models/files/load.js';
+import { openModel } from '../../../models/files/load.js';
 import { type PastModel, readPast } from '../../../models/files/past.js';
 import { type Model, MODEL_FILE } from '../../../models/model.js';
 import { type Metrics, readMetrics } from '../../run/metrics.js';
@@ -55,7 +55,7 @@ export async function readRuns(folders: readonly string[]): Promise<Run[]> {
     const manifest = await readManifest(dirname(real)).catch(() => undefined);
     runs.push({
       folder,
-      model: await loadModel(folder),
+      model: await openModel(folder),
       metrics: await readMetrics(folder),
       past: readPast(folder),
       variant: manifest?.runs[basename(real)]?.variant,
