@@ -5,7 +5,7 @@ import { judge, knownOpponent } from '../agents/advice/analysis.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
 import { strongestAgent } from '../agents/external/load.js';
 import type { Action } from '../env/action.js';
-import { type Agent, decide, type Policy, type PolicyAgent, withHiddenChips } from '../env/agent.js';
+import { type Agent, decide, type Policy, type PolicyAgent } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
@@ -143,10 +143,11 @@ export class Explainer {
   private reviewGame(played: MatchGame, moves: string): void {
     const { game, match } = played;
     const { table } = game;
-    const seats = played.entrants.map((place, seat) => {
+    const seats = played.entrants.map((place, seat): Policy => {
       const known = played.isAgentSeat(seat) ? null : knownOpponent(this.agents[place], table.rules);
-      const { policy } = known ?? this.adviser;
-      return match.hiddenChips ? withHiddenChips(standIn(policy)) : standIn(policy);
+      const policy = standIn((known ?? this.adviser).policy);
+      if (!match.hiddenChips) return policy;
+      return { takeChance: (open, random) => policy.takeChance(open.seenBy(seat, 'chips'), random) };
     });
     game.playMoves(moves, (action) => {
       const take = action === 'take';

@@ -1,7 +1,7 @@
 import { botSeed } from '../agents/external/outside.js';
-import { type Agent, askAgent, chooseTake, type Policy, PolicyAgent } from '../env/agent.js';
+import { type Agent, askAgent, chooseTake, type Policy, PolicyAgent, shownPosition } from '../env/agent.js';
 import { playToNextChoice } from '../env/episode.js';
-import { Game, positionFor } from '../env/game.js';
+import { Game } from '../env/game.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
@@ -80,7 +80,6 @@ export class MatchGame {
   private readonly random = new Random(0);
   /** By seat: the seed of the next move, once there has been one. */
   private readonly botSeeds: number[] = [];
-  private view?: Table;
 
   /** `agents` are by entrant, and absent for those that are asked in batches. */
   constructor(
@@ -132,19 +131,13 @@ export class MatchGame {
   /** The table as a built-in agent to move may see it. */
   shown(): Table {
     const { table, player } = this.game;
-    const { hiddenChips, noHistory } = this.match;
-    if (!hiddenChips && !(noHistory && this.isAgentSeat(player))) return table;
-    this.view = this.view?.copyFrom(table) ?? table.clone();
-    this.view.hasHistory = false;
-    return hiddenChips ? this.view.hideChips(player) : this.view;
+    if (this.match.hiddenChips) return table.seenBy(player, 'chips');
+    return this.match.noHistory && this.isAgentSeat(player) ? table.seenBy(player, 'history') : table;
   }
 
-  /** What the player to move may see. */
+  /** The same, for an outside agent. */
   position(): Position {
-    const { table, player } = this.game;
-    const position = positionFor(table, player, this.match.hiddenChips);
-    if (this.match.noHistory && this.isAgentSeat(player)) delete position.history;
-    return position;
+    return shownPosition(this.shown());
   }
 
   /** A seed for the coin tosses of the player to move. It tells nothing of the deal, or of another seat's tosses. */

@@ -236,14 +236,3 @@ export function policyOf(agent: Agent & { [POLICY]?: Partial<Policy> }): Policy 
     ...agent[POLICY],
   };
 }
-
-/** `policy` when it is shown neither the history nor its rivals' chips, which it takes to be shared evenly. */
-export function withHiddenChips(policy: Policy): Policy {
-  let view: Table | undefined;
-  return {
-    takeChance(table, random) {
-      view = view?.copyFrom(table) ?? table.clone();
-      return policy.takeChance(view.hideChips(table.player), random);
-    },
-  };
-}

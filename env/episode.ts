@@ -4,7 +4,7 @@ import { Game } from './game.js';
 import { type Position, positionSchema } from './position.js';
 import { Random, randomStateSchema } from './random.js';
 import type { Rules } from './rules.js';
-import type { Table } from './table.js';
+import type { Hidden, Table } from './table.js';
 
 /** Who plays a game, and under which rules. */
 export interface Matchup {
@@ -15,8 +15,7 @@ export interface Matchup {
   readonly firstPlayer?: number;
   /** 0 has the opponents play their likeliest move, and 1 has them follow their probabilities. */
   readonly temperature: number;
-  /** What the players are not shown. Hidden chips take the history with them, since it would give them away. */
-  readonly hidden?: 'history' | 'chips';
+  readonly hidden?: Hidden;
   /** By seat: what is added to the log-odds of taking, for a policy that answers in batches. */
   readonly leans?: readonly number[];
 }
@@ -78,7 +77,6 @@ export class Episode {
   /** `dealRandom` as it was before the present game. */
   private readonly dealStart = new Random(0);
   readonly agentRandom = new Random(0);
-  private view?: Table;
 
   constructor(private readonly matchmaker: Matchmaker) {
     this.matchup = matchmaker.draw(this.dealRandom, 0);
@@ -140,14 +138,8 @@ export class Episode {
     this.move(chooseTake(chance, temperature, this.agentRandom));
   }
 
-  /** The table as it is shown to `seat`. It is good until the next move or call. */
   seenBy(seat: number): Table {
-    const { table } = this.game;
-    const { hidden } = this.matchup;
-    if (!hidden) return table;
-    const view = (this.view = this.view?.copyFrom(table) ?? table.clone());
-    view.hasHistory = false;
-    return hidden === 'chips' ? view.hideChips(seat) : view;
+    return this.game.table.seenBy(seat, this.matchup.hidden);
   }
 
   save(): EpisodeState {

@@ -8,6 +8,11 @@ export const OUT = MAX_PLAYERS + 1;
 /** `Table.card` between a take and the next flip, and once the game is over. */
 export const NO_CARD = 0;
 
+/** What a player is not shown. Hidden chips take the history with them, since it would give them away. */
+export type Hidden = 'history' | 'chips';
+
+const NO_HABITS = new Habits();
+
 /**
  * The rules engine: all that lies in the open, and the moves that change it. It holds no deck, since to every
  * player the next card is uniform over the unseen ones, so agents can be handed a table without learning anything.
@@ -36,9 +41,11 @@ export class Table {
   takenCount = 0;
   /** Without it, `habits`, `takenTokens` and the order of `takenCards` are not to be read. */
   hasHistory = true;
-  /** Whether the rivals' chips are a guess, as after `hideChips`. */
+  /** Whether the rivals' chips are a guess, as in a view from `seenBy`. */
   guessesChips = false;
-  readonly habits = new Habits();
+  /** By seat. */
+  readonly habits = Array.from({ length: MAX_PLAYERS }, () => new Habits());
+  private view: Table | undefined = undefined;
 
   constructor(
     public rules: Rules,
@@ -64,11 +71,11 @@ export class Table {
     for (let seat = 0; seat < MAX_PLAYERS; seat++) {
       this.chips[seat] = seat < rules.players ? rules.chips : 0;
       this.points[seat] = 0;
+      this.habits[seat].copyFrom(NO_HABITS);
     }
     this.takenCount = 0;
     this.hasHistory = true;
     this.guessesChips = false;
-    this.habits.clear();
   }
 
   get players(): number {
@@ -140,7 +147,7 @@ export class Table {
 
   pass(): void {
     const { player } = this;
-    this.habits.notePass(player, this.price(player));
+    this.habits[player].notePass(this.price(player));
     this.chips[player]--;
     this.tokens++;
     this.player = this.seatAfter(player);
@@ -150,7 +157,7 @@ export class Table {
   take(): void {
     const { player, card, tokens } = this;
     const added = this.addedPoints(player);
-    this.habits.noteTake(player, card, added, tokens, this.chips[player]);
+    this.habits[player].noteTake(card, added, tokens, this.chips[player]);
     this.takenCards[this.takenCount] = card;
     this.takenTokens[this.takenCount++] = tokens;
     this.owner[card] = player;
@@ -177,19 +184,25 @@ export class Table {
     this.takenCount = other.takenCount;
     this.hasHistory = other.hasHistory;
     this.guessesChips = other.guessesChips;
-    this.habits.copyFrom(other.habits);
+    for (let seat = 0; seat < other.players; seat++) this.habits[seat].copyFrom(other.habits[seat]);
     return this;
   }
 
-  /** Forgets the history, and shares the rivals' chips evenly, as a position with `null` for them is read. */
-  hideChips(viewer: number): this {
-    const { players, chips } = this;
-    const hidden = players * this.rules.chips - chips[viewer] - this.tokens;
+  /**
+   * The table as it is shown to `viewer`, good until the next move or call. Hidden chips are shared evenly among the
+   * rivals, as a position with `null` for them is read.
+   */
+  seenBy(viewer: number, hidden?: Hidden): Table {
+    if (!hidden) return this;
+    const view = (this.view ??= new Table(this.rules)).copyFrom(this);
+    view.hasHistory = false;
+    if (hidden === 'history') return view;
+    const { players, chips } = view;
+    const rest = players * this.rules.chips - chips[viewer] - this.tokens;
     for (let turn = 1; turn < players; turn++)
-      chips[this.seatAfter(viewer, turn)] = Math.ceil((hidden - turn + 1) / (players - 1));
-    this.hasHistory = false;
-    this.guessesChips = true;
-    return this;
+      chips[this.seatAfter(viewer, turn)] = Math.ceil((rest - turn + 1) / (players - 1));
+    view.guessesChips = true;
+    return view;
   }
 
   clone(): Table {

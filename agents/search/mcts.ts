@@ -1,5 +1,4 @@
 import { decide, type Policy } from '../../env/agent.js';
-import { FREE_TAKES } from '../../env/habits.js';
 import { Random } from '../../env/random.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
@@ -38,7 +37,7 @@ class ImaginedPlayers implements Policy {
       const seat = table.seatAfter(table.player, turn);
       const range = fixedLimit(table, seat);
       // Each free take that fits a fixed limit makes it likelier.
-      if (range && random.chance(1 - 1 / (2 + table.habits.get(seat, FREE_TAKES))))
+      if (range && random.chance(1 - 1 / (2 + table.habits[seat].freeTakes)))
         this.limits[seat] = random.between(range.paid, range.refused);
     }
   }

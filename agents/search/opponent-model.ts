@@ -1,4 +1,3 @@
-import { CHEAPEST_PASSED, DEAREST_TAKEN, FREE_TAKES, PASSES } from '../../env/habits.js';
 import { revisitChoices } from '../../env/history.js';
 import type { Table } from '../../env/table.js';
 import { sigmoid, TAKE_LOGIT } from '../../models/model.js';
@@ -11,11 +10,12 @@ export interface LimitRange {
 }
 
 /** Where a seat's limit lies, if one limit on the price explains all of its moves. The table must have a history. */
-export function fixedLimit({ habits }: Table, seat: number): LimitRange | undefined {
-  if (habits.get(seat, PASSES) === 0) return undefined;
-  const refused = habits.get(seat, CHEAPEST_PASSED);
+export function fixedLimit(table: Table, seat: number): LimitRange | undefined {
+  const habits = table.habits[seat];
+  if (habits.passes === 0) return undefined;
+  const refused = habits.cheapestPassed;
   // A player who has taken nothing freely is expected to take a gift, unless they have passed one.
-  const paid = habits.get(seat, FREE_TAKES) > 0 ? habits.get(seat, DEAREST_TAKEN) : Math.min(0, refused - 1);
+  const paid = habits.freeTakes > 0 ? habits.dearestTaken : Math.min(0, refused - 1);
   return paid < refused ? { paid, refused } : undefined;
 }
 

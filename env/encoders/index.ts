@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { cardSchema, playersSchema, type Rules, rulesOptionsOf, rulesSchema } from '../rules.js';
-import type { Table } from '../table.js';
 import { type CustomEncoder, customEncoder, customEncoderSchema, fingerprintOf } from './custom.js';
 import { derivedEncoder } from './derived.js';
 import { type Encoder, ENCODER_NAMES, type EncoderName, type EncoderShape } from './encoder.js';
@@ -156,13 +155,9 @@ function findCustom({ name, seats, custom }: EncoderSpec): CustomEncoder {
 }
 
 function withEvenChips(encoder: Encoder): Encoder {
-  let view: Table | undefined;
   return {
     features: encoder.features,
-    write(table, viewer, out, offset) {
-      view = view?.copyFrom(table) ?? table.clone();
-      encoder.write(view.hideChips(viewer), viewer, out, offset);
-    },
+    write: (table, viewer, out, offset) => encoder.write(table.seenBy(viewer, 'chips'), viewer, out, offset),
   };
 }
 

@@ -147,26 +147,26 @@ fn writeSeat(turn: i32, prospects: Prospects) {
 fn writeHabits(turn: i32) {
   let habits = seats[seatAt(turn)].habits;
   let cost = f32(price(seatAt(turn)) - turn);
-  let cheapest = f32(habits[CHEAPEST_PASSED]);
-  let dearest = f32(habits[DEAREST_TAKEN]);
-  let hasPassed = habits[PASSES] > 0;
-  let hasTaken = habits[FREE_TAKES] > 0;
+  let cheapest = f32(habits.cheapestPassed);
+  let dearest = f32(habits.dearestTaken);
+  let hasPassed = habits.passes > 0;
+  let hasTaken = habits.freeTakes > 0;
 
   cursor = HISTORY_KNOWN + 1 + (turn - 1) * HABITS_SIZE;
-  put(clip(ratio(habits[PASSES], 32)));
-  put(clip(ratio(habits[GIFTS_PASSED], 3)));
+  put(clip(ratio(habits.passes, 32)));
+  put(clip(ratio(habits.giftsPassed, 3)));
   put(cheapest / 16);
   putIf(hasPassed, clip((cheapest - cost - 0.5) / 4));
-  put(ratio(habits[FORCED_TAKES], 3));
-  put(ratio(habits[FREE_TAKES], 8));
+  put(ratio(habits.forcedTakes, 3));
+  put(ratio(habits.freeTakes, 8));
   put(dearest / 16);
   putIf(hasTaken, clip((dearest - cost + 0.5) / 4));
-  put(ratio(habits[TOTAL_PAID], habits[FREE_TAKES]) / 16);
-  put(ratio(habits[LAST_PAID], 16));
+  put(ratio(habits.totalPaid, habits.freeTakes) / 16);
+  put(ratio(habits.lastPaid, 16));
   putIf(hasTaken && hasPassed, clip((dearest - cheapest + 0.5) / 8));
-  put(ratio(habits[LONE_TAKES], 4));
-  put(clip(ratio(habits[LONE_TOKENS], habits[LONE_POINTS])));
-  put(ratio(habits[LONE_CHIPS], habits[LONE_TAKES]) / 16);
+  put(ratio(habits.loneTakes, 4));
+  put(clip(ratio(habits.loneTokens, habits.lonePoints)));
+  put(ratio(habits.loneChips, habits.loneTakes) / 16);
 }
 
 // All the lanes call it, and each of the first few describes one seat.

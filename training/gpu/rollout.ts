@@ -40,7 +40,7 @@ var<private> openRow = -1;
 // The first lane's too: the true chips, while a player is shown a guess at them.
 var<private> purses: array<i32, SEATS>;
 
-// As Table.hideChips, in a game that hides them. showChips must follow before the next move.
+// As Table.seenBy, in a game that hides them. showChips must follow before the next move.
 fn hideChips() {
   if (table.hidden != CHIPS) { return; }
   let rivals = table.players - 1;

@@ -1,5 +1,5 @@
 // The rules of env/table.ts in WGSL, for the one game that a workgroup holds. Tests hold the two to each other.
-import * as tally from '../../env/habits.js';
+import { Habits } from '../../env/habits.js';
 import { Random } from '../../env/random.js';
 import { HIGHEST_CARD, type Rules } from '../../env/rules.js';
 import { NO_CARD, OUT, UNSEEN } from '../../env/table.js';
@@ -8,15 +8,14 @@ import { constants } from './kernel.js';
 /** The threads of a game's workgroup. Most GPUs run so many in lockstep, which makes their barriers cheap. */
 export const LANES = 32;
 
-const { Habits: _, ...TALLY_NAMES } = tally;
-const TALLIES = Object.keys(TALLY_NAMES).length;
+const TALLIES = Object.keys(new Habits());
 /** Room for the neighbours of every card. */
 const OWNERS = HIGHEST_CARD + 3;
 
 // The words of the structs below.
 const RANDOM_WORDS = 4;
 const TABLE_WORDS = 11;
-const SEAT_WORDS = 5 + TALLIES;
+const SEAT_WORDS = 5 + TALLIES.length;
 
 function gameWords(seats: number): number {
   return 2 * RANDOM_WORDS + TABLE_WORDS + OWNERS + seats * SEAT_WORDS;
@@ -45,7 +44,7 @@ export function rulesFields({ players, chips, played, minCard, maxCard, cards }:
 
 /** It needs `SEATS`, and the buffer `games`. Checkpoints store `Game`, so a change to it needs a migration that drops them. */
 export const TABLE = /* wgsl */ `
-${constants({ ...TALLY_NAMES, TALLIES, OWNERS, NO_CARD, UNSEEN, OUT, LANES })}
+${constants({ OWNERS, NO_CARD, UNSEEN, OUT, LANES })}
 
 struct Rules { players: i32, chips: i32, played: i32, minCard: i32, maxCard: i32, deck: array<u32, 2> }
 struct Random { a: u32, b: u32, c: u32, count: u32 }
@@ -59,7 +58,8 @@ const HISTORY = 1;
 const CHIPS = 2;
 // Who sits in a seat: roster.ts has the kinds.
 struct Agent { kind: i32, index: i32, lean: f32 }
-struct Seat { agent: Agent, chips: i32, points: i32, habits: array<i32, TALLIES> }
+struct Habits { ${TALLIES.map((name) => `${name}: i32`).join(', ')} }
+struct Seat { agent: Agent, chips: i32, points: i32, habits: Habits }
 struct Game { randoms: array<Random, 2>, table: Table, owner: array<i32, OWNERS>, seats: array<Seat, SEATS> }
 
 var<workgroup> randoms: array<Random, 2>;
@@ -164,7 +164,7 @@ fn deal(rules: Rules, hidden: i32, temperature: i32) {
     unseenCount += i32(isInDeck);
   }
   for (var seat = 0; seat < rules.players; seat++) {
-    seats[seat] = Seat(seats[seat].agent, rules.chips, 0, array<i32, TALLIES>());
+    seats[seat] = Seat(seats[seat].agent, rules.chips, 0, Habits());
   }
   table = Table(
     NO_CARD, 0, below(DEAL, rules.players), rules.played, unseenCount,
@@ -176,9 +176,9 @@ fn deal(rules: Rules, hidden: i32, temperature: i32) {
 fn passCard() {
   let seat = &seats[table.player];
   let cost = price(table.player);
-  if (seat.habits[PASSES] == 0 || cost < seat.habits[CHEAPEST_PASSED]) { seat.habits[CHEAPEST_PASSED] = cost; }
-  seat.habits[PASSES]++;
-  seat.habits[GIFTS_PASSED] += i32(cost <= 0);
+  if (seat.habits.passes == 0 || cost < seat.habits.cheapestPassed) { seat.habits.cheapestPassed = cost; }
+  seat.habits.passes++;
+  seat.habits.giftsPassed += i32(cost <= 0);
   seat.chips--;
   table.tokens++;
   table.player = seatAt(1);
@@ -186,17 +186,17 @@ fn passCard() {
 
 fn noteTake(added: i32) {
   let habits = &seats[table.player].habits;
-  if (isForced()) { habits[FORCED_TAKES]++; return; }
+  if (isForced()) { habits.forcedTakes++; return; }
   let cost = added - table.tokens;
-  if (habits[FREE_TAKES] == 0 || cost > habits[DEAREST_TAKEN]) { habits[DEAREST_TAKEN] = cost; }
-  habits[FREE_TAKES]++;
-  habits[LAST_PAID] = cost;
-  habits[TOTAL_PAID] += cost;
+  if (habits.freeTakes == 0 || cost > habits.dearestTaken) { habits.dearestTaken = cost; }
+  habits.freeTakes++;
+  habits.lastPaid = cost;
+  habits.totalPaid += cost;
   if (added != table.card) { return; }
-  habits[LONE_TAKES]++;
-  habits[LONE_POINTS] += table.card;
-  habits[LONE_TOKENS] += table.tokens;
-  habits[LONE_CHIPS] += seats[table.player].chips;
+  habits.loneTakes++;
+  habits.lonePoints += table.card;
+  habits.loneTokens += table.tokens;
+  habits.loneChips += seats[table.player].chips;
 }
 
 fn takeCard() {

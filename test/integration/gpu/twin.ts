@@ -146,7 +146,7 @@ export class Twin {
   }
 
   private shown({ table, hidden }: Twin['games'][number]) {
-    return hidden === 'chips' ? table!.clone().hideChips(table!.player) : table!;
+    return hidden === 'chips' ? table!.seenBy(table!.player, 'chips') : table!;
   }
 
   private nextChoice(game: Twin['games'][number]) {
