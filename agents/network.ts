@@ -1,9 +1,8 @@
-import type { Assessment, Policy } from '../env/agent.js';
+import { AgentError, type Assessment, type Policy, shownPosition } from '../env/agent.js';
 import type { Encoder } from '../env/encoders/encoder.js';
 import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
-import { InputError, quote } from '../input/errors.js';
 import { networkOf } from '../models/layers-network.js';
 import { firstShareLogit, type Model, rulesCheck, sigmoid, softmax, TAKE_LOGIT } from '../models/model.js';
 import type { Network } from '../models/network.js';
@@ -101,9 +100,9 @@ export class NetworkPolicy implements Policy {
     for (let index = 0; index < (tables.length * outputs.length) / network.capacity; index++)
       sum += outputs[index];
     if (Number.isFinite(sum)) return outputs;
-    throw new InputError(
-      `model ${quote(this.name)} gives outputs that are not finite numbers, as after training that diverged`,
-    );
+    const row = (outputs.findIndex((output) => !Number.isFinite(output)) * network.capacity) / outputs.length;
+    const problem = 'gives outputs that are not finite numbers, as after training that diverged';
+    throw new AgentError(this.name, problem, shownPosition(tables[Math.floor(row)]));
   }
 
   /** The network is trained only on real choices, so a forced take is valued by the positions after it. */

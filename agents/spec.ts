@@ -38,6 +38,8 @@ export interface ProgramSpec {
   readonly kind: 'program';
   readonly name: string;
   readonly command: string;
+  /** Where it runs, if not in the working directory. */
+  readonly folder?: string;
 }
 
 /** An agent as plain data, from which any thread builds the same one. `name` is only what it is called. */

@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
-import { type Agent, PolicyAgent } from '../env/agent.js';
+import { type Agent, AgentError, PolicyAgent } from '../env/agent.js';
 import { packageFile } from '../io/package-files.js';
 import { type DealRange, playDeals, playDealsInBatches, type RangeResult } from './deal-range.js';
 import type { Entrants } from './entrants.js';
 import type { Match, Tally } from './match.js';
 import type { GameRecord } from './records/format.js';
 import { meanOf } from './statistics.js';
+import type { RangeOutcome } from './worker.js';
 
 /** The work in a range: enough to dwarf the cost of a message, and little enough to keep the event loop alive. */
 const RANGE_MS = 20;
@@ -49,9 +50,14 @@ export interface Stage {
 
 type Played = [DealRange, RangeResult];
 
+function resultOf(outcome: RangeOutcome): RangeResult {
+  if ('problem' in outcome) throw new AgentError(outcome.agent, outcome.problem, outcome.position);
+  return outcome;
+}
+
 /** Plays matches in fixed ranges of deals: on a pool of threads when that pays, and else on the caller's. */
 export class Scheduler {
-  private pool?: Piscina<DealRange | undefined, RangeResult>;
+  private pool?: Piscina<DealRange | undefined, RangeOutcome>;
   /** The work so far that threads could have shared. */
   private portableMs = 0;
   private gamesPlayed = 0;
@@ -129,7 +135,7 @@ export class Scheduler {
     for (const match of matches) {
       const pool = isPortable(match) ? this.pool : undefined;
       for (const range of this.rangesOf(match, stage, Math.ceil(RANGE_MS / dealMs(match)))) {
-        const result = pool ? pool.run(range) : setImmediate(playDeals(range, agents));
+        const result = pool ? pool.run(range).then(resultOf) : setImmediate(playDeals(range, agents));
         waiting.push(result.then((done): Played => [range, done]));
         // A failure is thrown when its turn comes, and those behind it are of no interest.
         waiting.at(-1)?.catch(() => undefined);
@@ -141,7 +147,7 @@ export class Scheduler {
 
   private async startPool(): Promise<NonNullable<Scheduler['pool']>> {
     const { Piscina } = await import('piscina');
-    const pool = new Piscina<DealRange | undefined, RangeResult>({
+    const pool = new Piscina<DealRange | undefined, RangeOutcome>({
       filename: packageFile('dist', 'arena', 'worker.js'),
       workerData: this.entrants.specs,
       minThreads: this.options.workers,

@@ -57,7 +57,7 @@ export function printTable(head: string[], rows: readonly (readonly (string | nu
 }
 
 export function printJson(value: unknown): void {
-  console.log(plainJson(value));
+  console.log(plainJson(JSON.stringify(value, null, 2)));
 }
 
 /** One argument of a command that the user is meant to paste into a shell. */

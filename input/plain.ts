@@ -17,9 +17,9 @@ export function plainLines(text: string): string {
   return text.replace(/[^\n\t]+/g, plain);
 }
 
-/** Indented JSON that is safe to show, and still holds the same values. */
-export function plainJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(OBEYED, (character) =>
+/** JSON text that is safe to show, and still holds the same values. */
+export function plainJson(json: string): string {
+  return json.replace(OBEYED, (character) =>
     character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { type Agent, isAgent } from '../env/agent.js';
 import { InputError, quote } from '../input/errors.js';
+import { plainJson } from '../input/plain.js';
 import { validate } from '../input/validate.js';
 import { readSecret } from '../io/secrets.js';
 
@@ -72,7 +73,7 @@ const optionsSchema = z.strictObject({
   timeout: timeoutSchema,
   logger: z
     .custom<Logger>(isLogger, 'expected a pino logger')
-    .default(() => pino({ level: 'warn' }, process.stderr)),
+    .default(() => pino({ level: 'warn', hooks: { streamWrite: plainJson } }, process.stderr)),
   page: z.boolean().optional(),
 });
 

@@ -12,6 +12,7 @@ import { z } from 'zod';
 import { START_SECONDS } from '../agents/external/outside.js';
 import type { Position } from '../env/position.js';
 import { codeOf, InputError, quote } from '../input/errors.js';
+import { plainJson } from '../input/plain.js';
 import { validate } from '../input/validate.js';
 import { SEARCH_SECONDS } from './api/pool.js';
 import { examplePosition, AgentRegistry } from './api/registry.js';
@@ -111,7 +112,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     periodicFlush: 100,
   });
   const logger = pino(
-    { level: logLevel, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    {
+      level: logLevel,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      hooks: { streamWrite: plainJson },
+    },
     stream,
   );
   const settings = readOptions({ models, cors, allowHosts, workers, queue, logger });

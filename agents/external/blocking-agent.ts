@@ -1,5 +1,6 @@
-// A bot's process, for callers that need each move at once: environments, playouts and the league. Node cannot wait
-// for a pipe without its event loop, so the caller's thread sleeps while a second one holds the `ProcessAgent`.
+// A `ProcessAgent` for the callers whose own interface is synchronous: `env.step`, `analyze`, the league's games and
+// the `act` of `loadAgent('exec:…')`. Node cannot wait for a pipe under a timeout without its event loop, so the
+// caller's thread sleeps while a second one holds the process. Whatever can wait asks the `ProcessAgent` itself.
 import { once } from 'node:events';
 import {
   MessageChannel,
@@ -12,6 +13,7 @@ import {
 import type { Action } from '../../env/action.js';
 import {
   AgentError,
+  type AsyncAgent,
   type ClosableAgent,
   POLICY,
   type Policy,
@@ -35,7 +37,7 @@ interface Setup {
 
 const ROUND_TRIP_MICROSECONDS = 100;
 
-type Request = [positions: readonly Position[], seeds?: number[]];
+type Request = [positions: readonly Position[], seeds?: readonly number[]];
 type Reply = Action[] | Pick<AgentError, 'problem' | 'position'>;
 
 /** The second thread. Its first message says why the bot did not start, or is empty. */
@@ -59,12 +61,12 @@ const { relaySetup } = Object(workerData) as { relaySetup?: Setup };
 if (relaySetup) void relay(relaySetup);
 
 /** It never keeps Node from exiting. */
-export class BlockingAgent implements ClosableAgent {
+export class BlockingAgent implements ClosableAgent, AsyncAgent {
   readonly name: string;
   readonly [POLICY]: Partial<Policy> = {
     microseconds: ROUND_TRIP_MICROSECONDS,
     takeChances: (tables, randoms) =>
-      this.ask(tables.map(shownPosition), randoms).map((action) => Number(action === 'take')),
+      this.ask(tables.map(shownPosition), this.seedsFrom(randoms)).map((action) => Number(action === 'take')),
   };
 
   private constructor(
@@ -89,15 +91,23 @@ export class BlockingAgent implements ClosableAgent {
   }
 
   act(position: Position, random?: RandomSource): Action {
-    return this.ask([position], random && [random])[0];
+    return this.ask([position], this.seedsFrom(random && [random]))[0];
   }
 
-  private ask(positions: readonly Position[], randoms?: readonly RandomSource[]): Action[] {
-    const { spec, options, port, replied } = this.setup;
+  /** With this, the arena plays its games side by side, and so shows it no deck ahead. */
+  async actBatch(positions: readonly Position[], seeds?: readonly number[]): Promise<Action[]> {
+    return this.ask(positions, seeds);
+  }
+
+  /** A program seeds its own coin tosses. */
+  private seedsFrom(randoms?: readonly RandomSource[]): number[] | undefined {
+    if (this.setup.spec.kind === 'program') return undefined;
+    return randoms?.map((random) => Math.floor(random.next() * 2 ** 30));
+  }
+
+  private ask(positions: readonly Position[], seeds?: readonly number[]): Action[] {
+    const { options, port, replied } = this.setup;
     if (this.thread.threadId < 0) throw new AgentError(this.name, 'has been closed', positions[0]);
-    // A program seeds its own coin tosses.
-    const seeds =
-      spec.kind === 'module' ? randoms?.map((random) => Math.floor(random.next() * 2 ** 30)) : undefined;
     Atomics.store(replied, 0, 0);
     port.postMessage(JSON.stringify([positions, seeds] satisfies Request));
     // The second thread enforces the timeout. This is in case that thread is itself gone.

@@ -9,6 +9,7 @@ import { timedOut } from './outside.js';
 export interface Launch {
   readonly command: readonly string[];
   readonly env?: Record<string, string>;
+  readonly cwd?: string;
   /** It reads descriptor 3 and writes to 4, so that its standard output can go to stderr. */
   readonly ownPipes?: boolean;
 }
@@ -27,11 +28,12 @@ const WINDOWS = process.platform === 'win32';
  * Starts a process out of the reach of Ctrl-C, which is the command's to act on. Elsewhere it leads a process group.
  * On Windows it has a hidden console, as long as it inherits no descriptor, and Node ends it with this process.
  */
-function spawn([file, ...args]: readonly string[], stdio: unknown, env?: Launch['env']): ResultPromise {
+function spawn({ command: [file, ...args], env, cwd }: Launch, stdio: unknown): ResultPromise {
   return execa(file, args, {
     stdio: stdio as Options['stdio'],
     env: { ...withoutSecrets(), ...env },
     extendEnv: false,
+    cwd,
     detached: !WINDOWS,
     // execa's own would patch `process.emit`.
     cleanup: false,
@@ -48,12 +50,13 @@ function killerOf(child: ResultPromise): () => void {
   const pid = String(child.pid);
   if (WINDOWS) {
     // The id of a process that has ended may be another's by now.
-    return () => void (child.exitCode ?? spawn(['taskkill', '/pid', pid, '/t', '/f'], 'ignore'));
+    return () => void (child.exitCode ?? spawn({ command: ['taskkill', '/pid', pid, '/t', '/f'] }, 'ignore'));
   }
   const script = 'read line; kill -s KILL -- "-$0"';
-  const shell = spawn(['/bin/sh', '-c', script, pid], ['pipe', 'ignore', 'ignore']);
+  const shell = spawn({ command: ['/bin/sh', '-c', script, pid] }, ['pipe', 'ignore', 'ignore']);
   shell.unref();
-  return () => void shell.stdin?.end();
+  // Some container images have no shell.
+  return () => void (shell.pid ? shell.stdin?.end() : child.kill('SIGKILL'));
 }
 
 interface Exchange {
@@ -94,10 +97,11 @@ export class LineProcess {
     );
   }
 
-  static async start({ command, env, ownPipes }: Launch): Promise<LineProcess> {
+  static async start(launch: Launch): Promise<LineProcess> {
+    const { command, ownPipes } = launch;
     const stderr = WINDOWS ? 'pipe' : 2;
     const stdio = ownPipes ? ['ignore', stderr, stderr, 'pipe', 'pipe'] : ['pipe', 'pipe', stderr];
-    const child = spawn(command, stdio, env);
+    const child = spawn(launch, stdio);
     if (child.pid !== undefined) return new LineProcess(child, ownPipes ? 3 : 0);
     const { code, originalMessage } = await child;
     if (code === 'ENOENT') throw new ProcessFailure(`there is no program ${quote(command[0])}`);

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { Action } from '../../env/action.js';
 import type { AsyncAgent, RandomSource } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
+import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { importFunction } from '../../io/user-module.js';
 
@@ -46,6 +47,16 @@ export function timedOut(timeout: number): string {
  */
 export function botSeed(seed: number, ...labels: number[]): number {
   return createHash('sha256').update(`bot ${seed} ${labels.join()}`).digest().readUInt32BE() >>> 2;
+}
+
+/** Splits a command at spaces that are outside quotes. Nothing else is special, so Windows paths stay whole. */
+export function splitCommand(command: string): string[] {
+  const quoted = /"([^"]*)"|'([^']*)'/g;
+  if (/["']/.test(command.replace(quoted, '')))
+    throw new InputError(`the command ${quote(command)} has a quote that is never closed`);
+  const words = command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g);
+  if (!words) throw new InputError('"exec:" needs a command, as in "exec:python3 bot.py"');
+  return words.map((word) => word.replace(quoted, '$1$2'));
 }
 
 /** The default export of a user's file. Whoever calls it checks the answer. */

@@ -7,7 +7,14 @@ import { packageFile } from '../../io/package-files.js';
 import { cannotLoad } from '../../io/user-module.js';
 import type { ModuleSpec, ProgramSpec } from '../spec.js';
 import { LineProcess, ProcessFailure } from './line-process.js';
-import { botSeed, OutsideAgent, type OutsideOptions, START_SECONDS, timedOut } from './outside.js';
+import {
+  botSeed,
+  OutsideAgent,
+  type OutsideOptions,
+  splitCommand,
+  START_SECONDS,
+  timedOut,
+} from './outside.js';
 
 /** What the host of a file is sent for each move. */
 export type HostRequest = [position: Position, seed: number];
@@ -22,19 +29,9 @@ const SPELLINGS = new Map([
   ['"take"', 'take'],
 ]);
 
-/** Splits a command at spaces that are outside quotes. Nothing else is special, so Windows paths stay whole. */
-export function splitCommand(command: string): string[] {
-  const quoted = /"([^"]*)"|'([^']*)'/g;
-  if (/["']/.test(command.replace(quoted, '')))
-    throw new InputError(`the command ${quote(command)} has a quote that is never closed`);
-  const words = command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g);
-  if (!words) throw new InputError('"exec:" needs a command, as in "exec:python3 bot.py"');
-  return words.map((word) => word.replace(quoted, '$1$2'));
-}
-
-function startProgram({ command }: ProgramSpec, seed: number): Promise<LineProcess> {
+function startProgram({ command, folder: cwd }: ProgramSpec, seed: number): Promise<LineProcess> {
   const env = { NOTHANKS_BOT_SEED: String(botSeed(seed)) };
-  return LineProcess.start({ command: splitCommand(command), env }).catch((error: unknown) => {
+  return LineProcess.start({ command: splitCommand(command), env, cwd }).catch((error: unknown) => {
     throw new InputError(`cannot start ${quote(command)}: ${messageOf(error)}`);
   });
 }

@@ -139,7 +139,7 @@ export class RemoteAgent extends OutsideAgent {
       const problem = `gave no usable reply: ${messageOf(cause).trim() || codeOf(cause)}`;
       throw new AgentError(this.name, signal.aborted ? timedOut(timeout) : problem, position);
     };
-    const response = await fetch(url, {
+    const request: RequestInit = {
       method: 'POST',
       headers: {
         'content-type': 'application/json',
@@ -149,7 +149,11 @@ export class RemoteAgent extends OutsideAgent {
       // The positions and the token go nowhere else.
       redirect: 'manual',
       signal,
-    }).catch(unanswered);
+    };
+    // A server may have closed an idle connection while this thread was busy, and `fetch` learns that by using it.
+    const response = await fetch(url, request)
+      .catch(() => fetch(url, request))
+      .catch(unanswered);
     const text = await readText(response).catch(unanswered);
     const body = parseJson(text);
     if (response.ok && body !== undefined) return body;

@@ -22,13 +22,7 @@ function takesBy(scale: number): Bounds {
 }
 
 /** `price` is what the seat would pay if the card came round to it. */
-function writeHabits(
-  habits: Habits,
-  price: number,
-  out: Float32Array,
-  at: number,
-  declare?: Declare,
-): void {
+function writeHabits(habits: Habits, price: number, out: Float32Array, at: number, declare?: Declare): void {
   const { passes, cheapestPassed: cheapest, freeTakes: takes, dearestTaken: dearest } = habits;
   const { loneTakes, lonePoints } = habits;
 

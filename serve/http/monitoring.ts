@@ -4,9 +4,17 @@ import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom
 import { type Problem, problemOf } from './problem.js';
 import { replyProblem } from './formats.js';
 
+/** Node's own metrics, which all apps share, because nothing can stop their timer and their observer. */
+let processMetrics: Registry | undefined;
+
+function withProcessMetrics(): Registry {
+  if (!processMetrics) collectDefaultMetrics({ register: (processMetrics = new Registry()) });
+  return Registry.merge([processMetrics]);
+}
+
 /** One app's Prometheus metrics. No label takes its value from a request, so the series cannot multiply. */
 export class ServerMetrics {
-  readonly registry = new Registry();
+  readonly registry = withProcessMetrics();
 
   private readonly requests = new Counter({
     name: 'nothanks_requests_total',
@@ -41,10 +49,6 @@ export class ServerMetrics {
     labelNames: ['agent', 'result'],
     registers: [this.registry],
   });
-
-  constructor() {
-    collectDefaultMetrics({ register: this.registry });
-  }
 
   countRequest(route: string, status: number, seconds: number): void {
     this.requests.inc({ route, status });

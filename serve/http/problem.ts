@@ -71,7 +71,7 @@ export function withProblemCode<Result>(code: ProblemCode, work: () => Result, p
 /** What to tell the client about `error`. The server's own faults go to the log alone, as the `cause`. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  // The request has been checked before an agent runs, so input that is still at fault is the agent's own weights.
+  // The request has been checked before an agent runs, so input that is still at fault is the agent's own.
   return error instanceof AgentError || isInputError(error)
     ? new Problem('agent_failed', "the agent gave no legal move: see the server's log", { cause: error })
     : new Problem('internal_error', 'the server failed: see its log', { cause: error });

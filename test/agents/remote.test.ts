@@ -122,6 +122,19 @@ test.each<[string, Handler]>([
   expect(shownPosition(error).hands).toHaveLength(3);
 });
 
+test('a server that closes a connection as it is used again has not failed', async () => {
+  const used = new WeakSet();
+  let dropped = false;
+  const agent = await serve((body, request) => {
+    if (!body.positions) return [404, ''];
+    if (used.has(request.socket) && !dropped) return void (dropped = !!request.socket.destroy());
+    used.add(request.socket);
+    return honest(body, request);
+  });
+  expect(await resultsOf({ agent })).toEqual(await resultsOf({ agent: 'threshold:5' }));
+  expect(dropped).toBe(true);
+});
+
 test('a server that hangs is timed out', async () => {
   expect((await failure(() => undefined, { timeout: 0.1 })).message).toContain('timed out after 0.1 s');
 });

@@ -6,6 +6,7 @@ import { readRecords } from '../../arena/records/reader.js';
 import { tournament } from '../../arena/tournament.js';
 import type { Position } from '../../env/position.js';
 import { scratch } from '../cli.js';
+import { writeModel } from '../serve/fixtures.js';
 import { botFile, program, thresholdMove } from './bots.js';
 
 test('ratings at mixed tables match a game worked by hand', async () => {
@@ -86,6 +87,27 @@ test('bots that fail are disqualified, and the standings and records are as if t
   let games = 0;
   for await (const _ of readRecords(record)) games++;
   expect(games).toBe(2 * 2 * 8 * 3);
+});
+
+test.each([
+  ['', 1],
+  ['+search:2000', 2],
+])('a model%s whose outputs overflow is disqualified, on %d threads', async (suffix, workers) => {
+  const folder = scratch();
+  writeModel(folder, 0.2, /card(22|17)$/);
+  const options = { deals: 20, workers };
+  expect(await tournament({ ...options, agents: ['random', `wild=${folder}${suffix}`, 'advice'] })).toEqual({
+    ...(await tournament({ ...options, agents: ['random', 'advice'] })),
+    disqualified: [
+      {
+        agent: 'wild',
+        cause: expect.stringContaining('not finite'),
+        position: expect.toSatisfy(({ card, hands }: Position) =>
+          [card, ...hands.flat()].some((one) => one === 22 || one === 17),
+        ),
+      },
+    ],
+  });
 });
 
 test("a tournament ends even if nobody is left, but stops at its caller's mistake", async () => {

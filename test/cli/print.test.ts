@@ -16,11 +16,11 @@ it.each(['\x1b', '\x07', '\r', '\n', '\x7f', '\x9b', '\u202e', '\u2066', '\u200f
   (code) => {
     const name = `a${code}b`;
     expect(plain(name)).toBe('a\ufffdb');
-    expect(plainJson(name)).toMatch(/^[ -~]+$/);
-    expect(JSON.parse(plainJson({ name }))).toEqual({ name });
+    expect(plainJson(JSON.stringify(name))).toMatch(/^[ -~]+$/);
+    expect(JSON.parse(plainJson(JSON.stringify({ name })))).toEqual({ name });
   },
 );
 
 it.each(['Zoë', 'می‌خواهم', '👩‍💻', '山田'])('the name %s is shown as it is', (name) => {
-  expect([plain(name), plainJson(name)]).toEqual([name, `"${name}"`]);
+  expect([plain(name), plainJson(`"${name}"`)]).toEqual([name, `"${name}"`]);
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
-import { splitCommand } from '../../agents/external/process-agent.js';
+import { splitCommand } from '../../agents/external/outside.js';
 import { loadAgent as loadPortableAgent } from '../../agents/load.js';
 import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
@@ -22,7 +22,7 @@ test.each([
   expect(splitCommand(command)).toEqual(words);
 });
 
-test('a program plays the same games as the bot it imitates, in batches or a move at a time', async () => {
+test('a program plays the same games as the bot it imitates, by its name or loaded', async () => {
   const expected = await resultsOf({ agent: 'threshold:5' });
   const name = program('answer(move)');
   expect(await resultsOf({ agent: name })).toEqual(expected);
@@ -30,6 +30,14 @@ test('a program plays the same games as the bot it imitates, in batches or a mov
   expect(await resultsOf({ agent })).toEqual(expected);
   await agent.close();
   expect(() => agent.act(Game.deal().position())).toThrow('has been closed');
+});
+
+test('a loaded program is shown no card ahead of its turn', async () => {
+  const agent = await loadAgent(
+    program('const at = position.history.length; answer(at < state.seen ? "seen" : move); state.seen = at'),
+  );
+  expect((await resultsOf({ agent }))[0].games).toBe(30);
+  await agent.close();
 });
 
 test('a program may answer as Windows or a JSON library would', async () => {

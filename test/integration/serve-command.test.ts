@@ -89,6 +89,13 @@ describe.skipIf(process.platform === 'win32')('nothanks serve', () => {
     expect(stdout + stderr).not.toContain('s3cret');
   });
 
+  it('logs nothing of a request that a terminal would obey', async () => {
+    const { output, post } = await started([]);
+    await post('/v1/act', '\u202e\x9b');
+    await vi.waitFor(() => expect(output.stderr).toContain('unreadable_body'), PATIENT);
+    expect(output.stderr).toMatch(/^[ -~\n]+$/);
+  });
+
   it('stops at once on a later signal', async () => {
     const { url, child, output, done } = await started(['--request-timeout', '3600']);
     const slow = await sendRaw(url, `${head}Expect: 100-continue\r\n\r\n`);

@@ -114,6 +114,17 @@ describe('a sweep', () => {
     await expect(sweep(options)).rejects.toThrow('holds a run with another version of');
   });
 
+  it("refuses to go on once a file in a league member's command has been edited", async () => {
+    const home = scratch();
+    const script = write(home, 'bot.py', 'print("take")');
+    const settings = { ...TINY, league: { members: [`exec:cat "${script}" -`] } };
+    const options = { plan: { ...single, settings }, out: scratch(), signal: AbortSignal.abort() };
+    await sweep(options);
+    await sweep(options);
+    write(home, 'bot.py', 'print("pass")');
+    await expect(sweep(options)).rejects.toThrow('holds a run with another version of');
+  });
+
   it("evaluates against a bot's file afresh at each start, even without the checkpoint", async () => {
     const home = scratch();
     const bot = write(home, 'bot.mjs', 'export default () => "take";');

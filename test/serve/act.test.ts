@@ -250,6 +250,7 @@ describe('GET routes', () => {
     expect(body).toContain('nothanks_requests_total{route="/v1/act/batch",status="200"} 1\n');
     expect(body).toContain('nothanks_requests_total{route="other",status="404"} 1\n');
     expect(body).toContain('nothanks_decisions_total 2\n');
+    expect(body).toContain('process_cpu_seconds_total');
     expect(body).not.toContain('secret');
     expect(fresh.log).toMatchObject([
       { method: 'POST', route: '/v1/act/batch', status: 200 },

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { outsideSpec } from '../../agents/external/load.js';
+import { splitCommand } from '../../agents/external/outside.js';
 import { expandBenchmark } from '../../agents/spec.js';
 import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
 import { Entrants } from '../../arena/entrants.js';
@@ -9,7 +11,7 @@ import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js
 import { InputError, isInputError, quote } from '../../input/errors.js';
 import { isRecord } from '../../input/normalize.js';
 import { validate } from '../../input/validate.js';
-import { moduleDigest } from '../../io/user-module.js';
+import { isModuleFile, moduleDigest } from '../../io/user-module.js';
 import { rulesCheck } from '../../models/model.js';
 import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../config.js';
 import { checkWidths, expandSettings, flatten, overlay, readRulesFiles, type Settings } from '../settings.js';
@@ -64,7 +66,7 @@ export interface PlannedRun {
   /** A digest of its variant's settings, as the file gives them. */
   readonly written: string;
   readonly evalSpec: EvalSpec;
-  /** Of the models and the modules that it trains with, by name. */
+  /** Of the models and the files that it trains with, by name. */
   readonly checksums: Record<string, string>;
 }
 
@@ -93,6 +95,13 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
   await entrants.enter(against).finally(() => entrants.close());
 }
 
+/** The user's files behind a setting: a module, or those that a program's command names. */
+function filesBehind(setting: string | undefined): string[] {
+  const spec = setting === undefined ? undefined : outsideSpec(setting);
+  if (spec?.kind !== 'program') return spec?.kind === 'module' ? [spec.path] : [];
+  return splitCommand(spec.command).filter((word) => existsSync(word) && statSync(word).isFile());
+}
+
 async function planVariant(
   { name, changes }: Variant,
   evaluation: Omit<z.output<typeof planSchema>['evaluation'], 'hiddenChips'>,
@@ -114,8 +123,10 @@ async function planVariant(
   await checkOpponents(evalSpec);
   const agents = [config.start, config.teacher, ...config.league.members.map(({ agent }) => agent)];
   const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
-  for (const part of [config.reward, config.encoder, config.network, ...agents])
-    if (part && outsideSpec(part)?.kind === 'module') checksums[part] = moduleDigest(part);
+  for (const file of [config.reward, config.encoder, config.network, ...agents].flatMap(filesBehind))
+    checksums[file] = isModuleFile(file)
+      ? moduleDigest(file)
+      : createHash('sha256').update(readFileSync(file)).digest('hex');
   return { config, written, evalSpec, checksums };
 }
 

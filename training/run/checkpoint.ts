@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -47,7 +48,10 @@ const tensorSchema = z.codec(
   },
 );
 
-/** An `AgentSpec` is stored as the name that it was resolved from, with its model if it has one. */
+/**
+ * An `AgentSpec` is stored as the name that it was resolved from, with its model if it has one. A program is stored
+ * with the folder that it ran in, since elsewhere its command may mean other files. It runs there while that exists.
+ */
 const memberSchema = z.codec(
   z.object({
     name: z.string(),
@@ -57,14 +61,21 @@ const memberSchema = z.codec(
         z.object({ metadata: metadataSchema, topology: topologySchema, weights: tensorSchema }),
       ])
       .nullable(),
+    folder: z.string().optional(),
   }),
   z.custom<AgentSpec>(),
   {
-    decode: ({ name, model }): AgentSpec =>
-      model || isBuiltIn(name)
-        ? builtInSpec(name, model ?? undefined)
-        : (programSpec(name) ?? { kind: 'module', name, path: name }),
-    encode: (spec) => ({ name: spec.name, model: spec.kind === 'model' ? spec.model : null }),
+    decode({ name, model, folder }): AgentSpec {
+      if (model || isBuiltIn(name)) return builtInSpec(name, model ?? undefined);
+      const program = programSpec(name);
+      if (!program) return { kind: 'module', name, path: name };
+      return folder && existsSync(folder) ? { ...program, folder } : program;
+    },
+    encode: (spec) => ({
+      name: spec.name,
+      model: spec.kind === 'model' ? spec.model : null,
+      ...(spec.kind === 'program' && { folder: spec.folder ?? process.cwd() }),
+    }),
   },
 );
 

@@ -11,7 +11,7 @@ import { readCheckpoint } from '../../../training/run/checkpoint.js';
 import { FolderLock } from '../../../training/run/lock.js';
 import { readMetrics } from '../../../training/run/metrics.js';
 import { train } from '../../../training/train.js';
-import { scratch } from '../../cli.js';
+import { runCli, scratch } from '../../cli.js';
 import { TINY, write } from '../../training/experiments/tiny.js';
 
 const EVENTS = 'events.out.tfevents.nothanks';
@@ -54,6 +54,18 @@ describe('resuming', () => {
     for (; at < events.length; records++) at += 16 + events.readUInt32LE(at);
     expect(at).toBe(events.length);
     expect(records).toBeGreaterThan(iterations + 1);
+  });
+
+  it('runs a program where the run began, and not another of its name', async () => {
+    const [home, elsewhere] = [scratch(), scratch()];
+    const bot = (move: string) =>
+      `require('node:readline').createInterface(process.stdin).on('line', () => console.log('${move}'));`;
+    write(home, 'bot.cjs', bot('take'));
+    write(elsewhere, 'bot.cjs', bot('fold'));
+    write(home, 'config.json', { ...TINY, league: { members: [`exec:"${process.execPath}" bot.cjs`] } });
+    const train = (cwd: string, ...flags: string[]) => runCli(['train', '--workers', '1', ...flags], { cwd });
+    expect(await train(home, '--config', 'config.json', '--out', 'run')).toMatchObject({ code: 0 });
+    expect(await train(elsewhere, '--resume', join(home, 'run'), '--steps', '3k')).toMatchObject({ code: 0 });
   });
 
   it('names a damaged line of the metrics', async () => {
