@@ -56,7 +56,7 @@ function killerOf(child: ResultPromise): () => void {
   const shell = spawn({ command: ['/bin/sh', '-c', script, pid] }, ['pipe', 'ignore', 'ignore']);
   shell.unref();
   // Some container images have no shell.
-  return () => void (shell.pid ? shell.stdin?.end() : child.kill('SIGKILL'));
+  return shell.pid ? () => shell.stdin?.end() : () => child.kill('SIGKILL');
 }
 
 interface Exchange {

@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { scratch } from '../cli.js';
-import { PATIENT, POSITION as position, serve, writeModel } from '../serve/fixtures.js';
+import { PATIENT, POOR, POSITION as position, serve, writeModel } from '../serve/fixtures.js';
 
 async function servedModel() {
   const folder = join(scratch(), 'model');
@@ -34,16 +34,8 @@ describe.concurrent("a model's folder", () => {
     writeModel(folder, 0.2);
     const { post } = await serve({ models: { me: `${folder}+anyrules` } });
     const second = writeModel(folder, 0.9);
-    const poor = {
-      card: 20,
-      tokens: 0,
-      player: 0,
-      hands: [[], [], []],
-      chips: [5, 5, 5],
-      rules: { chips: 5 },
-    };
     await vi.waitFor(async () => {
-      const { status, headers } = await post('/v1/act', { position: poor });
+      const { status, headers } = await post('/v1/act', { position: POOR });
       expect([status, headers.get('model-checksum')]).toEqual([200, second]);
     }, PATIENT);
   });

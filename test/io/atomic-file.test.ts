@@ -1,23 +1,30 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
-import { describe, expect, it, vi } from 'vitest';
+import timers from 'node:timers/promises';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { remove, replaceFile } from '../../io/atomic-file.js';
 import { scratch } from '../cli.js';
 
 /** The codes with which the next renames and deletions fail. */
-const refusals = vi.hoisted((): string[] => []);
+const refusals: string[] = [];
 
-vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
-vi.mock('node:fs/promises', async (original) => {
-  const fs = await original<typeof import('node:fs/promises')>();
-  const refusing =
-    (call: (...args: never[]) => Promise<void>) =>
-    async (...args: never[]) => {
+beforeAll(() => {
+  for (const name of ['rename', 'rm'] as const) {
+    const call = fs[name] as (...args: unknown[]) => Promise<void>;
+    vi.spyOn(fs, name).mockImplementation(async (...args: unknown[]) => {
       const code = refusals.shift();
       if (code) throw Object.assign(new Error(code), { code });
       return call(...args);
-    };
-  return { ...fs, rename: refusing(fs.rename), rm: refusing(fs.rm) };
+    });
+  }
+  vi.spyOn(timers, 'setTimeout').mockResolvedValue(undefined);
+  syncBuiltinESMExports();
+  return () => {
+    vi.restoreAllMocks();
+    syncBuiltinESMExports();
+  };
 });
 
 describe('replacing a file', () => {

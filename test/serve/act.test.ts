@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import type { Decision } from '../../env/agent.js';
 import { pack, unpack } from '../../io/msgpack.js';
 import { scratch } from '../cli.js';
-import { expectProblem, POSITION as position, serve, writeModel } from './fixtures.js';
+import { expectProblem, POOR, POSITION as position, serve, writeModel } from './fixtures.js';
 
 const folder = scratch();
 const checksum = writeModel(folder, 0.2);
@@ -87,20 +87,12 @@ describe('POST /v1/act', () => {
   });
 
   it('lets a request try a model under house rules, with a warning', async () => {
-    const poor = {
-      card: 20,
-      tokens: 0,
-      player: 0,
-      hands: [[], [], []],
-      chips: [5, 5, 5],
-      rules: { chips: 5 },
-    };
     for (const agent of ['me+anyrules', 'me+anyrules+search:2']) {
-      expect((await post('/v1/act', { position: poor, agent })).body.warnings).toEqual([
+      expect((await post('/v1/act', { position: POOR, agent })).body.warnings).toEqual([
         expect.stringContaining('11 chips, not 5'),
       ]);
     }
-    expectProblem(await post('/v1/act', { position: poor }), 422, 'unsupported_table', '+anyrules');
+    expectProblem(await post('/v1/act', { position: POOR }), 422, 'unsupported_table', '+anyrules');
   });
 
   it("blames an agent's illegal answer on the agent, and logs it", async () => {

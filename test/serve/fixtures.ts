@@ -23,6 +23,16 @@ export const POSITION = {
   ],
 };
 
+/** Under house rules, which the models below play only with `+anyrules`. */
+export const POOR = {
+  card: 20,
+  tokens: 0,
+  player: 0,
+  hands: [[], [], []],
+  chips: [5, 5, 5],
+  rules: { chips: 5 },
+};
+
 /**
  * Writes a three-player model that takes with the same `chance` everywhere, and returns its checksum. The inputs
  * whose names match `diverged` get weights that are finite, but overflow as soon as two are added.

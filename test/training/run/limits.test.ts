@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { openModel } from '../../../models/files/load.js';
 import { readPast } from '../../../models/files/past.js';
 import { train } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
-
-vi.mock('node:os', async (original) => ({ ...(await original<object>()), totalmem: () => 2e9 }));
 
 it.each([
   [
@@ -15,6 +13,8 @@ it.each([
   ],
   [{ hidden: Array(8).fill(2048) }, 'hidden (2048, 2048'],
 ])('a run that memory cannot hold is refused before it makes a folder: %#', async (settings, culprit) => {
+  const limit = vi.spyOn(process, 'constrainedMemory').mockReturnValue(2e9);
+  onTestFinished(() => limit.mockRestore());
   const out = join(scratch(), 'run');
   await expect(train({ ...settings, out })).rejects.toMatchObject({
     name: 'InputError',
