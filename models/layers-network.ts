@@ -4,7 +4,14 @@ import type * as layers from '@tensorflow/tfjs-layers';
 import { InputError, messageOf } from '../input/errors.js';
 import { type Architecture, bytesOf } from './model.js';
 import { type Network, ReluNetwork } from './network.js';
-import { allLayers, describeLayer, type LayersData, splitWeights, type Topology } from './topology.js';
+import {
+  allLayers,
+  describeLayer,
+  type LayerJson,
+  type LayersData,
+  splitWeights,
+  type Topology,
+} from './topology.js';
 
 export type Tensorflow = Omit<typeof core & typeof layers, 'default'>;
 
@@ -13,14 +20,11 @@ export async function buildLayersModel(
   tf: Tensorflow,
   { topology, weights }: LayersData,
 ): Promise<layers.LayersModel> {
-  const stock = Object.keys(tf.layers).map((name) => name.toLowerCase());
-  const custom = allLayers(topology.json).find(
-    ({ class_name: kind, config }) => !config.layers && !stock.includes(kind.toLowerCase()),
-  );
-  // One that the user has registered would work here, and then fail on every other thread and machine.
-  if (custom) throw new InputError(`${describeLayer(custom)} is not one of the layers that come with tfjs`);
   const artifacts = {
-    modelTopology: topology.json,
+    // The weights are given, and the orthogonal initializer would need all of `@tensorflow/tfjs`.
+    modelTopology: JSON.parse(JSON.stringify(topology.json), (key, value: unknown) =>
+      key.endsWith('_initializer') ? 'zeros' : value,
+    ) as LayerJson,
     weightSpecs: topology.tensors.map((tensor) => ({ ...tensor, dtype: 'float32' as const })),
     weightData: bytesOf(weights).slice().buffer,
   };
@@ -44,10 +48,30 @@ interface Graph {
 }
 
 const graphs = new Map<string, Graph>();
+const OWN = 'nothanks.';
+
+/** Gives the layers names of their own, since a caller's second copy of tfjs shares the names of variables with this one. */
+function renamed(topology: Topology): Topology {
+  const json = structuredClone(topology.json);
+  for (const { config } of allLayers(json).flatMap((layer) => layer.config.layers ?? []))
+    config.name = OWN + config.name;
+  return {
+    ...topology,
+    json,
+    tensors: topology.tensors.map(({ name, shape }) => ({ name: OWN + name, shape })),
+  };
+}
 
 async function buildGraph(tf: Tensorflow, network: LayersData): Promise<Graph> {
-  const { inputs, outputs, tensors } = network.topology;
-  const model = await buildLayersModel(tf, network);
+  const stock = Object.keys(tf.layers).map((name) => name.toLowerCase());
+  const custom = allLayers(network.topology.json).find(
+    ({ class_name: kind, config }) => !config.layers && !stock.includes(kind.toLowerCase()),
+  );
+  // One that the user has registered would work here, and then fail on every other thread and machine.
+  if (custom) throw new InputError(`${describeLayer(custom)} is not one of the layers that come with tfjs`);
+  const topology = renamed(network.topology);
+  const { inputs, outputs, tensors } = topology;
+  const model = await buildLayersModel(tf, { topology, weights: network.weights });
   try {
     const shape = tf.tidy(() => (model.predictOnBatch(tf.zeros([2, inputs])) as core.Tensor).shape);
     if (shape.join() !== [2, outputs].join()) throw new Error(`it gives the shape [${shape.join(', ')}]`);

@@ -1,4 +1,5 @@
 // What a tfjs Layers model says of itself in its files. Reading that here spares loading tfjs.
+import { concatBytes } from '@noble/hashes/utils.js';
 import { z } from 'zod';
 import { InputError, quote } from '../input/errors.js';
 import { FLOAT } from './kernels.js';
@@ -82,6 +83,14 @@ export function describeLayer({ class_name: kind, config }: LayerJson): string {
   return `the ${quote(kind).slice(1, -1)} layer ${quote(config.name ?? '')}`;
 }
 
+/** The place among `layers` of the one that holds a tensor. One layer's name may start with another's and a slash. */
+export function ownerOf(tensor: string, layers: readonly LayerJson[]): number {
+  const lengths = layers.map(({ config: { name = '' } }) =>
+    tensor.startsWith(`${name}/`) ? name.length : 0,
+  );
+  return lengths.indexOf(Math.max(...lengths));
+}
+
 /**
  * A model's own tensors from a weights file. tfjs writes frozen layers last and may add an optimizer's state, so
  * they are put in one order by their names: layer by layer, and a kernel before its bias.
@@ -98,15 +107,15 @@ export function gatherWeights(
       name,
       shape,
       group,
-      layer: layers.findIndex(({ config }) => name.startsWith(`${config.name}/`)),
+      layer: ownerOf(name, layers),
       bytes: bytes.subarray(end, (end += sizeOf({ name, shape }) * FLOAT)),
     }))
     .filter(({ group }) => group !== 'optimizer')
     .sort((a, b) => a.layer - b.layer || +(a.name < b.name) - +(a.name > b.name));
   if (bytes.length !== end) throw new InputError(`its weights have ${bytes.length} bytes, expected ${end}`);
-  const joined = new Uint8Array(own.reduce((length, tensor) => length + tensor.bytes.length, 0));
-  own.reduce((offset, tensor) => (joined.set(tensor.bytes, offset), offset + tensor.bytes.length), 0);
-  const weights = new Float32Array(joined.buffer);
+  const twin = own.find(({ name }, at) => name && name === own[at + 1]?.name);
+  if (twin) throw new InputError(`two of its layers have weights called ${quote(twin.name)}: rename one`);
+  const weights = new Float32Array(concatBytes(...own.map((tensor) => tensor.bytes)).buffer);
   if (!weights.every(Number.isFinite)) throw new InputError('some of its weights are not finite');
   return { tensors: own.map(({ name, shape }) => ({ name, shape })), weights };
 }

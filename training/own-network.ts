@@ -1,13 +1,11 @@
 // A network of the user's own: from their function to a topology and weights that a run can hold.
 import { z } from 'zod';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
-import { Random } from '../env/random.js';
 import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { importFunction, isModuleFile } from '../io/user-module.js';
 import { architectureOf, topologyOf } from '../models/dense-stack.js';
 import { startTensorflow } from '../models/files/load.js';
 import { dataOf, isLayersModel, type LayersModel } from '../models/import.js';
-import type { Tensorflow } from '../models/layers-network.js';
 import { type Model, outputCount } from '../models/model.js';
 import {
   allLayers,
@@ -19,7 +17,7 @@ import {
 
 /** What a network's function is given. In TypeScript, name the type of `tf`: `NetworkContext<typeof tf>`. */
 export interface NetworkContext<Tensorflow = unknown> {
-  /** TensorFlow.js, with core and layers. */
+  /** TensorFlow.js, with core and layers. The run's seed fixes the first weights of these layers. */
   tf: Tensorflow;
   inputs: number;
   outputs: number;
@@ -36,35 +34,6 @@ export const IN_CODE = '(a function)';
 export const networkSettingSchema = z
   .string()
   .refine((name) => isModuleFile(name) || name === IN_CODE, 'expected a .js file');
-
-/** tfjs draws initial weights from `Math.random` unless every layer is given a seed. No other code runs meanwhile. */
-function seeded<Result>(seed: number, work: () => Result): Result {
-  const random = new Random(seed, 'weights');
-  const stock = Math.random;
-  Math.random = () => random.next();
-  try {
-    return work();
-  } finally {
-    Math.random = stock;
-  }
-}
-
-/** The orthogonal initializer, which recurrent layers use too, calls methods that only `@tensorflow/tfjs` gives tensors. */
-function addChainedOps(tf: Tensorflow): void {
-  const ops = {
-    flatten: (x: never) => tf.reshape(x, [-1]),
-    reshape: tf.reshape,
-    sign: tf.sign,
-    stridedSlice: tf.stridedSlice,
-    transpose: tf.transpose,
-  };
-  const methods = tf.Tensor.prototype as unknown as Record<string, unknown>;
-  for (const [name, op] of Object.entries(ops)) {
-    methods[name] ??= function (this: unknown, ...args: unknown[]): unknown {
-      return Reflect.apply(op, undefined, [this, ...args]);
-    };
-  }
-}
 
 /** Calls the function that `setting` names, or the `given` one that it stands for. */
 export async function buildNetwork(
@@ -85,11 +54,11 @@ export async function buildNetwork(
   const features = createEncoder(encoder).features.map(({ name }) => name);
   const [inputs, outputs] = [features.length, outputCount(encoder.seats)];
   const tf = await startTensorflow();
-  addChainedOps(tf);
+  const { withSeededLayers } = await import('../models/tfjs/seeded.js');
   const { numTensors } = tf.memory();
   let model: unknown;
   try {
-    model = await seeded(seed, () => build({ tf: tf as never, inputs, outputs, features }));
+    model = await build({ tf: withSeededLayers(seed) as never, inputs, outputs, features });
     if (!isLayersModel(model))
       throw new InputError(`the network's function gave ${quote(model)}, expected a tf.LayersModel`);
     return await dataOf(model, inputs, [outputs]);

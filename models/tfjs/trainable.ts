@@ -3,7 +3,7 @@ import type { Tensor, Variable } from '@tensorflow/tfjs-core';
 import { InputError, messageOf } from '../../input/errors.js';
 import { LayersNetwork, prepareGraph } from '../layers-network.js';
 import type { Trainable } from '../trainable-network.js';
-import { allLayers, describeLayer, type LayersData, splitWeights } from '../topology.js';
+import { allLayers, describeLayer, type LayersData, ownerOf, splitWeights } from '../topology.js';
 import { INSTALL_TFJS_NODE, tf, useBackend } from './backend.js';
 
 /** Rows in one pass: enough that the cost of a call no longer counts. */
@@ -89,15 +89,15 @@ export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
       try {
         this.differentiate(2, () => {}, [variable]);
       } catch (cause) {
-        const layer = allLayers(this.topology.json).find(({ config }) =>
-          variable.name.startsWith(`${config.name}/`),
-        );
+        const { json, tensors } = this.topology;
+        const layers = allLayers(json);
+        const layer = layers[ownerOf(tensors[this.graph.variables.indexOf(variable)].name, layers)];
         const way =
           backend === 'wasm'
             ? ` Install tfjs-node with "${INSTALL_TFJS_NODE}", and use the tensorflow backend.`
             : '';
         throw new InputError(
-          `the ${backend} backend has no gradient for ${layer ? describeLayer(layer) : variable.name} (${messageOf(cause)}).${way}`,
+          `the ${backend} backend has no gradient for ${describeLayer(layer)} (${messageOf(cause)}).${way}`,
           { cause },
         );
       }

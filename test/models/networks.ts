@@ -21,7 +21,7 @@ export const stack =
 
 export function residual({ tf, inputs, outputs }: Context) {
   const input = tf.input({ shape: [inputs] });
-  const first = tf.layers.dense({ units: 8, activation: 'relu' }).apply(input) as SymbolicTensor;
+  const first = tf.layers.dense({ units: 8, activation: 'tanh' }).apply(input) as SymbolicTensor;
   const second = tf.layers.dense({ units: 8, activation: 'relu' }).apply(first) as SymbolicTensor;
   const heads = tf.layers.dense({ units: outputs }).apply(tf.layers.add().apply([first, second]));
   return tf.model({ inputs: input, outputs: heads as SymbolicTensor });
@@ -34,6 +34,18 @@ export function convolution({ tf, inputs, outputs }: Context) {
       tf.layers.conv1d({ filters: 2, kernelSize: 3, activation: 'relu' }),
       tf.layers.flatten(),
       tf.layers.dense({ units: outputs }),
+    ],
+  });
+}
+
+/** Its cells start from orthogonal weights. */
+export function recurrent({ tf, inputs, outputs }: Context) {
+  return tf.sequential({
+    layers: [
+      tf.layers.dense({ units: 6, inputShape: [inputs] }),
+      tf.layers.reshape({ targetShape: [2, 3] }),
+      tf.layers.bidirectional({ layer: tf.layers.gru({ units: 2, returnSequences: true }) as never }),
+      tf.layers.rnn({ cell: [tf.layers.gruCell({ units: 3 }), tf.layers.lstmCell({ units: outputs })] }),
     ],
   });
 }

@@ -11,8 +11,9 @@ import { encode } from '../../env/gym/observation.js';
 import { packageFile } from '../../io/package-files.js';
 import { openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
+import { withSeededLayers } from '../../models/tfjs/seeded.js';
 import { runCli, scratch } from '../cli.js';
-import { around, convolution, residual, stack } from './networks.js';
+import { around, convolution, recurrent, residual, stack } from './networks.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -56,6 +57,16 @@ async function saveWithTfjs(model: LayersModel, config?: io.SaveConfig) {
   return folder;
 }
 
+/** Models of one ReLU layer with each of these names, and then the outputs. */
+function named(inputs: number, outputs: number, names: string[]) {
+  const blocks = names.map((name, at) =>
+    tf.sequential({
+      layers: [tf.layers.dense({ name, units: 8, activation: 'relu', inputShape: [at ? 8 : inputs] })],
+    }),
+  );
+  return tf.sequential({ layers: [...blocks, tf.layers.dense({ units: outputs })] });
+}
+
 describe('a saved LayersModel', () => {
   const networks = {
     relu: stack('relu'),
@@ -66,6 +77,7 @@ describe('a saved LayersModel', () => {
     normalization: around(({ layers }) => layers.batchNormalization({ movingMeanInitializer: 'ones' })),
     'no bias': around(({ layers }) => layers.dense({ units: 5, activation: 'relu', useBias: false })),
     nested: around(() => residual({ tf, inputs: 8, outputs: 6 })),
+    'names within names': ({ inputs, outputs }) => named(inputs, outputs, ['block', 'block/out']),
     residual,
     convolution,
   };
@@ -117,12 +129,12 @@ describe('a saved LayersModel', () => {
   class Doubler extends tf.layers.Layer {
     static className = 'Doubler';
   }
-  tf.serialization.registerClass(Doubler);
 
   it.each([
     [() => stack('tanh')(shape(3)), 'to [batch, 3], expected [batch, 73] to [batch, 1 or 2 or 4 or 7]'],
     [() => stack('tanh')({ ...shape(1), inputs: 9 }), 'with the observation "derived" for 3 players'],
     [() => stack('tanh', 'softmax')(shape(4)), 'ends in "softmax" over 4 outputs, expected logits'],
+    [() => named(73, 1, ['twin', 'twin']), 'two of its layers have weights called "twin/kernel"'],
     [
       () => around(() => new Doubler())(shape(1)),
       /the Doubler layer .* is not one of the layers that come with tfjs/,
@@ -143,6 +155,12 @@ describe('loadModel', () => {
     const folder = scratch();
     await saveModel(folder, { model });
     expectChances(await loadModelAgent(folder, { search: false }), chances);
+  });
+
+  it('gives a recurrent model, whose initializer core and layers alone cannot run', async () => {
+    const original = recurrent({ ...shape(7), tf: withSeededLayers(1) });
+    const { model } = await loadModel<LayersModel>(await saved(original));
+    expect(predict(model)).toEqual(predict(original));
   });
 
   it.each([stack('relu'), residual])(

@@ -10,6 +10,7 @@ import { openModel, prepareModel } from '../../models/files/load.js';
 import { buildLayersModel } from '../../models/layers-network.js';
 import { tf } from '../../models/tfjs/backend.js';
 import { TrainableLayersNetwork } from '../../models/tfjs/trainable.js';
+import { splitWeights } from '../../models/topology.js';
 import { resolveConfig } from '../../training/config.js';
 import { initialState } from '../../training/initial-state.js';
 import { IN_CODE } from '../../training/own-network.js';
@@ -17,20 +18,63 @@ import { lossGradient } from '../../training/ppo/loss.js';
 import { modelOf } from '../../training/state.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
-import { around, convolution, residual, stack } from '../models/networks.js';
+import { around, convolution, recurrent, residual, stack } from '../models/networks.js';
 import { playedTrajectory, samplesAt } from './tiny.js';
 
 const stateOf = (network, settings = {}) =>
   initialState(resolveConfig({ network: IN_CODE, ...settings }), network);
 
-it('a seed fixes its first weights', async () => {
+it.each([residual, recurrent])('a seed fixes its first weights: %#', async (network) => {
+  const late = (context) => Promise.resolve(context).then(network);
   const [first, again, other] = [
-    await stateOf(residual),
-    await stateOf(residual),
-    await stateOf(residual, { seed: 2 }),
+    await stateOf(network),
+    await stateOf(late),
+    await stateOf(late, { seed: 2 }),
   ];
   expect(again.weights).toEqual(first.weights);
   expect(other.weights).not.toEqual(first.weights);
+  await expect(
+    prepareModel(modelOf(first, first.weights, 0)).then((release) => release()),
+  ).resolves.toBeUndefined();
+});
+
+it.each([
+  'randomUniform',
+  'randomNormal',
+  'truncatedNormal',
+  'glorotUniform',
+  'heNormal',
+  'leCunUniform',
+  'orthogonal',
+])('a seed fixes the weights of the initializer called %s', async (name) => {
+  const network = ({ tf, inputs, outputs }) =>
+    tf.sequential({
+      layers: [tf.layers.dense({ units: outputs, kernelInitializer: name, inputShape: [inputs] })],
+    });
+  const { weights } = await stateOf(network);
+  expect((await stateOf(network)).weights).toEqual(weights);
+  expect((await stateOf(network, { seed: 2 })).weights).not.toEqual(weights);
+});
+
+it('no two kernels start alike, even those of the halves of a bidirectional layer', async () => {
+  const { topology, weights } = await stateOf(recurrent);
+  const kernels = splitWeights(topology!.tensors, weights).filter((_, at) =>
+    topology!.tensors[at].name.endsWith('kernel'),
+  );
+  expect(new Set(kernels.map(String)).size).toBe(9);
+});
+
+it('layers that share an initializer start apart, and given weights stay', async () => {
+  const { weights } = await stateOf(({ tf, inputs, outputs }) => {
+    const config = { units: outputs, useBias: false, kernelInitializer: tf.initializers.heNormal({}) };
+    const model = tf.sequential({
+      layers: [{ inputShape: [inputs] }, {}, {}].map((own) => tf.layers.dense({ ...config, ...own })),
+    });
+    tf.tidy(() => model.layers[0].setWeights([tf.ones([inputs, outputs])]));
+    return model;
+  });
+  expect(new Set(weights.subarray(0, -98))).toEqual(new Set([1]));
+  expect(weights.subarray(-98, -49)).not.toEqual(weights.subarray(-49));
 });
 
 it("its gradient is tfjs's own of the whole loss, is 0 for a frozen layer, and leaves no tensor", async () => {
