@@ -3,7 +3,9 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { loadModelAgent, saveModel } from '../../agents/external/models.js';
+import { compare } from '../../arena/compare.js';
 import { evaluate } from '../../arena/evaluate.js';
+import { tournament } from '../../arena/tournament.js';
 import { packageFile } from '../../io/package-files.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
@@ -93,6 +95,33 @@ it('is a variant of a sweep, which a second start finds done', async () => {
 it('is rated alike on any number of threads', async () => {
   const match = { agent: await saved(residual), against: ['advice'], deals: 300 };
   expect(await evaluate({ ...match, workers: 2 })).toEqual(await evaluate({ ...match, workers: 1 }));
+});
+
+it('plays in a comparison and a tournament as it does in an evaluation', async () => {
+  const [mine, other] = [await saved(residual), await saved(stack('tanh'))];
+  const match = { deals: 20, workers: 1 };
+  const shareOf = async (agent: string, opponent: string) =>
+    (await evaluate({ agent, against: [opponent], ...match })).results[0].winShare;
+  const expected = [await shareOf(mine, 'random'), await shareOf(other, 'random')];
+  const { results } = await compare({ agents: [mine, other], against: ['random'], ...match });
+  expect(results[0].winShares).toEqual(expected.map((share) => expect.closeTo(share)));
+  const { matrix } = await tournament({ agents: [mine, other, 'random'], ...match });
+  expect(matrix.find(({ agent, opponent }) => agent === mine && opponent === 'random')?.winShare).toBe(
+    expected[0],
+  );
+});
+
+it("is saved and rated beside the caller's own copy of tfjs", () => {
+  const script = `import { createRequire } from 'node:module';
+    import { evaluate, saveModel } from 'nothanks-rl';
+    const require = createRequire(import.meta.url);
+    require('@tensorflow/tfjs-backend-cpu');
+    const tf = require('@tensorflow/tfjs-layers/dist/tf-layers.js');
+    const model = (${residual.toString()})({ tf, inputs: 143, outputs: 1 });
+    await saveModel(process.argv[1], { model });
+    console.log((await evaluate({ agent: process.argv[1], against: ['random'], deals: 2 })).results[0].games);`;
+  const args = ['--input-type=module', '-e', script, scratch()];
+  expect(Number(execFileSync(process.execPath, args, { cwd: packageFile(), stdio: 'pipe' }))).toBe(6);
 });
 
 it('is served, searched, and reloaded when only its layers change', async () => {

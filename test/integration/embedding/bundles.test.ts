@@ -20,7 +20,8 @@ import { type Choice, play } from './play.js';
 const project = scratch();
 mkdirSync(join(project, 'node_modules'));
 symlinkSync(packageFile(), join(project, 'node_modules', 'nothanks-rl'), 'junction');
-for (const file of ['main.js', 'play.ts']) cpSync(new URL(file, import.meta.url), join(project, file));
+for (const file of ['main.js', 'play.ts', 'tfjs.js'])
+  cpSync(new URL(file, import.meta.url), join(project, file));
 const PAGE = '<!doctype html><script type="module" src="./main.js"></script>';
 writeFileSync(join(project, 'index.html'), PAGE);
 const entry = join(project, 'main.js');
@@ -110,11 +111,34 @@ describe.skipIf(lacks('Chromium', executablePath))('in Chromium', () => {
   beforeAll(async () => void (browser = await chromium.launch({ executablePath })));
   afterAll(() => browser.close());
 
+  /** What the page at `url` first prints, as JSON. */
+  async function printedAt(url: string) {
+    const page = await browser.newPage();
+    const printed = new Promise<string>((resolve, reject) =>
+      page.on('pageerror', reject).on('console', (line) => line.type() === 'log' && resolve(line.text())),
+    );
+    await page.goto(url, { waitUntil: 'commit' });
+    return JSON.parse(await printed.finally(() => page.close()));
+  }
+
   async function esbuildSite() {
     const folder = await withEsbuild({ format: 'esm', splitting: true, minify: true });
     writeFileSync(join(folder, 'index.html'), PAGE);
     return folder;
   }
+
+  it("wraps a LayersModel of the page's own tfjs, and answers as that does", async () => {
+    const folder = await withEsbuild({
+      entryPoints: { main: join(project, 'tfjs.js') },
+      format: 'esm',
+      splitting: true,
+      nodePaths: [packageFile('node_modules')],
+    });
+    writeFileSync(join(folder, 'index.html'), PAGE);
+    const { predicted, decided } = await printedAt((await listen(express().use(express.static(folder)))).url);
+    expect(new Set(predicted).size).toBeGreaterThan(3);
+    expect(decided).toEqual(predicted.map((chance: number) => expect.closeTo(chance, 5)));
+  });
 
   describe.each([
     ['esbuild', esbuildSite],
@@ -131,12 +155,7 @@ describe.skipIf(lacks('Chromium', executablePath))('in Chromium', () => {
         if (path.endsWith('.js')) scripts.push(readFileSync(path));
       };
       const { url } = await listen(serveModel().use(express.static(folder, { setHeaders })));
-      const page = await browser.newPage();
-      const printed = new Promise<string>((resolve, reject) =>
-        page.on('pageerror', reject).on('console', (line) => line.type() === 'log' && resolve(line.text())),
-      );
-      await page.goto(`${url}/#${encodeURIComponent(JSON.stringify(choices))}`, { waitUntil: 'commit' });
-      return { games: JSON.parse(await printed.finally(() => page.close())), scripts };
+      return { games: await printedAt(`${url}/#${encodeURIComponent(JSON.stringify(choices))}`), scripts };
     }
 
     it('plays as the package does', async () => {
@@ -147,13 +166,15 @@ describe.skipIf(lacks('Chromium', executablePath))('in Chromium', () => {
       expect((await visit(ownModel('mine'))).games).toEqual(nearly([gameOf('easy'), gameOf('easy')]));
     });
 
-    it('fetches a shipped model only when it is asked for, and under 1 MB gzipped for the champion', async () => {
+    it('fetches a shipped model only when it is asked for, and under 400 kB gzipped for the champion', async () => {
       const modelsIn = ({ scripts }: { scripts: Buffer[] }) =>
         LEVELS.filter((name) => scripts.join('').includes(modelJson(name).userDefinedMetadata.checksum));
       expect(modelsIn(await visit(['advice']))).toEqual([]);
       const champion = await visit(['champion']);
       expect(modelsIn(champion)).toEqual(['champion']);
-      expect(champion.scripts.reduce((sum, script) => sum + gzipSync(script).length, 0)).toBeLessThan(1e6);
+      expect(champion.scripts.reduce((sum, script) => sum + gzipSync(script).length, 0)).toBeLessThan(
+        400_000,
+      );
     });
 
     it.each(["default-src 'self'; script-src 'self' 'wasm-unsafe-eval'", "default-src 'self'"])(

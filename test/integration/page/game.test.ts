@@ -1,8 +1,14 @@
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
+import { saveModel } from '../../../agents/external/models.js';
+import { startTensorflow } from '../../../models/files/load.js';
 import { LEVELS } from '../../../models/sources.js';
-import { runCli } from '../../cli.js';
+import { withSeededLayers } from '../../../models/tfjs/seeded.js';
+import { runCli, scratch } from '../../cli.js';
+import { residual } from '../../models/networks.js';
+import { serve } from '../../serve/fixtures.js';
 import {
   alertOn,
   button,
@@ -26,7 +32,26 @@ async function stopClock(page: Page) {
   await page.clock.pauseAt(3_600_000);
 }
 
-inEachBrowser('the page', ({ visit, intercept }) => {
+inEachBrowser('the page', ({ visit, intercept, newContext }) => {
+  it('plays and advises against a served model of any layers, as the terminal does', async () => {
+    const cwd = scratch();
+    await startTensorflow();
+    // Some weights take every card, so that the person never moves again.
+    const model = residual({ tf: withSeededLayers(1), inputs: 143, outputs: 1 });
+    await saveModel(join(cwd, 'mine'), { model });
+    const { url } = await serve({ models: { mine: join(cwd, 'mine') } });
+    const page = await (await newContext()).newPage();
+    await page.goto(`${url}/#seed=0&vs=mine&vs=advice`);
+    await press(page, 'ph');
+    await page.locator('.advised').waitFor(PATIENT);
+    const { stdout } = await runCli(['play', '--seed', '0', '--opponents', 'mine,advice'], {
+      cwd,
+      input: 'p\nh',
+    });
+    expect(stdout.split('\n').filter((line) => /^\w+ (passed|took)/.test(line))).toEqual(await movesOn(page));
+    expect(stdout).toContain(await page.locator('.status').innerText());
+  });
+
   it('plays a whole game, the same as the terminal does, then scores and reviews it', async () => {
     const page = await visit('#seed=5&vs=easy&vs=random', { reducedMotion: 'no-preference' });
     const keys = await playToEnd(page);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import express from 'express';
 import type { Page } from 'playwright-core';
 import { expect, it, onTestFinished } from 'vitest';
@@ -13,12 +14,15 @@ import { alertOn, button, inEachBrowser, movesOn, PATIENT, press, yourTurn } fro
 async function hostSite() {
   const folder = scratch();
   await writeSite(folder);
-  const server = express().use('/our/games/cards', express.static(folder)).listen(0, '127.0.0.1');
+  const served: string[] = [];
+  const files = express.static(folder, { setHeaders: (_response, file) => served.push(file) });
+  const server = express().use('/our/games/cards', files).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const stop = () => server.close().closeAllConnections();
   onTestFinished(stop);
   return {
     folder,
+    served,
     stop,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/our/games/cards/`,
   };
@@ -87,6 +91,18 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     expect([JSON.parse(data!).display, errors]).toEqual(['standalone', []]);
     const { installabilityErrors } = await session.send('Page.getInstallabilityErrors');
     expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([]);
+  });
+
+  it('loads under 400 kB gzipped to play the champion', async () => {
+    const { url, served } = await hostSite();
+    const page = await (await newContext()).newPage();
+    // The copy for use with no network is stored in the background, and play does not wait for it.
+    await page.addInitScript('delete Navigator.prototype.serviceWorker');
+    await page.goto(`${url}#seed=0&vs=champion&vs=champion`);
+    await press(page, 'ph');
+    await page.locator('.advised').waitFor(PATIENT);
+    expect(served.join()).toContain('champion-');
+    expect(served.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0)).toBeLessThan(400_000);
   });
 
   it('loads an opponent again after a failure', async () => {
