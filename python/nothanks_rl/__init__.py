@@ -8,13 +8,14 @@ import gymnasium
 from ._env import NoThanksEnv
 from ._models import load_model, save_model
 from ._process import AgentError, BridgeError
-from ._tools import Decisions, encode, evaluate, load_encoder, read_records
+from ._tools import Decisions, Evaluation, encode, evaluate, load_encoder, read_records
 from ._vector import NoThanksVectorEnv
 
 __all__ = [
     "AgentError",
     "BridgeError",
     "Decisions",
+    "Evaluation",
     "NoThanksEnv",
     "NoThanksVectorEnv",
     "encode",

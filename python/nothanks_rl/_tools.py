@@ -68,6 +68,15 @@ def encode(
     return rows[0] if isinstance(positions, Mapping) else rows
 
 
+class Evaluation(list[dict[str, Any]]):
+    """A result for each opponent, in order."""
+
+    seed: int
+    """Of the deals. Give it to `evaluate` to play them again."""
+    mean: dict[str, Any]
+    """The `win_share` and its `interval` over the opponents, each of which counts the same."""
+
+
 def evaluate(
     policy: Callable[[Observation], ArrayLike] | Name,
     against: Name | Sequence[Opponents] | None = None,
@@ -84,7 +93,7 @@ def evaluate(
     workers: int | None = None,
     record: Name | None = None,
     overwrite: bool = False,
-) -> list[dict[str, Any]]:
+) -> Evaluation:
     """Rates `policy` in the arena, as `nothanks eval` does, and gives a result for each opponent.
 
     `policy` maps a batch of observations to an action for each, 0 or 1. It may also be an agent's name.
@@ -112,7 +121,9 @@ def evaluate(
             if actions.shape not in ((count,), (count, 1)):
                 raise ValueError(f"the policy gave the shape {actions.shape}, expected {count} actions")
             reply = bridge.call("continue", action=wire_actions(actions.ravel()))
-    return [snake_case(result) for result in reply["results"]]
+    evaluation = Evaluation(map(snake_case, reply["results"]))
+    evaluation.seed, evaluation.mean = int(reply["seed"]), snake_case(reply["mean"])
+    return evaluation
 
 
 class Decisions(NamedTuple):

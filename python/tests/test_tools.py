@@ -1,4 +1,6 @@
+import json
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -39,6 +41,16 @@ def test_a_function_is_rated_as_the_bot_that_it_equals(options):
     assert results == evaluate("threshold:5", against, deals=40, **options)
     assert [result["opponent"] for result in results] == against
     assert 0 < results[0]["win_share"] < 1
+
+
+def test_an_evaluation_is_a_list_with_its_mean_and_the_seed_that_repeats_it(tmp_path):
+    bot = tmp_path / "bot.mjs"
+    bot.write_text("export default ({ tokens }) => (tokens > 4 ? 'take' : 'pass');")
+    first = evaluate(bot, ["random", "threshold:5"], deals=10)
+    assert json.loads(json.dumps(first)) == first
+    assert first.mean["win_share"] == pytest.approx((first[0]["win_share"] + first[1]["win_share"]) / 2)
+    again = pickle.loads(pickle.dumps(evaluate(bot, ["random", "threshold:5"], deals=10, seed=first.seed)))
+    assert (again, again.seed, again.mean) == (first, first.seed, first.mean)
 
 
 def test_a_bad_policy_is_named():
