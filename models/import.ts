@@ -66,6 +66,8 @@ export interface ModelSettings {
   players?: number | readonly number[];
   /** The rules that it plays. Default `standard`. */
   rules?: RulesChoice | readonly RulesChoice[];
+  /** Whether it also plays other chips, removals and decks within its cards. Default false. */
+  houseRules?: boolean;
   /** Whether its last outputs estimate win shares, which `+search` needs. Default false. */
   winShares?: boolean;
 }
@@ -99,6 +101,7 @@ export const importSchema = z.strictObject({
   hiddenChips: z.boolean().optional(),
   players: z.union([playersSchema, z.array(playersSchema).min(1)]).optional(),
   rules: z.union([z.array(rulesChoiceSchema).min(1), rulesChoiceSchema]).optional(),
+  houseRules: z.boolean().optional(),
   winShares: z.boolean().optional(),
 });
 
@@ -224,6 +227,7 @@ export async function importModel({
 }: z.output<typeof importSchema>): Promise<Model> {
   const own = metadataSchema.safeParse(model?.getUserDefinedMetadata()).data;
   const { observation = own?.encoder ?? 'planes', winShares = own?.winShares ?? false } = given;
+  const houseRules = (given.houseRules ?? own?.houseRules) && { houseRules: true };
   const players = [...new Set([given.players ?? own?.players ?? 3].flat())].sort((a, b) => a - b);
   const rules = [given.rules ?? own?.rules ?? 'standard'].flat();
   const tables = players.flatMap((size) => rules.map((choice) => resolveRules(size, choice)));
@@ -253,6 +257,15 @@ export async function importModel({
   return {
     ...architectureOf(network),
     weights,
-    metadata: { formatVersion: MODEL_FORMAT, encoder, winShares, players, rules, ...run, checksum },
+    metadata: {
+      formatVersion: MODEL_FORMAT,
+      encoder,
+      winShares,
+      players,
+      rules,
+      ...houseRules,
+      ...run,
+      checksum,
+    },
   };
 }

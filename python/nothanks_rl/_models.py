@@ -30,6 +30,7 @@ def save_model(
     hidden_chips: bool = False,
     players: int | Sequence[int] | None = None,
     rules: Rules | Sequence[Rules] | None = None,
+    house_rules: bool | None = None,
     win_shares: bool | None = None,
     overwrite: bool = False,
 ) -> None:
@@ -47,6 +48,7 @@ def save_model(
             "hidden_chips": hidden_chips,
             "players": players,
             "rules": rules,
+            "house_rules": house_rules,
             "win_shares": win_shares,
             "overwrite": overwrite,
         }
@@ -56,7 +58,8 @@ def save_model(
             raise ValueError("the model was trained on normalized observations, expected norm_obs=False")
         network = network.policy
     if isinstance(network, Model) and hasattr(network, "metadata"):
-        own = {name: network.metadata[name] for name in ("players", "rules", "winShares")}
+        kept = network.metadata.keys() & {"players", "rules", "houseRules", "winShares"}
+        own = {name: network.metadata[name] for name in kept}
         options = {"observation": network.encoder, **own, **options}
     layers = dense_layers(network)
     with closing(Bridge()) as bridge:

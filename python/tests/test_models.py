@@ -45,6 +45,12 @@ def test_a_loaded_model_plays_as_it_does_in_the_arena(tmp_path):
         assert copy[name] == model.metadata[name]
 
 
+def test_a_loaded_model_keeps_its_house_rules(tmp_path):
+    save_model(Network(143), tmp_path / "first", house_rules=True)
+    save_model(load_model(tmp_path / "first"), tmp_path / "copy")
+    assert evaluate(tmp_path / "copy", "random", rules={"chips": 9}, deals=2)[0]["games"] == 6
+
+
 @pytest.mark.parametrize("outputs", [1, 2, 5])
 def test_a_saved_network_gives_the_same_logit(outputs, tmp_path):
     network = Network(91, outputs)

@@ -157,6 +157,17 @@ describe('loadModel', () => {
     expectChances(await loadModelAgent(folder, { search: false }), chances);
   });
 
+  it('keeps its house rules through saveModel, unless told otherwise', async () => {
+    const position = Game.deal({ seed: 1, rules: { chips: 9, removed: 2 } }).position();
+    const { model } = await loadModel<LayersModel>(await saved(residual(shape(7)), { houseRules: true }));
+    const folder = scratch();
+    await saveModel(folder, { model });
+    expect(['take', 'pass']).toContain((await loadModelAgent(folder)).act(position));
+    await saveModel(folder, { model, houseRules: false });
+    const strict = await loadModelAgent(folder);
+    expect(() => strict.act(position)).toThrow('plays the rules standard, not');
+  });
+
   it('gives a recurrent model, whose initializer core and layers alone cannot run', async () => {
     const original = recurrent({ ...shape(7), tf: withSeededLayers(1) });
     const { model } = await loadModel<LayersModel>(await saved(original));
