@@ -48,7 +48,7 @@ interface LocalAgent {
 }
 
 /** A file or a program, in its process. */
-export interface ServedBot {
+interface ServedBot {
   readonly agent: AsyncAgent;
   readonly policy?: undefined;
   readonly spec: AgentSpec;

@@ -1,15 +1,18 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis.js';
+import { isForced } from '../../agents/external/outside.js';
 import { buildAgent, type BuiltInSpec, builtInSpec } from '../../agents/spec.js';
-import { type Agent, type Decision, decisionsOf, shownPosition } from '../../env/agent.js';
+import { type Action, actionOf } from '../../env/action.js';
+import { type Agent, askAgent, type Decision, decisionsOf, PolicyAgent } from '../../env/agent.js';
+import { type Position, positionOf } from '../../env/position.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
 import { CHECKSUM_HEADER } from '../http/formats.js';
 import type { ServerMetrics } from '../http/monitoring.js';
 import { Problem, withProblemCode } from '../http/problem.js';
 import type { SearchPool } from './pool.js';
-import type { AgentRegistry, ServedAgent, ServedBot } from './registry.js';
+import type { AgentRegistry, ServedAgent } from './registry.js';
 import { LIMITS, readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './schemas.js';
 
 /** A batch lets other requests in after this many positions, which take about two milliseconds. */
@@ -41,11 +44,28 @@ function builtInOnly({ agent, policy, spec }: ServedAgent): { agent: Agent; spec
   return policy && spec ? { agent, spec } : null;
 }
 
+/** A purse that was sent as null stays so, except the mover's own where it could be counted. */
+function shownToBot({ table, warnings }: ReadPosition, sent: unknown): Position {
+  const position = positionOf(table);
+  (sent as Position).chips.forEach((purse, seat) => {
+    if (purse === null && (seat !== table.player || warnings.length > 0)) position.chips[seat] = null;
+  });
+  return position;
+}
+
+/** A user's bot, in its process or as an object. Position i is decided under `seed` + i. */
+async function actionsOf({ agent }: ServedAgent, positions: Position[], seed: number): Promise<Action[]> {
+  if ('actBatch' in agent) return agent.actBatch(positions, positions.map((_, index) => seed + index));
+  return positions.map((position, index) =>
+    actionOf(isForced(position) || askAgent(agent, () => structuredClone(position), new Random(seed + index, 'agent'))),
+  );
+}
+
 /** Turns the bodies of the POST routes into their replies. */
 export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
   private readonly seeds = new Random(freshSeed());
-  private readonly lastTurns = new Map<ServedBot, Promise<unknown>>();
+  private readonly lastTurns = new Map<ServedAgent, Promise<unknown>>();
 
   constructor(
     readonly registry: AgentRegistry,
@@ -104,8 +124,8 @@ export class AgentService {
   ): Promise<Decision[]> {
     const served = this.choose(agent, response);
     checkPlayouts(served, positions.length);
-    const { policy } = served;
-    const slices: ReadPosition[][] = [];
+    const policy = served.agent instanceof PolicyAgent ? served.policy : undefined;
+    const slices: Position[][] = [];
     let decisions: Decision[] = [];
     for (let from = 0; from < positions.length; from += SLICE) {
       if (from > 0) await nextTurn();
@@ -113,39 +133,36 @@ export class AgentService {
       const slice = positions
         .slice(from, from + SLICE)
         .map((position, index) => readPlayable(served, position, labelOf(from + index)));
-      if (!policy) slices.push(slice);
+      if (!policy) slices.push(slice.map((read, index) => shownToBot(read, positions[from + index])));
       else if (!policy.playouts) decisions.push(...decisionsOf(policy, slice, temperature, seed + from));
     }
     if (policy?.playouts)
       decisions = await this.pool.run(served, { kind: 'search', positions, temperature, seed }, response);
     for (const slice of slices)
-      decisions.push(...(await this.askBot(served as ServedBot, slice, seed + decisions.length, response)));
+      decisions.push(...(await this.askBot(served, slice, seed + decisions.length, response)));
     this.metrics.decisions.inc(decisions.length);
     return decisions;
   }
 
   /** Requests take turns at a bot, a slice at a time, and one whose client has left gives up its turn. */
   private async askBot(
-    bot: ServedBot,
-    slice: readonly ReadPosition[],
+    bot: ServedAgent,
+    slice: Position[],
     seed: number,
     client: ServerResponse,
   ): Promise<Decision[]> {
     const turn = Promise.allSettled([this.lastTurns.get(bot)]).then(() => {
       if (client.closed) throw new Problem('unavailable', 'the client left before its turn');
-      const seeds = slice.map((_, index) => seed + index);
-      return bot.agent.actBatch(
-        slice.map(({ table }) => shownPosition(table)),
-        seeds,
-      );
+      return actionsOf(bot, slice, seed);
     });
     this.lastTurns.set(bot, turn);
     // A listener keeps Node from ending the silent connection. The bot has its own time limit.
     const keepOpen = (): void => {};
     client.on('timeout', keepOpen);
     const actions = await turn.finally(() => client.off('timeout', keepOpen));
-    return slice.flatMap((read, index) =>
-      decisionsOf({ takeChance: () => Number(actions[index] === 'take') }, [read], 0, seed),
-    );
+    return actions.map((action) => ({
+      action,
+      probabilities: { take: Number(action === 'take'), pass: Number(action === 'pass') },
+    }));
   }
 }

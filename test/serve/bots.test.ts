@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import type { Position } from '../../env/position.js';
 import { botFile, program } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 import { POSITION, serve } from './fixtures.js';
@@ -24,6 +25,27 @@ test.each([
   expect(batch.body).toEqual({
     decisions: Array(70).fill({ action: 'take', probabilities: { take: 1, pass: 0 } }),
   });
+});
+
+const PURSES = '[10,null,null]';
+const takesIfHidden = ({ chips }: Position) => (JSON.stringify(chips) === PURSES ? 'take' : 'pass');
+
+test.each([
+  ['a file', botFile(`export default ({ chips }) => JSON.stringify(chips) === '${PURSES}' ? 'take' : 'pass';`)],
+  ['an object', { name: 'bot', act: takesIfHidden }],
+])("%s is shown no rival's purse that the request hid", async (_, bot) => {
+  const { post } = await serve({ models: { bot } });
+  const positions = [
+    { ...POSITION, chips: [10, null, null], history: undefined },
+    { ...POSITION, chips: [10, null, null] },
+    // Its own is counted from the history.
+    { ...POSITION, chips: [null, null, null] },
+    { ...POSITION, chips: [null, null, null], history: undefined },
+    POSITION,
+  ];
+  const take = { action: 'take', probabilities: { take: 1, pass: 0 } };
+  const pass = { action: 'pass', probabilities: { take: 0, pass: 1 } };
+  expect((await post('/v1/act/batch', { positions })).body.decisions).toEqual([take, take, take, pass, pass]);
 });
 
 test('a bot that is thinking holds up no other request', async () => {
