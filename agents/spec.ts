@@ -11,7 +11,7 @@ import { STRANGERS } from './strangers.js';
 import { stylesPolicy } from './styles.js';
 
 /** What a name that ends in `+search` or `+search:N` adds to a model. */
-export interface Search {
+interface Search {
   readonly playouts?: number;
 }
 

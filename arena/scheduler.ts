@@ -32,7 +32,7 @@ function placesOf({ agent, opponents }: Match): number[] {
   return [agent, ...opponents];
 }
 
-export interface SchedulerOptions {
+interface SchedulerOptions {
   /** The most threads that play. */
   readonly workers: number;
   /** Deals in each match, when all have been played. */

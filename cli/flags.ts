@@ -28,10 +28,6 @@ export function commaList(text: string): string[] {
   return text.split(',').map((item) => item.trim());
 }
 
-export function playersFlag(): Option {
-  return new Option('--players <count>', 'players at the table, 3 to 7').argParser(wholeNumber).default(3);
-}
-
 export function seedFlag(): Option {
   return new Option('--seed <number>', 'the same seed gives the same result')
     .argParser(seedNumber)

@@ -5,6 +5,7 @@ import { Game } from '../env/game.js';
 import { describeHand } from '../env/position.js';
 import { readPosition } from '../env/read-position.js';
 import { describeRules } from '../env/rules.js';
+import { counted } from '../input/count.js';
 import { chanceText } from '../play/wording.js';
 import { percent, printTable, say } from './print.js';
 
@@ -13,7 +14,7 @@ export function printAnalysis(position: unknown, analysis: Analysis, objective: 
   const { action, reason, close, margin, exact, strangers, take, pass } = analysis;
   const { table } = readPosition(position);
   const { card, tokens, player } = table;
-  const offer = `the ${card} with ${tokens} ${tokens === 1 ? 'token' : 'tokens'} on it`;
+  const offer = `the ${card} with ${counted(tokens, 'token')} on it`;
   const verb = close ? 'may as well' : 'should';
   const advice = pass ? `${verb} ${action} ${offer}. ${reason}` : `has no chips and must take ${offer}.`;
   say(`${close ? 'Too close to call. ' : ''}Seat ${player} ${advice}`);

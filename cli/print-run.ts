@@ -4,22 +4,13 @@ import { compare } from '../arena/compare.js';
 import { evaluate } from '../arena/evaluate.js';
 import { Game } from '../env/game.js';
 import { compact } from '../input/count.js';
+import { plain } from '../input/plain.js';
 import { bestOf, readPast } from '../models/files/past.js';
 import { firstTable } from '../training/config.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
-import {
-  note,
-  ownCommand,
-  percent,
-  percentRange,
-  plain,
-  points,
-  progressBar,
-  say,
-  shellWord,
-} from './print.js';
+import { note, ownCommand, percent, percentRange, points, progressBar, say, shellWord } from './print.js';
 
 /** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
 export async function watchTraining<Run extends TrainResult>(

@@ -22,11 +22,6 @@ export function printStandings<Key extends string>(
   );
 }
 
-/** A seed that was drawn afresh is told only now, so that no bot could know it. */
-export function printSeed(seed: number, given: number | undefined): void {
-  if (seed !== (given ?? 1)) say(`The deals were drawn afresh. To play them again, add --seed ${seed}.`);
-}
-
 export function printEvaluation(evaluation: Evaluation, hasTables: boolean): void {
   const { agent, players, outnumber, mean, results, explanation } = evaluation;
   const seating = outnumber

@@ -1,4 +1,5 @@
 import type { SingleBar } from 'cli-progress';
+import { plain } from '../input/plain.js';
 import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
 import { parseAddress } from '../training/experiments/queue/connection.js';
 import { describeLead, meanWinShare } from '../training/experiments/ranking.js';
@@ -9,7 +10,6 @@ import {
   ownCommand,
   percent,
   percentRange,
-  plain,
   printTable,
   progressBar,
   say,

@@ -3,8 +3,6 @@ import progress, { type Options, SingleBar } from 'cli-progress';
 import Table from 'cli-table3';
 import { plain, plainJson } from '../input/plain.js';
 
-export { plain };
-
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }

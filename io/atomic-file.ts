@@ -1,14 +1,35 @@
 import { createReadStream } from 'node:fs';
-import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf, InputError, messageOf } from '../input/errors.js';
 
 export const TEMPORARY_SUFFIX = '.partial';
 
+const PATH_MISTAKES: Record<string, string> = {
+  EISDIR: 'it is a folder',
+  ENOENT: 'its folder does not exist',
+  ENOTDIR: 'its folder does not exist',
+};
+
 export function unwritable(path: string, cause: unknown): Error {
+  const mistake = PATH_MISTAKES[codeOf(cause) ?? ''];
+  if (mistake) return new InputError(`cannot write ${path}: ${mistake}`, { cause });
   const problem = codeOf(cause) === 'ENOSPC' ? 'the disk is full' : messageOf(cause);
   return new Error(`cannot write ${path}: ${problem}`, { cause });
+}
+
+/** Whether the folder had to be made. */
+export async function makeFolder(folder: string): Promise<boolean> {
+  try {
+    return (await mkdir(folder, { recursive: true })) !== undefined;
+  } catch (error) {
+    const isFile = codeOf(error) === 'EEXIST' || codeOf(error) === 'ENOTDIR';
+    throw new InputError(
+      `cannot make the folder ${folder}: ${isFile ? 'a file is in the way' : messageOf(error)}`,
+    );
+  }
 }
 
 /** What Windows answers while a reader, an indexer or a virus scanner has the file open, or one in the folder. */
@@ -63,6 +84,23 @@ export async function replaceFile(
   }
 }
 
+export function replaceJson(path: string, value: unknown): Promise<void> {
+  return replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** The file that `name` was to replace, if it is a temporary one. */
+export function targetOf(name: string): string | undefined {
+  return /^(.+)\.\d+\.partial$/s.exec(name)?.[1];
+}
+
+/** Removes what a process left in `folder` when it was killed while replacing `file`, or by default any file. */
+export async function removeLeftovers(folder: string, file?: string): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    const target = targetOf(name);
+    if (target && target === (file ?? target)) await remove(join(folder, name));
+  }
+}
+
 /** Enough of a file to tell what it is. */
 const HEAD_BYTES = 4 * 1024 * 1024;
 
@@ -79,7 +117,7 @@ export async function checkReplaceable(
     if (isOwn(await buffer(createReadStream(path, { end: HEAD_BYTES })))) return;
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return;
-    if (codeOf(error) === 'EISDIR') throw new InputError(`cannot write ${path}: it is a folder`);
+    if (codeOf(error) === 'EISDIR') throw unwritable(path, error);
   }
   throw new InputError(
     `${path} exists, and is not ${kind}: choose another name, or ask to overwrite it (--overwrite)`,

@@ -18,6 +18,12 @@ export function unreadable(path: string, error: unknown): InputError {
   return new InputError(`cannot read ${path}: ${FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`);
 }
 
+export function tooNew(path: string, version: number, newest: number): InputError {
+  return new InputError(
+    `${path} has format version ${version}, but this nothanks-rl reads only up to ${newest}: upgrade it`,
+  );
+}
+
 function labelOf(path: string): string {
   return path === '-' ? 'standard input' : path;
 }

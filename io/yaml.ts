@@ -1,3 +1,4 @@
+// `YAML.parse` alone would misread 1,024 and 100.000, round a 64-bit seed, and stall on a large file.
 import { type Document, isScalar, LineCounter, parseAllDocuments, type Scalar, visit } from 'yaml';
 import { isAmbiguousCount } from '../input/count.js';
 import { InputError, messageOf, quote } from '../input/errors.js';

@@ -6,7 +6,7 @@ import { withoutSecrets } from '../../io/secrets.js';
 import { timedOut } from './outside.js';
 
 /** How to start a process. */
-export interface Launch {
+interface Launch {
   readonly command: readonly string[];
   readonly env?: Record<string, string>;
   readonly cwd?: string;

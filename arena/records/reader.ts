@@ -1,9 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { Unpackr } from 'msgpackr';
 import { Game } from '../../env/game.js';
+import { counted } from '../../input/count.js';
 import { InputError, isError, messageOf } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';
-import { unreadable } from '../../io/documents.js';
+import { tooNew, unreadable } from '../../io/documents.js';
 import { STANDARD_MSGPACK } from '../../io/msgpack.js';
 import { footerSchema, type GameRecord, headerSchema, RECORD_VERSION, recordSchema } from './format.js';
 
@@ -19,9 +20,7 @@ export class TruncatedRecordsError extends InputError {
     /** The offset at which the last of them ends. */
     readonly bytes: number,
   ) {
-    super(
-      `${path} is cut short: it ends after ${games} whole ${games === 1 ? 'game' : 'games'}, at byte ${bytes}`,
-    );
+    super(`${path} is cut short: it ends after ${counted(games, 'whole game')}, at byte ${bytes}`);
   }
 }
 
@@ -65,10 +64,7 @@ function checkHeader(value: unknown, path: string): void {
   const version = headerSchema.safeParse(value).data?.formatVersion;
   if (version === undefined)
     throw new InputError(`${path} is not a file of game records: it lacks their header`);
-  if (version <= RECORD_VERSION) return;
-  throw new InputError(
-    `${path} has format version ${version}, but this nothanks-rl reads only up to ${RECORD_VERSION}: upgrade it`,
-  );
+  if (version > RECORD_VERSION) throw tooNew(path, version, RECORD_VERSION);
 }
 
 /** Plays the game again, so that a changed byte is not taken for a different game. */

@@ -1,8 +1,8 @@
-import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
+import { type FileHandle, open, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
-import { codeOf, InputError } from '../../input/errors.js';
-import { remove, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
+import { InputError } from '../../input/errors.js';
+import { remove, removeLeftovers, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
 import { pack } from '../../io/msgpack.js';
 import { type GameRecord, RECORD_FORMAT, RECORD_VERSION } from './format.js';
 
@@ -23,18 +23,6 @@ interface Span {
   readonly match: number;
   readonly start: number;
   end: number;
-}
-
-function draftOf(path: string, pid: string): string {
-  return `${path}.${pid}${TEMPORARY_SUFFIX}`;
-}
-
-/** Removes what a writer of `path` left when it was killed at the wrong moment. */
-async function removeDrafts(path: string): Promise<void> {
-  for (const name of await readdir(dirname(path)).catch(() => [])) {
-    const pid = name.slice(basename(path).length + 1, -TEMPORARY_SUFFIX.length);
-    if (/^\d+$/.test(pid) && name === basename(draftOf(path, pid))) await remove(draftOf(path, pid));
-  }
 }
 
 /**
@@ -59,12 +47,10 @@ export class RecordWriter {
       throw new InputError(
         `${path} already exists: choose another name, or ask to overwrite it (--overwrite)`,
       );
-    await removeDrafts(path);
-    const name = existing ? draftOf(path, '0') : path;
+    await removeLeftovers(dirname(path), basename(path));
+    const name = existing ? `${path}.0${TEMPORARY_SUFFIX}` : path;
     const file = await open(name, 'wx+').catch((error: unknown) => {
-      throw new InputError(
-        unwritable(path, codeOf(error) === 'ENOENT' ? 'its folder does not exist' : error).message,
-      );
+      throw new InputError(unwritable(path, error).message);
     });
     // An open file needs no name, and without one it goes however the process ends.
     if (existing) await remove(name);

@@ -1,3 +1,4 @@
+import type { ObservationChoice } from '../../env/gym/observation.js';
 import { MultiAgentEnv, type MultiAgentEnvState, type SeatView } from '../../env/gym/multi-agent-env.js';
 import type { EnvOptions, NoThanksEnvOptions, VectorEnvOptions } from '../../env/gym/options.js';
 import { NoThanksEnv, type NoThanksEnvState } from '../../env/gym/single-env.js';
@@ -28,26 +29,13 @@ function send({ observation, ...rest }: Pick<SeatView<Float32Array | Position>, 
   return { observation: observation instanceof Float32Array ? tensor(observation) : observation, ...rest };
 }
 
-function openSingle(options: NoThanksEnvOptions): WireEnv {
-  const env = new NoThanksEnv(options);
+function wireOf(env: NoThanksEnv<ObservationChoice> | MultiAgentEnv<ObservationChoice>): WireEnv {
   return {
     observationSpace: describeSpace(env.observationSpace),
     reset: (start) => send(env.reset(start)),
     step: (action) => send(env.step(action as number)),
-    restore: (state) => send(env.restore(state as NoThanksEnvState)),
-    render: () => env.render(),
-    save: () => env.save(),
-  };
-}
-
-function openMultiAgent(options: EnvOptions): WireEnv {
-  const env = new MultiAgentEnv(options);
-  return {
-    observationSpace: describeSpace(env.observationSpace),
-    reset: (start) => send(env.reset(start)),
-    step: (action) => send(env.step(action as number)),
-    observe: (seat) => send(env.observe(seat as number)),
-    restore: (state) => send(env.restore(state as MultiAgentEnvState)),
+    observe: env instanceof MultiAgentEnv ? (seat) => send(env.observe(seat as number)) : undefined,
+    restore: (state) => send(env.restore(state as NoThanksEnvState & MultiAgentEnvState)),
     render: () => env.render(),
     save: () => env.save(),
   };
@@ -97,6 +85,8 @@ function openVector(options: VectorEnvOptions): WireEnv {
 
 /** A `MultiAgentEnv` if the options say `multiAgent`, a `VectorEnv` if they have `numEnvs`, else a `NoThanksEnv`. */
 export function openEnv({ multiAgent, ...options }: Record<string, unknown>): WireEnv {
-  if (multiAgent) return openMultiAgent(options);
-  return 'numEnvs' in options ? openVector(options as object as VectorEnvOptions) : openSingle(options);
+  if (multiAgent) return wireOf(new MultiAgentEnv(options as EnvOptions));
+  return 'numEnvs' in options
+    ? openVector(options as object as VectorEnvOptions)
+    : wireOf(new NoThanksEnv(options as NoThanksEnvOptions));
 }

@@ -14,11 +14,11 @@ import { readPosition } from '../../env/read-position.js';
 import { isSameRules, type Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
 import { InputError, quote } from '../../input/errors.js';
-import { plain } from '../../input/plain.js';
 import { validate } from '../../input/validate.js';
 import { requireDenseLayers, topologyOf } from '../../models/dense-stack.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { floatsOf } from '../../models/model.js';
+import { warn } from '../print.js';
 import { tensor } from './frames.js';
 
 /** A request with several replies. The client asks for each further one, and may send an action with that. */
@@ -104,8 +104,7 @@ export async function* evaluatePolicy({
       new Promise((answer) => questions.write({ positions, answer } satisfies Question)),
     close: () => Promise.resolve(),
   };
-  const onWarning = (warning: string): unknown => process.stderr.write(`warning: ${plain(warning)}\n`);
-  const evaluation = evaluate({ agent: client, ...options, onWarning });
+  const evaluation = evaluate({ agent: client, ...options, onWarning: warn });
   const end = (): unknown => questions.end();
   evaluation.then(end, end);
   for await (const { positions, answer } of questions as AsyncIterable<Question>) {

@@ -14,14 +14,11 @@ interface Flags {
 }
 
 async function run(file: string, { agent: name, opponents: names, json, ...options }: Flags): Promise<void> {
-  const [{ analyze }, { startAgent }, { readDocument }, { printJson, warn }, { printAnalysis }] =
-    await Promise.all([
-      import('../../agents/advice/analysis.js'),
-      import('../../agents/external/load.js'),
-      import('../../io/documents.js'),
-      import('../print.js'),
-      import('../print-games.js'),
-    ]);
+  const { analyze } = await import('../../agents/advice/analysis.js');
+  const { startAgent } = await import('../../agents/external/load.js');
+  const { readDocument } = await import('../../io/documents.js');
+  const { printJson, warn } = await import('../print.js');
+  const { printAnalysis } = await import('../print-games.js');
   const position = await readDocument(file);
   const agent = await startAgent(name, { ask: 'sync' });
   const opponents =

@@ -1,35 +1,116 @@
 // `eval`, `compare` and `tournament`, and `replay` for their records.
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { ArenaOptions, Opposition } from '../../arena/arena.js';
 import {
-  addArenaFlags,
-  addFieldFlags,
-  addRecordFlags,
-  AGENT_KINDS,
-  type ArenaFlags,
-  type FieldFlags,
-  fieldOf,
-  type RecordFlags,
-  withArenaOptions,
-} from '../arena-flags.js';
-import { decimal, jsonFlag, wholeNumber } from '../flags.js';
+  decimal,
+  jsonFlag,
+  readRulesFlag,
+  rulesFlag,
+  seedNumber,
+  wholeNumber,
+  workersFlag,
+} from '../flags.js';
 
-interface EvalFlags extends ArenaFlags, FieldFlags, RecordFlags {
-  outnumber?: boolean;
-  history: boolean;
-  explain?: boolean;
+type ArenaFlags = Omit<ArenaOptions, 'rules'> & { rules: string; json?: boolean };
+
+interface FieldFlags {
+  against?: string[];
+  table?: string[][];
 }
 
-async function runEval(agent: string, flags: EvalFlags): Promise<void> {
+/** What can be named as an agent, for `--help`. */
+const AGENT_KINDS =
+  "a bot, a shipped level, a model's folder, a .js file, exec:COMMAND or a URL; NAME=… names it";
+
+/** Names with commas between. In a command, a comma that is within quotes does not count. */
+function agentList(text: string): string[] {
+  const items = text.matchAll(/(?:^|,)((?:[^,]*?=|\s*)exec:(?:"[^"]*"|'[^']*'|[^,])*|[^,]*)/g);
+  return Array.from(items, ([, item]) => item.trim());
+}
+
+function addFieldFlags(command: Command): Command {
+  return command
+    .option(
+      '--against <agents>',
+      'opponents, separated by commas, or benchmark-1; copies of each fill a table (default: the baseline bots)',
+      (text, earlier?: string[]) => [...(earlier ?? []), ...agentList(text)],
+    )
+    .option(
+      '--table <agents>',
+      'different opponents at one table, in the order of play; repeatable',
+      (text, earlier?: string[][]) => [...(earlier ?? []), tableOf(text)],
+    );
+}
+
+function tableOf(text: string): string[] {
+  const names = agentList(text);
+  if (names.length >= 2 && names.length <= 6) return names;
+  throw new InvalidArgumentError('Expected 2 to 6 opponents, such as advice,champion.');
+}
+
+/** The `against` option that the flags stand for. */
+function fieldOf({ against, table }: FieldFlags): Opposition[] | undefined {
+  return against || table ? [...(against ?? []), ...(table ?? [])] : undefined;
+}
+
+function addArenaFlags(
+  command: Command,
+  deals = { help: 'deals in each match, each played from every seat', count: 1000 },
+): Command {
+  return command
+    .option('--players <count>', 'players at the table, 3 to 7 (default: 3)', wholeNumber)
+    .addOption(rulesFlag())
+    .option('--hidden-chips', "show no player the others' chips, or the history")
+    .option(
+      '--temperature <number>',
+      'at 1, models follow their probabilities (default: 0, the likeliest move)',
+      decimal,
+    )
+    .option('--deals <count>', deals.help, wholeNumber, deals.count)
+    .option(
+      '--seed <number>',
+      'fixes the deals (default: 1, or a fresh one if a file, a program or a URL plays)',
+      seedNumber,
+    )
+    .addOption(workersFlag())
+    .addOption(jsonFlag());
+}
+
+function addRecordFlags(command: Command): Command {
+  return command
+    .option('--record <file>', 'save the games, for "nothanks replay"')
+    .option('--overwrite', 'let --record replace a file');
+}
+
+type Printers = typeof import('../print-standings.js');
+
+/** Plays with the options that the flags stand for, under a progress bar if stderr is a terminal, and prints. */
+async function contest<Result extends { seed: number }>(
+  { json, rules, ...flags }: ArenaFlags,
+  play: (options: ArenaOptions) => Promise<Result>,
+  print: (result: Result, printers: Printers) => void,
+): Promise<Result> {
+  const { printJson, say, warn, withProgress } = await import('../print.js');
+  const options = { ...flags, rules: await readRulesFlag(rules), onWarning: warn };
+  const result = await withProgress('games', (onProgress) => play({ ...options, onProgress }));
+  if (json) {
+    printJson(result);
+  } else {
+    print(result, await import('../print-standings.js'));
+    // It is told only now, so that no bot could know it.
+    if (result.seed !== (flags.seed ?? 1))
+      say(`The deals were drawn afresh. To play them again, add --seed ${result.seed}.`);
+  }
+  return result;
+}
+
+async function runEval(agent: string, { against, table, ...flags }: ArenaFlags & FieldFlags): Promise<void> {
   const { evaluate } = await import('../../arena/evaluate.js');
-  const { printEvaluation, printSeed } = await import('../print-standings.js');
-  const { printJson } = await import('../print.js');
-  const { outnumber, history, record, overwrite, explain } = flags;
-  const evaluation = await withArenaOptions(flags, (options) =>
-    evaluate({ ...options, agent, against: fieldOf(flags), outnumber, history, record, overwrite, explain }),
+  await contest(
+    flags,
+    (options) => evaluate({ ...options, agent, against: fieldOf({ against, table }) }),
+    (evaluation, { printEvaluation }) => printEvaluation(evaluation, table !== undefined),
   );
-  if (flags.json) return printJson(evaluation);
-  printEvaluation(evaluation, flags.table !== undefined);
-  printSeed(evaluation.seed, flags.seed);
 }
 
 export function addEval(program: Command): void {
@@ -44,20 +125,15 @@ export function addEval(program: Command): void {
   addRecordFlags(command).action(runEval);
 }
 
-interface CompareFlags extends ArenaFlags, FieldFlags {
-  margin: number;
-}
+type CompareFlags = ArenaFlags & FieldFlags & { margin: number };
 
-async function runCompare(a: string, b: string, flags: CompareFlags): Promise<void> {
+async function runCompare(a: string, b: string, { against, table, ...flags }: CompareFlags): Promise<void> {
   const { compare } = await import('../../arena/compare.js');
-  const { printComparison, printSeed } = await import('../print-standings.js');
-  const { printJson } = await import('../print.js');
-  const comparison = await withArenaOptions(flags, (options) =>
-    compare({ ...options, agents: [a, b], against: fieldOf(flags), margin: flags.margin }),
+  await contest(
+    flags,
+    (options) => compare({ ...options, agents: [a, b], against: fieldOf({ against, table }) }),
+    (comparison, { printComparison }) => printComparison(comparison, flags.margin),
   );
-  if (flags.json) return printJson(comparison);
-  printComparison(comparison, flags.margin);
-  printSeed(comparison.seed, flags.seed);
 }
 
 export function addCompare(program: Command): void {
@@ -72,20 +148,14 @@ export function addCompare(program: Command): void {
     .action(runCompare);
 }
 
-async function runTournament(agents: string[], flags: ArenaFlags & RecordFlags): Promise<void> {
+async function runTournament(agents: string[], flags: ArenaFlags): Promise<void> {
   const { tournament } = await import('../../arena/tournament.js');
-  const { printSeed, printTournament } = await import('../print-standings.js');
-  const { printJson, say, shellWord } = await import('../print.js');
-  const { record, overwrite } = flags;
-  const result = await withArenaOptions(flags, (options) =>
-    tournament({ ...options, agents, record, overwrite }),
+  const { say, shellWord } = await import('../print.js');
+  const result = await contest(
+    flags,
+    (options) => tournament({ ...options, agents }),
+    (standings, { printTournament }) => printTournament(standings, flags.players ?? 3),
   );
-  if (flags.json) {
-    printJson(result);
-  } else {
-    printTournament(result, flags.players ?? 3);
-    printSeed(result.seed, flags.seed);
-  }
   if (result.disqualified.length > 0)
     throw new Error(`disqualified ${result.disqualified.map(({ agent }) => agent).join(', ')}`);
   if (flags.json) return;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InputError } from '../../input/errors.js';
 
 export function addEnv(program: Command): void {
   program
@@ -6,10 +7,7 @@ export function addEnv(program: Command): void {
     .description('run an environment for another program, in MessagePack on stdin and stdout')
     .addHelpText('after', '\nThe Python package starts this for you. docs/python.md describes the protocol.')
     .action(async () => {
-      const [{ InputError }, { answerRequests }] = await Promise.all([
-        import('../../input/errors.js'),
-        import('../bridge/protocol.js'),
-      ]);
+      const { answerRequests } = await import('../bridge/protocol.js');
       if (process.stdin.isTTY)
         throw new InputError('"nothanks env" talks to a program, not a terminal: see docs/python.md');
       // What a user's encoder logs would corrupt the replies.

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { codeOf, InputError } from '../../input/errors.js';
+import { InputError } from '../../input/errors.js';
 
 interface Flags {
   site?: string;
@@ -14,20 +14,11 @@ async function exportSite(folder: string, overwrite = false): Promise<string> {
 }
 
 async function exportOnnx(model: string, file: string, overwrite = false): Promise<string> {
-  const [{ isOwnOnnx, onnxOf }, { modelFolder, openModel }, { checkReplaceable, replaceFile }] =
-    await Promise.all([
-      import('../../models/onnx.js'),
-      import('../../models/files/load.js'),
-      import('../../io/atomic-file.js'),
-    ]);
+  const { isOwnOnnx, onnxOf } = await import('../../models/onnx.js');
+  const { modelFolder, openModel } = await import('../../models/files/load.js');
+  const { checkReplaceable, replaceFile } = await import('../../io/atomic-file.js');
   if (!overwrite) await checkReplaceable(file, 'an earlier export', isOwnOnnx);
-  await replaceFile(file, onnxOf(await openModel(modelFolder(model)))).catch((error: Error) => {
-    const code = codeOf(error.cause);
-    if (code === 'EISDIR') throw new InputError(`cannot write ${file}: it is a folder`);
-    throw code === 'ENOENT' || code === 'ENOTDIR'
-      ? new InputError(`cannot write ${file}: its folder does not exist`)
-      : error;
-  });
+  await replaceFile(file, onnxOf(await openModel(modelFolder(model))));
   return `Wrote ${file}.`;
 }
 

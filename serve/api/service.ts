@@ -54,10 +54,21 @@ function shownToBot({ table, warnings }: ReadPosition, sent: unknown): Position 
 }
 
 /** A user's bot, in its process or as an object. Position i is decided under `seed` + i. */
-async function actionsOf({ agent }: ServedAgent, positions: Position[], seed: number): Promise<Action[]> {
-  if ('actBatch' in agent) return agent.actBatch(positions, positions.map((_, index) => seed + index));
+async function actionsOf(
+  { agent, policy }: ServedAgent,
+  positions: Position[],
+  seed: number,
+): Promise<Action[]> {
+  if (!policy)
+    return agent.actBatch(
+      positions,
+      positions.map((_, index) => seed + index),
+    );
   return positions.map((position, index) =>
-    actionOf(isForced(position) || askAgent(agent, () => structuredClone(position), new Random(seed + index, 'agent'))),
+    actionOf(
+      isForced(position) ||
+        askAgent(agent, () => structuredClone(position), new Random(seed + index, 'agent')),
+    ),
   );
 }
 

@@ -20,7 +20,7 @@ test('what a bot prints goes to stderr, and its failure exits with 1 and no stac
   expect(stderr).toMatch(/^history\? false\nerror: agent "bot.mjs" threw: oops\nposition: {.*}\n$/);
 });
 
-test('eval prints a table and a record, which a second run does not overwrite', async () => {
+test('eval prints a table and a record, which a second run overwrites only when told to', async () => {
   const cwd = scratch();
   const args = ['eval', 'advice', '--deals', '2', '--record', 'games.msgpack'];
   expect((await runCli(args, { cwd })).stdout).toMatch(/advice +│ +33.3% │ +33.3 to 33.3 │.*│ +6 │/);
@@ -28,6 +28,7 @@ test('eval prints a table and a record, which a second run does not overwrite', 
     code: 2,
     stderr: expect.stringContaining('--overwrite'),
   });
+  expect(await runCli([...args, '--overwrite'], { cwd })).toMatchObject({ code: 0 });
 });
 
 test('replay prints a game whatever follows it, and none past the damage', async () => {

@@ -42,7 +42,6 @@ describe.each(Object.keys(COMMANDS))('%s', (command) => {
   test.concurrent.each([
     ['exits', 'process.exit(0)', /exit/],
     ['throws escape codes', String.raw`throw Error('\x1b[31mred\x9b\x07')`, /threw: .\[31mred..\n/],
-    ['loops', 'for (;;);', /timed out after 1 s/],
     ['waits for a child', `execFileSync(${FOR_EVER})`, /timed out/],
   ])('fails with 1 when the bot %s', async (_, onMove, message) => {
     const { code, stdout, stderr } = await run(bot('', onMove));

@@ -31,7 +31,10 @@ const PURSES = '[10,null,null]';
 const takesIfHidden = ({ chips }: Position) => (JSON.stringify(chips) === PURSES ? 'take' : 'pass');
 
 test.each([
-  ['a file', botFile(`export default ({ chips }) => JSON.stringify(chips) === '${PURSES}' ? 'take' : 'pass';`)],
+  [
+    'a file',
+    botFile(`export default ({ chips }) => JSON.stringify(chips) === '${PURSES}' ? 'take' : 'pass';`),
+  ],
   ['an object', { name: 'bot', act: takesIfHidden }],
 ])("%s is shown no rival's purse that the request hid", async (_, bot) => {
   const { post } = await serve({ models: { bot } });

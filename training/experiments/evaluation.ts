@@ -7,7 +7,7 @@ import { isOutside, splitLabel } from '../../arena/entrants.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { seedSchema } from '../../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
-import { replaceFile } from '../../io/atomic-file.js';
+import { replaceJson } from '../../io/atomic-file.js';
 import { readJson } from '../../io/documents.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
@@ -92,7 +92,7 @@ export async function readEvalResult(folder: string, evalSpec?: EvalSpec): Promi
   }
 }
 
-export interface FinishOptions extends Pick<TrainOptions, 'workers' | 'saveEvery' | 'signal' | 'onProgress'> {
+interface FinishOptions extends Pick<TrainOptions, 'workers' | 'saveEvery' | 'signal' | 'onProgress'> {
   /** The names under which this machine finds the evaluation's opponents, if not their own. */
   against?: readonly string[];
 }
@@ -120,6 +120,6 @@ export async function finishRun(
     evaluation: evalSpec,
     results: evaluation.results.map((result, index) => ({ ...result, opponent: evalSpec.against[index] })),
   };
-  await replaceFile(join(folder, EVALUATION_FILE), `${JSON.stringify(evalResult, null, 2)}\n`);
+  await replaceJson(join(folder, EVALUATION_FILE), evalResult);
   return evalResult;
 }

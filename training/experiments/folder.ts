@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { splitSearch } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';
-import { replaceFile } from '../../io/atomic-file.js';
+import { replaceJson } from '../../io/atomic-file.js';
 import { readJson } from '../../io/documents.js';
 import { openModel } from '../../models/files/load.js';
 import { isShipped } from '../../models/sources.js';
@@ -38,7 +38,7 @@ const manifestSchema = z.object({
 });
 
 /** Marks a folder as a sweep's, and holds what its runs cannot tell of themselves. */
-export type Manifest = z.output<typeof manifestSchema>;
+type Manifest = z.output<typeof manifestSchema>;
 
 export async function readManifest(folder: string): Promise<Manifest | undefined> {
   const path = join(folder, MANIFEST_FILE);
@@ -131,7 +131,7 @@ export async function withSweepFolder<Result>(
         checksums: { ...run.checksums, ...known?.checksums },
       };
     }
-    await replaceFile(path, `${JSON.stringify(manifest, null, 2)}\n`);
+    await replaceJson(path, manifest);
     return await work(manifest.id);
   } finally {
     lock.release();

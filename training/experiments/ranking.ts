@@ -8,7 +8,7 @@ import {
 } from '../../arena/statistics.js';
 
 /** A win share, as a mean over seeds. */
-export interface SeedMean {
+interface SeedMean {
   winShare: number;
   /** The 95% interval over seeds and deals. One seed gives none. */
   interval: Interval | null;

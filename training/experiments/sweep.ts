@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { arenaSchema } from '../../arena/arena.js';
 import { InputError } from '../../input/errors.js';
 import { callback, validate } from '../../input/validate.js';
-import { replaceFile } from '../../io/atomic-file.js';
+import { replaceJson } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
 import { withTrainer } from '../run/loop.js';
 import { initialState } from '../initial-state.js';
@@ -89,7 +89,7 @@ async function conclude(
   );
   const page = evaluated.length > 0 ? join(folder, 'report.html') : null;
   const result = { folder, report: page, ranking: rank(evaluated), runs };
-  await replaceFile(join(folder, 'results.json'), `${JSON.stringify(result, null, 2)}\n`);
+  await replaceJson(join(folder, 'results.json'), result);
   if (page) await report({ runs: evaluated.map((run) => run.folder), out: page });
   return result;
 }

@@ -9,7 +9,7 @@ import { randomStateSchema } from '../../env/random.js';
 import { InputError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { replaceFile } from '../../io/atomic-file.js';
-import { unreadable } from '../../io/documents.js';
+import { tooNew, unreadable } from '../../io/documents.js';
 import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
 import { topologySchema } from '../../models/topology.js';
@@ -162,7 +162,5 @@ export async function readCheckpoint(folder: string): Promise<Checkpoint> {
   } catch (error) {
     throw new InputError(`${path} is damaged: ${messageOf(error).slice(0, 200)}`);
   }
-  throw new InputError(
-    `${path} has format version ${version}, but this nothanks-rl reads only up to ${CHECKPOINT_VERSION}: upgrade it`,
-  );
+  throw tooNew(path, version, CHECKPOINT_VERSION);
 }

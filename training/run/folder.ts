@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isBuiltIn } from '../../agents/spec.js';
-import { codeOf, InputError, messageOf } from '../../input/errors.js';
-import { remove, replaceFile, TEMPORARY_SUFFIX } from '../../io/atomic-file.js';
+import { InputError } from '../../input/errors.js';
+import { makeFolder, removeLeftovers, replaceJson, targetOf } from '../../io/atomic-file.js';
 import { writeModel } from '../../models/files/save.js';
 import { modelOf } from '../state.js';
 import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
@@ -20,29 +20,8 @@ export async function newRunFolder(): Promise<string> {
   }
 }
 
-/** Whether the folder had to be made. */
-async function makeFolder(folder: string): Promise<boolean> {
-  try {
-    return (await mkdir(folder, { recursive: true })) !== undefined;
-  } catch (error) {
-    const isFile = codeOf(error) === 'EEXIST' || codeOf(error) === 'ENOTDIR';
-    throw new InputError(
-      `cannot make the folder ${folder}: ${isFile ? 'a file is in the way' : messageOf(error)}`,
-    );
-  }
-}
-
 export function holdsRun(folder: string): boolean {
   return existsSync(join(folder, CHECKPOINT_FILE));
-}
-
-function isLeftover(file: string): boolean {
-  return /\.\d+$/.test(file.slice(0, -TEMPORARY_SUFFIX.length)) && file.endsWith(TEMPORARY_SUFFIX);
-}
-
-/** Removes the temporary files of a process that was killed while writing. */
-export async function removeLeftovers(folder: string): Promise<void> {
-  for (const file of await readdir(folder)) if (isLeftover(file)) await remove(join(folder, file));
 }
 
 /** A path to `folder` that, as an agent's name, means its model: not `hard`, `ppo+search` or a URL. */
@@ -55,7 +34,7 @@ export function asAgentName(folder: string): string {
 export async function claimEmpty(folder: string): Promise<FolderLock> {
   await makeFolder(folder);
   const lock = new FolderLock(folder);
-  if ((await readdir(folder)).every((file) => file === LOCK_FILE || isLeftover(file))) return lock;
+  if ((await readdir(folder)).every((file) => file === LOCK_FILE || targetOf(file))) return lock;
   lock.release();
   throw new InputError(
     holdsRun(folder)
@@ -76,5 +55,5 @@ export async function saveRun(lock: FolderLock, checkpoint: Checkpoint): Promise
   await removeLeftovers(lock.renew());
   await writeCheckpoint(lock.renew(), checkpoint);
   await writeModel(lock.renew(), modelOf(state, state.weights, state.steps));
-  await replaceFile(join(lock.renew(), CONFIG_FILE), `${JSON.stringify(state.config, null, 2)}\n`);
+  await replaceJson(join(lock.renew(), CONFIG_FILE), state.config);
 }

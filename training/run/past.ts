@@ -1,6 +1,6 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { remove, replaceFile, unwritable } from '../../io/atomic-file.js';
+import { remove, removeLeftovers, replaceJson, unwritable } from '../../io/atomic-file.js';
 import {
   bestOf,
   PAST_FOLDER,
@@ -14,7 +14,6 @@ import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
 import type { TrainConfig } from '../config.js';
 import { modelOf, type TrainerState } from '../state.js';
-import { removeLeftovers } from './folder.js';
 import type { FolderLock } from './lock.js';
 
 const MAX_PERIODS = 20;
@@ -69,8 +68,7 @@ export class Past {
   /** The index changes after a model is written and before one is removed, so all that it lists is there. */
   private async list(models: readonly PastModel[]): Promise<void> {
     const root = join(this.lock.renew(), PAST_FOLDER);
-    const index = { formatVersion: PAST_FORMAT, models };
-    await replaceFile(join(root, PAST_INDEX), `${JSON.stringify(index, null, 2)}\n`);
+    await replaceJson(join(root, PAST_INDEX), { formatVersion: PAST_FORMAT, models });
     this.models = models;
     await removeLeftovers(root);
     for (const name of await readdir(root)) {

@@ -83,6 +83,21 @@ describe('a report', () => {
     expect(readFileSync(notes, 'utf8')).toContain('1 run of 1 variant');
   });
 
+  it.each([
+    [(file: string) => join(file, 'page.html'), 'a file is in the way'],
+    [() => scratch(), 'it is a folder'],
+  ])("takes a path that cannot be written for the caller's mistake: %#", async (outAt, problem) => {
+    const options = {
+      runs: [modelFolder('easy')],
+      out: outAt(write(scratch(), 'file', '')),
+      overwrite: true,
+    };
+    await expect(report(options)).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining(problem),
+    });
+  });
+
   it("holds no code from a folder's name that a terminal or a browser would obey", async () => {
     const folder = join(scratch(), process.platform === 'win32' ? 'a\u202eb' : 'a\x1b[31m\u202eb');
     cpSync(modelFolder('easy'), folder, { recursive: true });

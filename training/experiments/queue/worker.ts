@@ -12,7 +12,7 @@ import { type Address, connect, parseAddress, problemOf, QUEUE_NAME } from './co
 import { readJob, unpackOpponents, unpackRun } from './job.js';
 import { modelFiles, packFiles, packProgress, withScratch } from './file-bundle.js';
 
-export interface WorkOptions {
+interface WorkOptions {
   /** A `redis://` or `rediss://` URL. */
   queue: string;
   /** Threads for each run. Default: one for each core. */

@@ -27,7 +27,7 @@ export function colours(count: number): string[] {
   return places.map((place) => String(scale.apply(place)));
 }
 
-export interface Curve {
+interface Curve {
   readonly colour: string;
   readonly points: BandPoint[];
 }

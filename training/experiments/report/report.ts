@@ -1,8 +1,7 @@
-import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { validate } from '../../../input/validate.js';
-import { checkReplaceable, replaceFile } from '../../../io/atomic-file.js';
+import { checkReplaceable, makeFolder, replaceFile } from '../../../io/atomic-file.js';
 import { groupRuns, readRuns } from './runs.js';
 import { standingsOf } from './standings.js';
 
@@ -38,7 +37,7 @@ export async function report(options: ReportOptions): Promise<{ file: string }> 
   // The chart library is slow to load, and nothing else needs it.
   const { renderPage } = await import('./page.js');
   const page = renderPage(OPENING, groups, await standingsOf(groups));
-  await mkdir(dirname(out), { recursive: true });
+  await makeFolder(dirname(out));
   await replaceFile(out, page);
   return { file: out };
 }

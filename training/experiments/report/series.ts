@@ -5,7 +5,7 @@ import type { Rules } from '../../../env/rules.js';
 import { Table } from '../../../env/table.js';
 import type { Model } from '../../../models/model.js';
 
-export interface Point {
+interface Point {
   readonly steps: number;
   readonly value: number;
 }
