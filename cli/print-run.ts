@@ -5,6 +5,7 @@ import { evaluate } from '../arena/evaluate.js';
 import { Game } from '../env/game.js';
 import { compact } from '../input/count.js';
 import { plain } from '../input/plain.js';
+import { isModuleFile } from '../io/user-module.js';
 import { bestOf, readPast } from '../models/files/past.js';
 import { firstTable } from '../training/config.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
@@ -73,7 +74,8 @@ export async function printRun(run: TrainResult, workers?: number): Promise<void
   await printBest(run, terms);
 
   const { history: _, ...position } = Game.deal({ ...table, seed: 1 }).position();
-  say('Serve it:', `  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}`);
+  const encoder = isModuleFile(config.encoder) ? ` --encoder ${shellWord(config.encoder)}` : '';
+  say('Serve it:', `  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}${encoder}`);
   say(
     'Ask it for a move:',
     `  curl http://127.0.0.1:8080/v1/act -d ${shellWord(JSON.stringify({ position }))}`,

@@ -25,16 +25,24 @@ interface Span {
   end: number;
 }
 
+function create(name: string, path: string): Promise<FileHandle> {
+  return open(name, 'wx+').catch((error: unknown) => {
+    throw new InputError(unwritable(path, error).message);
+  });
+}
+
 /**
- * Streams games to a file as they end, and puts them in the order of their matches when all have. A new file grows
- * in place, so an interruption loses nothing. An old one is replaced only by a complete one.
+ * Streams games to a file as they end, and puts them in the order of their matches when all have. A new file begins
+ * with its first games and grows in place, so an interruption loses nothing. An old one is replaced only by a
+ * complete one.
  */
 export class RecordWriter {
   private games = 0;
+  private isInPlace = false;
   private readonly spans: Span[] = [];
 
   private constructor(
-    private readonly file: FileHandle,
+    private file: FileHandle,
     private readonly path: string,
     private readonly isNew: boolean,
   ) {}
@@ -48,17 +56,15 @@ export class RecordWriter {
         `${path} already exists: choose another name, or ask to overwrite it (--overwrite)`,
       );
     await removeLeftovers(dirname(path), basename(path));
-    const name = existing ? `${path}.0${TEMPORARY_SUFFIX}` : path;
-    const file = await open(name, 'wx+').catch((error: unknown) => {
-      throw new InputError(unwritable(path, error).message);
-    });
+    const draft = `${path}.0${TEMPORARY_SUFFIX}`;
+    const file = await create(draft, path);
     // An open file needs no name, and without one it goes however the process ends.
-    if (existing) await remove(name);
+    await remove(draft);
     return new RecordWriter(file, path, !existing);
   }
 
   async write(match: number, records: readonly GameRecord[]): Promise<void> {
-    if (this.games === 0) await this.append(-1, [{ format: RECORD_FORMAT, formatVersion: RECORD_VERSION }]);
+    if (this.games === 0) await this.begin();
     await this.append(match, records);
     this.games += records.length;
   }
@@ -67,7 +73,7 @@ export class RecordWriter {
   async finish(): Promise<void> {
     await this.append(Infinity, [{ games: this.games }]);
     const ordered = this.spans.toSorted((a, b) => a.match - b.match);
-    if (!this.isNew || ordered.some((span, index) => span !== this.spans[index]))
+    if (!this.isInPlace || ordered.some((span, index) => span !== this.spans[index]))
       return replaceFile(this.path, this.drain(ordered));
     await this.file.sync();
     await this.file.close();
@@ -76,7 +82,16 @@ export class RecordWriter {
   /** After a failure. An old file stays as it was, and a new one keeps the games that it has, if they are `wanted`. */
   async abandon(wanted = true): Promise<void> {
     await this.file.close();
-    if (this.isNew && !(wanted && this.games > 0)) await remove(this.path);
+    if (this.isInPlace && !(wanted && this.games > 0)) await remove(this.path);
+  }
+
+  private async begin(): Promise<void> {
+    if (this.isNew) {
+      await this.file.close();
+      this.file = await create(this.path, this.path);
+      this.isInPlace = true;
+    }
+    await this.append(-1, [{ format: RECORD_FORMAT, formatVersion: RECORD_VERSION }]);
   }
 
   private async append(match: number, values: readonly object[]): Promise<void> {

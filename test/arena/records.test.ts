@@ -137,6 +137,14 @@ test('a match that fails keeps the games before it, and leaves no file if there 
   expect((await read(options.record)).error).toMatchObject({ games: 15 });
 });
 
+test('until a game has ended there is no file, which after a kill would be in the way of a retry', async () => {
+  const place = scratch();
+  let seen: string[] | undefined;
+  const act = () => ((seen ??= readdirSync(place)), 'take' as const);
+  await evaluate({ agent: { name: 'taker', act }, deals: 1, record: join(place, 'games') });
+  expect([seen, readdirSync(place)]).toEqual([[], ['games']]);
+});
+
 test('matches that are played side by side are all on disk when the evaluation is interrupted', async () => {
   const record = join(scratch(), 'games');
   const actBatch = async (all: readonly unknown[]) => all.map(() => 'take' as const);

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { packageFile } from '../../../io/package-files.js';
 import { modelFolder } from '../../../models/files/load.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch, startCli } from '../../cli.js';
@@ -10,15 +11,14 @@ describe('nothanks train', () => {
   it('trains into a new folder under runs/, evaluates, and prints how to serve', async () => {
     const cwd = scratch();
     writeFileSync(join(cwd, 'tiny.json'), JSON.stringify(TINY));
-    const { code, stdout, stderr } = await runCli(
-      ['train', '--config', 'tiny.json', '--players', '4', '--steps', '5k', '--workers', '1'],
-      { cwd },
-    );
+    cpSync(packageFile('examples', 'encoder.mjs'), join(cwd, 'runs.mjs'));
+    const flags = '--config tiny.json --players 4 --steps 5k --workers 1 --encoder runs.mjs';
+    const { code, stdout, stderr } = await runCli(['train', ...flags.split(' ')], { cwd });
     expect(code).toBe(0);
     const [run] = readdirSync(join(cwd, 'runs'));
     expect(stderr).toMatch(/100% \| .* steps\/s \| .* left \| .*% vs threshold:5/);
     expect(stdout).toContain('an equal share is 25.0%');
-    expect(stdout).toContain(`serve --model me=${join('runs', run)}`);
+    expect(stdout).toContain(`serve --model me=${join('runs', run)} --encoder runs.mjs\n`);
     expect(stdout).toContain('"hands":[[],[],[],[]]');
   });
 
