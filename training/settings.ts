@@ -79,9 +79,10 @@ export function settingsOfModel({ metadata: { config } }: Model): Settings {
   }
 }
 
-/** A value that gives rules, or a list of them, with each file read. Anything else is left for the schema. */
+/** Rules, weighted or not, or a list of them, with each file read. Anything else is left for the schema. */
 export async function readRulesFiles(rules: unknown, label: string): Promise<unknown> {
   const read = async (choice: unknown): Promise<unknown> => {
+    if (isRecord(choice) && choice.rules) return { ...choice, rules: await read(choice.rules) };
     if (typeof choice !== 'string') return choice;
     return loadRules(choice).catch((error: unknown) => {
       throw isInputError(error) ? new InputError(`${label}: ${error.message}`) : error;
