@@ -15,6 +15,7 @@ const rosterSchema = z.object({
       name: z.string(),
       players: z.array(z.int()).optional(),
       rules: z.array(rulesChoiceSchema).optional(),
+      houseRules: z.boolean().optional(),
     }),
   ),
 });

@@ -74,6 +74,7 @@ export function objectionTo({ opponents, rules }: Omit<Deal, 'seed'>, roster: Ro
     if (agent?.players?.includes(players) === false) {
       return `${quote(name)} plays with ${agent.players.join(' or ')} players, not ${players}.`;
     }
+    if (agent?.houseRules) continue;
     if (agent?.rules?.some((choice) => isSameRules(table, resolveRules(players, choice))) === false) {
       return `${quote(name)} does not play the ${rules} rules.`;
     }

@@ -46,12 +46,17 @@ describe('a link to a deal', () => {
 describe('a table that the server cannot play', () => {
   const roster: Roster = {
     default: 'me',
-    agents: [{ name: 'me', players: [3], rules: ['standard', { removed: 10 }] }, { name: 'advice' }],
+    agents: [
+      { name: 'me', players: [3], rules: ['standard', { removed: 10 }] },
+      { name: 'advice' },
+      { name: 'any', players: [3], rules: ['standard'], houseRules: true },
+    ],
   };
 
   it.each<[string[], Deal['rules'], string | undefined]>([
     [['me', 'advice'], 'short', undefined],
     [['me', 'advice'], 'tactical', '"me" does not play the tactical rules.'],
+    [['any', 'advice'], 'tactical', undefined],
     [['advice', 'advice', 'me'], 'standard', '"me" plays with 3 players, not 4.'],
   ])('is known before the deal: %j, %s', (opponents, rules, objection) => {
     expect(objectionTo({ opponents, rules }, roster)).toBe(objection);
