@@ -34,7 +34,7 @@ export const metadataSchema = z.object({
   steps: z.int(),
   checksum: z.string(),
 });
-export type Metadata = z.output<typeof metadataSchema>;
+type Metadata = z.output<typeof metadataSchema>;
 
 /**
  * The two kinds of network. A stack of ReLU layers runs on the SIMD kernels, and `sizes` has its inputs, each hidden

@@ -43,7 +43,7 @@ export const layerSchema: z.ZodType<LayerJson> = z.lazy(() =>
 const tensorSchema = z.object({ name: z.string().default(''), shape: z.array(z.int().min(0)) });
 
 /** One of a network's kernels, biases and the like. */
-export type TensorSpec = z.output<typeof tensorSchema>;
+type TensorSpec = z.output<typeof tensorSchema>;
 
 export const topologySchema = z.object({
   inputs: z.int(),

@@ -15,7 +15,7 @@ import {
   tidy,
   wordsOf,
 } from './rows.js';
-import { checkNames, type Entry, nameKey, Scoresheet, type Seating } from './scoresheet.js';
+import { checkNames, type Entry, nameKey, placeOf, Scoresheet, type Seating } from './scoresheet.js';
 import type { GameLog } from './session.js';
 
 const HEADINGS = ['players', 'rules', 'first', 'agents'];
@@ -27,10 +27,7 @@ const NO_PLAYERS = 'the players must come first, in the order of play, as in "pl
 /** The game so far, in the form that `readGame` reads. */
 export function writeGame({ table, names: given, agents, moves }: GameLog): string {
   const unique = given.map((name) => (nameKey(name) ? tidy(name) : 'player'));
-  unique.forEach((_, seat) => {
-    while (unique.findIndex((other) => nameKey(other) === nameKey(unique[seat])) < seat)
-      unique[seat] += ` ${seat}`;
-  });
+  for (const seat of unique.keys()) while (placeOf(unique[seat], unique) < seat) unique[seat] += ` ${seat}`;
   const names = unique.map((name) => (needsQuotes(name) || AND.test(name) ? quoted(name) : name));
   const rules = describeRules(table.rules);
   const takes = moves.filter(({ action }) => action === 'take');
@@ -47,7 +44,7 @@ export function writeGame({ table, names: given, agents, moves }: GameLog): stri
 
 /** The seat of the player with this name. */
 export function seatOf(name: string, names: readonly string[]): number {
-  const seat = names.map(nameKey).indexOf(nameKey(name));
+  const seat = placeOf(name, names);
   if (seat >= 0) return seat;
   throw new InputError(`no player is called ${quote(name)}. The players are ${names.join(', ')}.`);
 }
@@ -117,14 +114,9 @@ class Reader {
     former: readonly string[],
   ) {
     checkNames(names);
-    const isNew = (name: string, among: readonly string[]): boolean =>
-      !among.map(nameKey).includes(nameKey(name));
-    const before = names.map((name, seat) =>
-      former.length === names.length && isNew(name, former) && isNew(former[seat], names)
-        ? former[seat]
-        : name,
-    );
-    this.aliases = [...names, ...before];
+    const isRenamed = (seat: number): boolean =>
+      former.length === names.length && placeOf(names[seat], former) < 0 && placeOf(former[seat], names) < 0;
+    this.aliases = [...names, ...names.map((name, seat) => (isRenamed(seat) ? former[seat] : name))];
   }
 
   /** A row above the players is a title, unless it is, or is a slip for, a heading or a card. */
@@ -167,7 +159,7 @@ class Reader {
   }
 
   private seatOf(name: string): number {
-    const alias = this.aliases.map(nameKey).indexOf(nameKey(name));
+    const alias = placeOf(name, this.aliases);
     return alias < 0 ? seatOf(name, this.names) : alias % this.names.length;
   }
 
@@ -198,7 +190,7 @@ class Reader {
     const taken = takerIn(words, aliases);
     const [count = '0', ...note] = taken?.rest ?? words;
     const tokens = numberIn(count);
-    const isNamed = (name = ''): boolean => aliases.map(nameKey).includes(nameKey(name));
+    const isNamed = (name = ''): boolean => placeOf(name, aliases) >= 0;
     const [, taker, third] = taken ? [] : cellsOf(text);
     if (third === '' && isNamed(taker)) {
       throw new InputError(

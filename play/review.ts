@@ -56,10 +56,7 @@ export function companyOf({ names, agents }: GameLog, seat: number, use: 'hint' 
 }
 
 /** An analysis as it concerns the mover: `take` and `pass` are their chances of winning. */
-export interface Hint extends Pick<
-  Analysis,
-  'action' | 'reason' | 'close' | 'margin' | 'exact' | 'strangers'
-> {
+export interface Hint extends Omit<Analysis, 'take' | 'pass'> {
   readonly take: number;
   /** Null with no chips. */
   readonly pass: number | null;
@@ -85,16 +82,10 @@ export interface ReviewedMove extends Choice {
   readonly cost: number;
 }
 
-export function hintOf(analysis: Analysis, position: unknown): Hint {
-  const { action, reason, close, margin, exact, strangers, take, pass } = analysis;
+export function hintOf({ take, pass, ...verdict }: Analysis, position: unknown): Hint {
   const { table } = readPosition(position);
   return {
-    action,
-    reason,
-    close,
-    margin,
-    exact,
-    strangers,
+    ...verdict,
     take: take.winShares[table.player],
     pass: pass && pass.winShares[table.player],
     winInHand: hasWinInHand(table),

@@ -35,13 +35,17 @@ export function nameKey(name: string): string {
     .toLowerCase();
 }
 
+/** The place of `name` among `names`, or -1. */
+export function placeOf(name: string, names: readonly string[]): number {
+  return names.map(nameKey).indexOf(nameKey(name));
+}
+
 export function checkNames(names: readonly string[]): void {
   if (names.length < MIN_PLAYERS || names.length > MAX_PLAYERS)
     throw new InputError(`the game takes ${MIN_PLAYERS} to ${MAX_PLAYERS} players, not ${names.length}`);
-  const keys = names.map(nameKey);
   names.forEach((name, seat) => {
-    if (keys[seat] === '') throw new InputError(`player ${seat + 1} has no name`);
-    if (keys.indexOf(keys[seat]) < seat) throw new InputError(`two players are called ${quote(name)}`);
+    if (nameKey(name) === '') throw new InputError(`player ${seat + 1} has no name`);
+    if (placeOf(name, names) < seat) throw new InputError(`two players are called ${quote(name)}`);
   });
 }
 

@@ -19,7 +19,7 @@ const USUAL = 0.7;
 const ROUNDS = 40;
 
 /** How many playouts to make, and on which decks. */
-export interface PlayoutOptions {
+interface PlayoutOptions {
   readonly seed: number;
   /** The most for each move. */
   readonly playouts?: number;

@@ -12,7 +12,7 @@ export const YOUR_NAME = 'You';
 export type Ground = 'forced' | 'win in hand' | 'shared win' | 'chance' | 'lost' | 'score' | 'even';
 
 /** What an analysis found. */
-export interface Finding {
+interface Finding {
   readonly takes: boolean;
   readonly ground: Ground;
   /** The seat that usually takes the card after a pass, if one does. It is the mover's if the card comes back. */

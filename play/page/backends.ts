@@ -110,7 +110,7 @@ export class ServerBackend implements Backend {
     if (!ok) {
       const detail = problemSchema.safeParse(reply).data?.detail ?? `status ${status}`;
       throw new RequestError(
-        `The server answered: ${detail.replace(/[^.?]$/, '$&.')}`,
+        sentence(`the server answered: ${detail}`),
         REFUSALS.includes(status) ? 'refused' : 'failed',
       );
     }

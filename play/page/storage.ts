@@ -75,9 +75,9 @@ function gamesBeside(link: string): StoredGame[] {
 }
 
 /** A real table's game, unless its text is missing or damaged. */
-export function sheetOf(text = ''): Scoresheet | undefined {
+export function sheetOf(text = '', former?: readonly string[]): Scoresheet | undefined {
   try {
-    return readGame(text);
+    return readGame(text, former);
   } catch (error) {
     if (!isInputError(error)) throw error;
     return undefined;

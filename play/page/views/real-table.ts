@@ -1,12 +1,12 @@
 import { html, type TemplateResult } from 'lit-html';
 import { UNSEEN } from '../../../env/table.js';
 import { counted } from '../../../input/count.js';
-import { isInputError } from '../../../input/errors.js';
-import { readGame, writeGame } from '../../notation.js';
+import { writeGame } from '../../notation.js';
 import type { Entry } from '../../scoresheet.js';
 import { describeHint, describeMove, signed } from '../../wording.js';
 import type { App } from '../app.js';
 import type { RealGame } from '../real-game.js';
+import { sheetOf } from '../storage.js';
 import { cardView, hueOf } from './cards.js';
 import { exportText, problemView, submitting } from './forms.js';
 import { seatView } from './seat.js';
@@ -106,13 +106,9 @@ export function sheetView(app: App, game: RealGame): TemplateResult {
   );
   const exportEdited = ({ target }: { target: HTMLButtonElement }): void => {
     const text = target.form?.querySelector('textarea')?.value ?? '';
-    try {
-      exportText(writeGame(readGame(text, game.log.names)));
-    } catch (error) {
-      if (!isInputError(error)) throw error;
-      // Work that is half done is worth keeping too.
-      exportText(text);
-    }
+    const sheet = sheetOf(text, game.log.names);
+    // Work that is half done is worth keeping too.
+    exportText(sheet ? writeGame(sheet) : text);
   };
   return html`<form class="fields" @submit=${submit}>
     <label for="sheet">
