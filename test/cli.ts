@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
 import { packageFile } from '../io/package-files.js';
+import { cleanups } from './cleanups.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 
@@ -30,11 +30,9 @@ export const runCli: (...args: Parameters<typeof startCli>) => ReturnType<typeof
   ...args
 ) => startCli(...args).done;
 
-const folders: string[] = [];
-afterAll(() => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
-
 /** An empty folder, with a space in its path, that is removed after the file's tests. */
 export function scratch() {
-  folders.push(mkdtempSync(join(tmpdir(), 'nothanks test-')));
-  return folders.at(-1)!;
+  const folder = mkdtempSync(join(tmpdir(), 'nothanks test-'));
+  cleanups.push(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }

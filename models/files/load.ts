@@ -75,9 +75,9 @@ export async function loadEncoder(path: string): Promise<CustomEncoder> {
   });
 }
 
-/** A worker thread calls this before it builds a model. */
+/** A worker thread calls this first. A file that has since gone concerns only its own models, which then ask for it. */
 export async function loadParentEncoders(): Promise<void> {
-  for (const file of loadedFiles()) await loadEncoder(file);
+  await Promise.allSettled(loadedFiles().map(loadEncoder));
 }
 
 /** An encoder as a config or a flag gives it. */

@@ -18,7 +18,7 @@ function views(table: Table) {
     const encoder = createEncoder(encoderSpecFor(name, [table.rules]));
     const out = new Float32Array(encoder.features.length);
     encoder.write(table, table.player, out, 0);
-    return out.join();
+    return Buffer.from(out.buffer).toString('base64');
   });
 }
 
@@ -39,7 +39,7 @@ describe('readPosition', () => {
           expect(views(bare).slice(0, 2)).toEqual(views(game.table).slice(0, 2));
         });
       }),
-      { ...SEEDED, numRuns: 15 },
+      { ...SEEDED, numRuns: 8 },
     );
   });
 

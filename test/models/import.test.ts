@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, rmSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadModelAgent, saveModel } from '../../agents/external/models.js';
@@ -7,6 +7,7 @@ import { packageFile } from '../../io/package-files.js';
 
 import { loadEncoder, openModel } from '../../models/files/load.js';
 import { scratch } from '../cli.js';
+import { tiny } from '../training/tiny.js';
 
 const position = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };
 
@@ -59,6 +60,14 @@ test('opening a model runs no code that was not named, whatever its files say', 
     'pass',
     'take',
   ]);
+});
+
+test('an encoder whose file has gone does not stop the threads of other models', async () => {
+  const file = join(scratch(), 'gone.mjs');
+  writeFileSync(file, "export default { name: 'gone', features: { one: [1, 1] }, encode: () => [1] };");
+  await loadEncoder(file);
+  rmSync(file);
+  expect(await tiny({ steps: 1 })).toMatchObject({ finished: true });
 });
 
 test('a file that is no encoder is named', async () => {

@@ -44,6 +44,7 @@ it('gives the same bits without WebAssembly, also for sums too long for one list
   const sizes = [2051, 70, 33, 7];
   const plain = new PlainNetwork(sizes, 3);
   vi.unstubAllGlobals();
+  vi.resetModules();
   const outputs = [plain, new ReluNetwork(sizes, 3)].map((network) => {
     const random = new Random(1);
     network.setWeights(network.weights.map(() => random.between(-0.2, 0.2)));

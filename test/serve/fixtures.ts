@@ -4,11 +4,12 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import { createEncoder } from '../../env/encoders/index.js';
 import { bytesOf, checksumOf } from '../../models/model.js';
 import { createApp } from '../../serve/app.js';
 import type { AppOptions } from '../../serve/options.js';
+import { cleanups } from '../cleanups.js';
 
 /** The 26 costs seat 0 another 26 points, less 3 tokens: 23. */
 export const POSITION = {
@@ -63,9 +64,6 @@ export function writeModel(folder: string, chance: number, diverged?: RegExp) {
   return checksum;
 }
 
-const closers: (() => unknown)[] = [];
-afterAll(() => Promise.all(closers.map((close) => close())));
-
 export function clientOf(url: string) {
   async function send(path: string, init?: RequestInit) {
     const response = await fetch(url + path, init);
@@ -94,7 +92,7 @@ export async function listen(app: RequestListener) {
   // On a busy machine, a server that closes idle connections may do so just as the client reuses one.
   const server = createServer({ keepAliveTimeout: 0 }, app).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  closers.push(() => server.close().closeAllConnections());
+  cleanups.push(() => server.close().closeAllConnections());
   return clientOf(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
 }
 
@@ -103,7 +101,7 @@ export async function serve(options: AppOptions = {}) {
   const log: Record<string, unknown>[] = [];
   const logger = pino({}, { write: (line) => log.push(JSON.parse(line)) });
   const app = await createApp({ logger, workers: 1, ...options });
-  closers.push(() => app.close());
+  cleanups.push(() => app.close());
   return { ...(await listen(app)), log };
 }
 

@@ -34,7 +34,10 @@ describe.each(READERS)('%s', (_, read) => {
     ],
     ['{ evaluation: { against: advice }, start: null }', '{ evaluation: { against: [advice] } }'],
     [`{ rules: [short, ${RULES}] }`, `{ rules: [short, ${JSON.stringify(rules[0])}] }`],
-    [`{ rules: { rules: ${RULES}, weight: 2 } }`, JSON.stringify({ rules: [{ rules: rules[0], weight: 2 }] })],
+    [
+      `{ rules: { rules: ${RULES}, weight: 2 } }`,
+      JSON.stringify({ rules: [{ rules: rules[0], weight: 2 }] }),
+    ],
     [
       `{ rules: ${RULES}, league.members: { agent: advice, rules: ${RULES} } }`,
       JSON.stringify({ rules, league: { members: [{ agent: 'advice', rules }] } }),
