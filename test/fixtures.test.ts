@@ -11,6 +11,14 @@ import { train } from '../training/train.js';
 import { scratch } from './cli.js';
 import { learningOf } from './training/tiny.js';
 
+const { table } = readPosition({
+  card: 26,
+  tokens: 3,
+  player: 0,
+  hands: [[22], [17], []],
+  chips: [10, 12, 8],
+});
+
 // Files that a release wrote. They must open in every later one, so never write them again.
 // The game record's fixture is opened in test/arena/.
 describe('a run of format version 1', () => {
@@ -18,13 +26,6 @@ describe('a run of format version 1', () => {
 
   it('has a model that answers as it always did', async () => {
     const { policy } = await loadPolicyAgent(run);
-    const { table } = readPosition({
-      card: 26,
-      tokens: 3,
-      player: 0,
-      hands: [[22], [17], []],
-      chips: [10, 12, 8],
-    });
     const answer = [policy.takeChance(table, new Random(0)), ...policy.winShares!(table)];
     expect(answer.map((value) => value.toFixed(5)).join(' ')).toMatchInlineSnapshot(
       `"0.22864 0.32967 0.33325 0.33707"`,
@@ -55,7 +56,7 @@ it.each(['config-v1.json', 'run-v1/config.json', 'run-v2/config.json'])(
   },
 );
 
-it.each(['run-v1', 'run-v2'])('%s goes on from all that it had, and finishes', async (name) => {
+it.each(['run-v1', 'run-v2', 'run-v3'])('%s goes on from all that it had, and finishes', async (name) => {
   const [run, resume] = [packageFile('test', 'fixtures', name), scratch()];
   cpSync(run, resume, { recursive: true });
   await train({ resume, workers: 1, signal: AbortSignal.abort() });
@@ -65,7 +66,7 @@ it.each(['run-v1', 'run-v2'])('%s goes on from all that it had, and finishes', a
 
   expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: state.config });
   expect(learningOf(resume).at(-1).iteration).toBeGreaterThan(state.iteration);
-  if (name === 'run-v1') expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
+  if (name !== 'run-v2') expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
 });
 
 describe('a run of format version 2', () => {
@@ -76,5 +77,21 @@ describe('a run of format version 2', () => {
     expect(state).toMatchObject({ teacher: { name: 'threshold:5' }, response: { iteration: 2 } });
     expect([state.responses.length, state.population.length]).toEqual([1, 32]);
     expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
+  });
+});
+
+describe('a run of format version 3', () => {
+  const run = packageFile('test', 'fixtures', 'run-v3');
+
+  it('has a tanh network that answers as it always did', async () => {
+    const { policy } = await loadPolicyAgent(run);
+    expect(policy.takeChance(table, new Random(0))).toBeCloseTo(0.37765, 5);
+  });
+
+  it('keeps its weighted tables and its other settings', async () => {
+    const { state } = await readCheckpoint(run);
+    const { formatVersion: _, ...stored } = JSON.parse(readFileSync(`${run}/config.json`, 'utf8'));
+    expect(state.config).toMatchObject(stored);
+    expect(state.config.players).toEqual([{ players: 3, weight: 2 }, 4]);
   });
 });
