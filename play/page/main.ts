@@ -35,8 +35,10 @@ async function keepOffline(workers: ServiceWorkerContainer): Promise<void> {
   });
   await workers.register('./service-worker.js');
   const registration = await workers.ready;
-  // On a home screen, the page may live for weeks without a reload.
-  addEventListener('visibilitychange', () => void registration.update().catch(() => undefined));
+  const update = (): void => void registration.update().catch(() => undefined);
+  // A browser may put off its own check, and on a home screen the page may live for weeks without a reload.
+  update();
+  addEventListener('visibilitychange', update);
 }
 
 const isSite = document.documentElement.dataset.backend === 'browser';
