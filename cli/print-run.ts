@@ -30,14 +30,15 @@ export async function watchTraining<Run extends TrainResult>(
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };
   let speed = 0;
-  const onProgress: RunControls['onProgress'] = ({ steps, stepsPerSecond, winShares }) => {
+  const onProgress: RunControls['onProgress'] = ({ iteration, steps, stepsPerSecond, winShares }) => {
     speed += (stepsPerSecond - speed) * (speed === 0 ? 1 : 0.1);
     const shares = Object.entries(winShares ?? {}).map(
       ([name, share]) => `${percent(share)} vs ${plain(name)}`,
     );
     bar.update(Math.min(steps, bar.getTotal()), {
       speed: compact(speed),
-      ...(winShares && { strength: shares.join(', ') }),
+      // The first evaluation is of a network that has learned next to nothing.
+      ...(winShares && iteration > 1 && { strength: shares.join(', ') }),
     });
   };
   const result = await untilInterrupted((signal) => run({ signal, onStart, onProgress })).finally(() =>
