@@ -27,18 +27,19 @@ function draw(): void {
 
 /** Stores the whole site on this device. Browsers allow that only over HTTPS, or from the same machine. */
 async function keepOffline(workers: ServiceWorkerContainer): Promise<void> {
-  let isStored = workers.controller !== null;
-  workers.addEventListener('controllerchange', () => {
-    outdated = isStored;
-    isStored = true;
-    draw();
-  });
+  const compare = async (): Promise<void> => {
+    if (!workers.controller) return;
+    const storedIndex = await (await fetch('./index.html')).text();
+    outdated = !storedIndex.includes(import.meta.url.replace(/.*\//, ''));
+    if (outdated) draw();
+  };
+  workers.addEventListener('controllerchange', () => void compare());
+  // A newer export may have taken over while this one was loading.
+  await compare();
   await workers.register('./service-worker.js');
   const registration = await workers.ready;
-  const update = (): void => void registration.update().catch(() => undefined);
-  // A browser may put off its own check, and on a home screen the page may live for weeks without a reload.
-  update();
-  addEventListener('visibilitychange', update);
+  // On a home screen, the page may live for weeks without a reload.
+  addEventListener('visibilitychange', () => void registration.update().catch(() => undefined));
 }
 
 const isSite = document.documentElement.dataset.backend === 'browser';

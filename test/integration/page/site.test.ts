@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -29,6 +29,14 @@ async function hostSite() {
 }
 
 const isStored = (page: Page) => page.evaluate(() => navigator.serviceWorker.controller !== null);
+
+/** A new service worker may wait for the old one to stop. Chromium stops an idle one, but not while it is debugged. */
+async function stopOldWorker(page: Page) {
+  if (await page.evaluate(async () => (await navigator.serviceWorker.ready).waiting === null)) return;
+  const session = await page.context().newCDPSession(page);
+  await session.send('ServiceWorker.enable');
+  await session.send('ServiceWorker.stopAllWorkers');
+}
 
 inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
   it('plays and advises just as the server does', async () => {
@@ -68,13 +76,24 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     await press(page, 't');
     await expect.poll(() => isStored(page), PATIENT).toBe(true);
 
-    // A newer export has another index, and so another revision of it.
+    // A newer export has another script, and another revision of the index that names it.
     const edit = (file: string, from: string, to: string) =>
       writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replace(from, to));
+    const [script] = /assets\/index-.*?\.js/.exec(readFileSync(join(folder, 'index.html'), 'utf8'))!;
+    copyFileSync(join(folder, script), join(folder, 'assets/index-newer.js'));
+    edit('index.html', script, 'assets/index-newer.js');
     edit('index.html', '<title>', '<title>Newer ');
-    edit('service-worker.js', '"index.html","revision":"', '"index.html","revision":"newer');
+    edit(
+      'service-worker.js',
+      '"index.html","revision":"',
+      '"assets/index-newer.js"},{"url":"index.html","revision":"newer',
+    );
     await page.reload();
-    await expect.poll(() => page.title().catch(() => ''), PATIENT).toBe('Newer No Thanks!');
+    const title = async () => {
+      if (name === 'Chromium') await stopOldWorker(page);
+      return page.title();
+    };
+    await expect.poll(() => title().catch(() => ''), PATIENT).toBe('Newer No Thanks!');
     stop();
     await press(page, 'p');
     expect((await movesOn(page))[0]).toContain('You took');
