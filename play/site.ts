@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { codeOf, InputError } from '../input/errors.js';
-import { checkReplaceable, remove, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../io/atomic-file.js';
+import { checkReplaceable, remove, replaceFile, targetOf, unwritable } from '../io/atomic-file.js';
 import { packageFile } from '../io/package-files.js';
 
 const INDEX = 'index.html';
@@ -75,9 +75,7 @@ export async function writeSite(folder: string, overwrite = false): Promise<void
       ? new InputError(`cannot write the site to ${folder}: a file is in the way`)
       : unwritable(folder, error);
   });
-  await removeAll(
-    present.filter((name) => name.endsWith(TEMPORARY_SUFFIX) && files.has(name.replace(/\.\d+\.\w+$/, ''))),
-  );
+  await removeAll(present.filter((name) => files.has(targetOf(name) ?? '')));
   // The index and then the service worker go last, so that neither names a file that is not there yet.
   const first = [...files.keys()].filter((name) => name !== INDEX && name !== SERVICE_WORKER);
   try {

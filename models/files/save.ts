@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { checkReplaceable, remove, replaceFile } from '../../io/atomic-file.js';
+import { checkReplaceable, remove, replaceFile, replaceJson } from '../../io/atomic-file.js';
 import { parseJson } from '../../io/documents.js';
 import { topologyOf } from '../dense-stack.js';
 import {
@@ -32,7 +32,7 @@ export async function writeModel(folder: string, model: Model): Promise<void> {
   };
   // The weights get a new name and model.json changes last, so the two files agree at every moment.
   await replaceFile(join(folder, name), bytesOf(model.weights));
-  await replaceFile(join(folder, MODEL_FILE), `${JSON.stringify(description, null, 2)}\n`);
+  await replaceJson(join(folder, MODEL_FILE), description);
   for (const file of await readdir(folder)) {
     if (file !== name && WEIGHTS_FILE.test(file)) await remove(join(folder, file));
   }
