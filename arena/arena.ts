@@ -1,6 +1,6 @@
 // What `evaluate`, `compare` and `tournament` share: their options, and setting up the games.
 import { availableParallelism } from 'node:os';
-import { z } from 'zod';
+import * as z from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { expandBenchmark } from '../agents/spec.js';
 import { freshSeed, seedSchema } from '../env/random.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { validate } from '../input/validate.js';
 import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';

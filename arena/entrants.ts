@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BlockingAgent } from '../agents/external/blocking-agent.js';
 import { outsideSpec, resolveAgent, startAgent } from '../agents/external/load.js';
 import { OutsideAgent, type OutsideOptions } from '../agents/external/outside.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type RulesOptions, rulesOptionsOf } from '../env/rules.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentError } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { InputError, messageOf, quote } from '../input/errors.js';

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { z } from 'zod';
+import * as z from 'zod';
 import { packageFile } from '../io/package-files.js';
 import { compact } from './measure.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Action, actionOf, ACTIONS, isTake } from './action.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { chooseTake, decide, type Policy } from './agent.js';
 import { Game } from './game.js';
 import { type Position, positionSchema } from './position.js';

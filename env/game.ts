@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Action, isTake } from './action.js';

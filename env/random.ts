@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { foldSeed, parseSeed } from '../input/count.js';
 
 function readSeed(seed: unknown): unknown {

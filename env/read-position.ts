@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { replayHistory } from './history.js';

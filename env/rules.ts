@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import { validate, validateExact } from '../input/validate.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isAmbiguousCount } from './count.js';
 import { didYouMean, InputError, quote } from './errors.js';
 import { normalize } from './normalize.js';

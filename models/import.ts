@@ -1,5 +1,5 @@
 // A network that was trained elsewhere, as a model.
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   createEncoder,
   ENCODER_NAMES,

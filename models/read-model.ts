@@ -1,5 +1,5 @@
 import { concatBytes } from '@noble/hashes/utils.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createEncoder, isEncoderName } from '../env/encoders/index.js';
 import { decodeText } from '../input/bytes.js';
 import { InputError, messageOf, quote } from '../input/errors.js';

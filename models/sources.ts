@@ -1,5 +1,5 @@
 // Where a model can come from without a disk: memory, a URL, or the package itself.
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeBase64 } from '../input/bytes.js';
 import { InputError, isError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';

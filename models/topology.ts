@@ -1,6 +1,6 @@
 // What a tfjs Layers model says of itself in its files. Reading that here spares loading tfjs.
 import { concatBytes } from '@noble/hashes/utils.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, quote } from '../input/errors.js';
 import { FLOAT } from './kernels.js';
 

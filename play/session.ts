@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { YOUR_NAME } from '../agents/advice/reasons.js';
 import type { Action } from '../env/action.js';
 import { Game } from '../env/game.js';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { type Logger, pino } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { type Agent, isAgent } from '../env/agent.js';
 import { InputError, quote } from '../input/errors.js';

@@ -8,7 +8,7 @@ import {
 } from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { destination, pino, stdTimeFunctions } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import { START_SECONDS } from '../agents/external/outside.js';
 import type { Position } from '../env/position.js';
 import { codeOf, InputError, quote } from '../input/errors.js';

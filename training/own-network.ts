@@ -1,5 +1,5 @@
 // A network of the user's own: from their function to a topology and weights that a run can hold.
-import { z } from 'zod';
+import * as z from 'zod';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
 import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { importFunction, isModuleFile } from '../io/user-module.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadRules } from '../env/rules-file.js';
 import { InputError, isInputError, quote } from '../input/errors.js';
 import { isRecord } from '../input/normalize.js';

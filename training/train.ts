@@ -1,5 +1,5 @@
 import { callback } from '../input/validate.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { arenaSchema } from '../arena/arena.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';

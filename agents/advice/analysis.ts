@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { actionOf, ACTIONS } from '../../env/action.js';
 import {
   type Agent,

@@ -1,5 +1,5 @@
 // Models in Node: as agents, and to and from the caller's tfjs.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BuiltInAgent } from '../../env/agent.js';
 import type { EncoderSpec } from '../../env/encoders/index.js';
 import { encode } from '../../env/gym/observation.js';

@@ -1,7 +1,7 @@
 // What all outside bots share, whether they are a file, a program or a server.
 import { createHash } from 'node:crypto';
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Action } from '../../env/action.js';
 import type { AsyncAgent, RandomSource } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Action } from '../../env/action.js';
 import { Game, type GameState, gameStateSchema } from '../../env/game.js';
 import type { Position } from '../../env/position.js';

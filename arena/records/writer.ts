@@ -1,6 +1,6 @@
 import { type FileHandle, open, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../input/errors.js';
 import { remove, removeLeftovers, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
 import { pack } from '../../io/msgpack.js';

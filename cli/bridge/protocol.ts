@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { startAgent } from '../../agents/external/load.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
 import { InputError, isError, messageOf } from '../../input/errors.js';

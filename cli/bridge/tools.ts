@@ -1,6 +1,6 @@
 // What a client can ask for beside environments: encoding, the arena, records and models.
 import { PassThrough } from 'node:stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import { saveModel } from '../../agents/external/models.js';
 import { readRecords } from '../../arena/records/reader.js';
 import { type Action, actionOf, isTake } from '../../env/action.js';

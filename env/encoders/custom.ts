@@ -1,6 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf, quote } from '../../input/errors.js';
 import { Game, positionFor } from '../game.js';
 import type { Position } from '../position.js';

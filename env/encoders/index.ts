@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { cardSchema, playersSchema, type Rules, rulesOptionsOf, rulesSchema } from '../rules.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../input/errors.js';
 import { Episode, type EpisodeState, type Matchmaker } from '../episode.js';
 import {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { validate } from '../../input/validate.js';
 import type { Encoder, Feature } from '../encoders/encoder.js';
 import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema, encoderFor } from '../encoders/index.js';

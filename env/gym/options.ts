@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, quote } from '../../input/errors.js';
 import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
 import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema } from '../encoders/index.js';

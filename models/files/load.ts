@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   type CustomEncoder,
   ENCODER_NAMES,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseCount } from '../../input/count.js';
 import { codeOf, InputError, quote } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';

@@ -1,6 +1,6 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { checkReplaceable, remove, replaceFile, replaceJson } from '../../io/atomic-file.js';

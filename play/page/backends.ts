@@ -1,5 +1,5 @@
 // Where the opponents and the coach run: on a server, or in this browser.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Analysis } from '../../agents/advice/analysis.js';
 import { type Action, ACTIONS } from '../../env/action.js';
 import type { Position } from '../../env/position.js';

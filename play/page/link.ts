@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MAX_PLAYERS, MIN_PLAYERS, RULES_NAMES, type RulesName } from '../../env/rules.js';
 import { didYouMean, quote } from '../../input/errors.js';
 import type { Setup } from '../session.js';

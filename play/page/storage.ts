@@ -1,5 +1,5 @@
 // What the browser keeps: the settings, and every game.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isInputError } from '../../input/errors.js';
 import { readGame } from '../notation.js';
 import { quoted } from '../rows.js';

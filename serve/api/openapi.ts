@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { analysisSchema } from '../../agents/advice/analysis.js';
 import { decisionSchema } from '../../env/agent.js';
 import { type Position, positionSchema } from '../../env/position.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { OBJECTIVES } from '../../agents/solver/solver.js';
 import { decisionSchema } from '../../env/agent.js';
 import { positionSchema } from '../../env/position.js';

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentError } from '../../env/agent.js';
 import { isInputError } from '../../input/errors.js';
 

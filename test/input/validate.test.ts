@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { seedNumber } from '../../cli/flags.js';
 import { Game } from '../../env/game.js';
 import { positionOf } from '../../env/position.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { botPolicy, splitSearch } from '../../agents/spec.js';
 import { isOutside, splitLabel } from '../../arena/entrants.js';
 import { evaluate } from '../../arena/evaluate.js';

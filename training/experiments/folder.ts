@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { splitSearch } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { outsideSpec } from '../../agents/external/load.js';
 import { splitCommand } from '../../agents/external/outside.js';
 import { expandBenchmark } from '../../agents/spec.js';

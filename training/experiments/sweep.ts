@@ -1,5 +1,5 @@
 import { join, parse } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { arenaSchema } from '../../arena/arena.js';
 import { InputError } from '../../input/errors.js';
 import { callback, validate } from '../../input/validate.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { OUTCOMES, type RewardFunction } from '../../env/gym/reward-tracker.js';
 import { InputError } from '../../input/errors.js';
 import { importFunction, isModuleFile, moduleDigest } from '../../io/user-module.js';

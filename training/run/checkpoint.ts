@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AgentSpec, builtInSpec, isBuiltIn, programSpec } from '../../agents/spec.js';
 import { encoderSpecSchema } from '../../env/encoders/index.js';
 import { vectorStateSchema } from '../../env/gym/vector-env.js';

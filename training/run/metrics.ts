@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeText } from '../../input/bytes.js';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
 import { validateExact } from '../../input/validate.js';

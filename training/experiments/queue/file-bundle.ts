@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, InputError } from '../../../input/errors.js';
 import { validate } from '../../../input/validate.js';
 import { remove, replaceFile } from '../../../io/atomic-file.js';

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isBuiltIn, splitSearch } from '../../../agents/spec.js';
 import { isEncoderName } from '../../../env/encoders/index.js';
 import { InputError, quote } from '../../../input/errors.js';

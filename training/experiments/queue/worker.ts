@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Job, WaitingError, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { z } from 'zod';
+import * as z from 'zod';
 import { arenaSchema } from '../../../arena/arena.js';
 import { validate } from '../../../input/validate.js';
 import { CONFIG_FILE } from '../../run/folder.js';

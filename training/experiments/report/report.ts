@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { validate } from '../../../input/validate.js';
 import { checkReplaceable, makeFolder, replaceFile } from '../../../io/atomic-file.js';
 import { groupRuns, readRuns } from './runs.js';
