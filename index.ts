@@ -28,11 +28,11 @@ export {
 } from './arena/tournament.js';
 
 export type { TrainConfig, TrainSettings } from './training/config.js';
-export type { SweepRun } from './training/experiments/run-tracker.js';
-export type { SweepPlan } from './training/experiments/plan.js';
-export type { VariantResult } from './training/experiments/ranking.js';
-export { report, type ReportOptions } from './training/experiments/report/report.js';
-export { sweep, type SweepOptions, type SweepResult } from './training/experiments/sweep.js';
+export type { SweepRun } from './experiments/run-tracker.js';
+export type { SweepPlan } from './experiments/plan.js';
+export type { VariantResult } from './experiments/ranking.js';
+export { report, type ReportOptions } from './experiments/report/report.js';
+export { sweep, type SweepOptions, type SweepResult } from './experiments/sweep.js';
 export { exploit, type Exploitation, type ExploitOptions } from './training/exploit.js';
 export type { NetworkContext, NetworkFunction } from './training/own-network.js';
 export type { TrainResult } from './training/run/loop.js';

@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../io/package-files.js';
 import { openModel } from '../models/files/load.js';
-import type { SweepResult } from '../training/experiments/sweep.js';
+import type { SweepResult } from '../experiments/sweep.js';
 import { type Metrics, METRICS_FILE } from '../training/run/metrics.js';
 
 const CLI = packageFile('dist', 'cli', 'main.js');

@@ -1,9 +1,9 @@
 import type { SingleBar } from 'cli-progress';
 import { plain } from '../input/plain.js';
-import type { SweepListeners, SweepRun } from '../training/experiments/run-tracker.js';
-import { parseAddress } from '../training/experiments/queue/connection.js';
-import { describeLead, meanWinShare } from '../training/experiments/ranking.js';
-import type { SweepResult } from '../training/experiments/sweep.js';
+import type { SweepListeners, SweepRun } from '../experiments/run-tracker.js';
+import { parseAddress } from '../experiments/queue/connection.js';
+import { describeLead, meanWinShare } from '../experiments/ranking.js';
+import type { SweepResult } from '../experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';
 import {
   note,

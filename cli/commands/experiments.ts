@@ -24,7 +24,7 @@ interface SweepFlags {
 async function runSweep(plan: string, { json, ...flags }: SweepFlags): Promise<void> {
   if (hidePasswords(plan) !== plan && plan.includes(':/'))
     throw new InputError("expected a sweep file, not a queue's URL: that goes after --queue");
-  const { sweep } = await import('../../training/experiments/sweep.js');
+  const { sweep } = await import('../../experiments/sweep.js');
   const { checkComplete, printSweep, watchSweep } = await import('../print-sweep.js');
   const { printJson } = await import('../print.js');
   const result = await watchSweep(flags.queue, (controls) => sweep({ plan, ...flags, ...controls }));
@@ -44,7 +44,7 @@ export function addSweep(program: Command): void {
 }
 
 async function runWorker(flags: { queue: string; workers?: number; lease?: number }): Promise<void> {
-  const { work } = await import('../../training/experiments/queue/worker.js');
+  const { work } = await import('../../experiments/queue/worker.js');
   const { note } = await import('../print.js');
   await untilInterrupted((signal) => work({ ...flags, signal, log: note }));
 }
@@ -63,7 +63,7 @@ export function addWorker(program: Command): void {
 }
 
 async function runReport(runs: string[], flags: { out?: string; overwrite?: boolean }): Promise<void> {
-  const { report } = await import('../../training/experiments/report/report.js');
+  const { report } = await import('../../experiments/report/report.js');
   const { say } = await import('../print.js');
   say(`Wrote ${(await report({ runs, ...flags })).file}.`);
 }

@@ -9,7 +9,7 @@ import { tournament } from '../../arena/tournament.js';
 import { packageFile } from '../../io/package-files.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
-import { sweep } from '../../training/experiments/sweep.js';
+import { sweep } from '../../experiments/sweep.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
 import { residual, stack } from '../models/networks.js';

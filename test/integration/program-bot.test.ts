@@ -6,7 +6,7 @@ import { splitCommand } from '../../agents/external/outside.js';
 import { loadAgent as loadPortableAgent } from '../../agents/load.js';
 import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
 import { Game } from '../../env/game.js';
-import { unpackOpponents } from '../../training/experiments/queue/job.js';
+import { unpackOpponents } from '../../experiments/queue/job.js';
 import { botFile, program, shownPosition } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 import { POSITION, serve } from '../serve/fixtures.js';

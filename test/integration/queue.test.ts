@@ -6,14 +6,14 @@ import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { resolveConfig } from '../../training/config.js';
-import { packJob, unpackRun } from '../../training/experiments/queue/job.js';
-import { sweep } from '../../training/experiments/sweep.js';
+import { packJob, unpackRun } from '../../experiments/queue/job.js';
+import { sweep } from '../../experiments/sweep.js';
 import { writeCheckpoint } from '../../training/run/checkpoint.js';
 import { initialState } from '../../training/initial-state.js';
 import { train } from '../../training/train.js';
 import { runCli, scratch, startCli } from '../cli.js';
 import { lacks } from '../needs.js';
-import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../training/experiments/tiny.js';
+import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../experiments/tiny.js';
 import { freePort, PASSWORD, REDIS_SERVER, startRedis, until } from './redis.js';
 
 /** Long enough to be stopped in the middle. */

@@ -8,7 +8,7 @@ import { Redis } from 'ioredis';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { scratch, startCli } from '../cli.js';
 import { findProgram, lacks } from '../needs.js';
-import { EVALUATION, TINY, write } from '../training/experiments/tiny.js';
+import { EVALUATION, TINY, write } from '../experiments/tiny.js';
 import { freePort, PASSWORD, REDIS_SERVER, startRedis, until } from './redis.js';
 
 async function redisWith(...flags: string[]) {

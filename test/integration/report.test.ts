@@ -2,10 +2,10 @@ import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { sweep } from '../../training/experiments/sweep.js';
+import { sweep } from '../../experiments/sweep.js';
 import { scratch } from '../cli.js';
 import { findProgram, lacks } from '../needs.js';
-import { EVALUATION, TINY } from '../training/experiments/tiny.js';
+import { EVALUATION, TINY } from '../experiments/tiny.js';
 
 const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
 const NAME = `"><img src=x></svg><script>alert('&amp;')</script>`;

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
 import { packageFile } from '../../io/package-files.js';
-import { sweep, type SweepResult } from '../../training/experiments/sweep.js';
+import { sweep, type SweepResult } from '../../experiments/sweep.js';
 import { train } from '../../training/train.js';
 import { runCli, scratch } from '../cli.js';
-import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../training/experiments/tiny.js';
+import { EVALUATION, metricsOf, readJson, TINY, weightsOf, write } from '../experiments/tiny.js';
 
 const plan = {
   settings: TINY,

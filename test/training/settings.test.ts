@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { packageFile } from '../../io/package-files.js';
 import { parseText } from '../../io/yaml.js';
-import { planRuns } from '../../training/experiments/plan.js';
+import { planRuns } from '../../experiments/plan.js';
 import { gatherConfig } from '../../training/settings.js';
 import { scratch } from '../cli.js';
-import { write } from './experiments/tiny.js';
+import { write } from '../experiments/tiny.js';
 
 const folder = scratch();
 const RULES = JSON.stringify(write(folder, 'rules.yaml', 'chips: 5\nexcluded: 20\nremoved:\n'));

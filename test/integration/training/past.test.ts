@@ -7,7 +7,7 @@ import { modelFolder, openModel } from '../../../models/files/load.js';
 import { readPast } from '../../../models/files/past.js';
 import { train, type TrainOptions } from '../../../training/train.js';
 import { scratch } from '../../cli.js';
-import { metricsOf, TINY } from '../../training/experiments/tiny.js';
+import { metricsOf, TINY } from '../../experiments/tiny.js';
 
 const SETTINGS = {
   ...TINY,

@@ -12,7 +12,7 @@ import { FolderLock } from '../../../training/run/lock.js';
 import { readMetrics } from '../../../training/run/metrics.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch } from '../../cli.js';
-import { TINY, write } from '../../training/experiments/tiny.js';
+import { TINY, write } from '../../experiments/tiny.js';
 
 const EVENTS = 'events.out.tfevents.nothanks';
 

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { validate } from '../../../input/validate.js';
-import { checkReplaceable, makeFolder, replaceFile } from '../../../io/atomic-file.js';
+import { validate } from '../../input/validate.js';
+import { checkReplaceable, makeFolder, replaceFile } from '../../io/atomic-file.js';
 import { groupRuns, readRuns } from './runs.js';
 import { standingsOf } from './standings.js';
 

@@ -1,7 +1,7 @@
-import { InputError, quote } from '../../input/errors.js';
-import { isRecord } from '../../input/normalize.js';
-import { fieldOf } from '../../input/validate.js';
-import { type FlatSettings, flatten, overlay, type Settings } from '../settings.js';
+import { InputError, quote } from '../input/errors.js';
+import { isRecord } from '../input/normalize.js';
+import { fieldOf } from '../input/validate.js';
+import { type FlatSettings, flatten, overlay, type Settings } from '../training/settings.js';
 
 /** A named set of changes to the settings. */
 export interface Variant {

@@ -3,21 +3,15 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../input/errors.js';
-import { resolveConfig } from '../../../training/config.js';
-import { parseAddress } from '../../../training/experiments/queue/connection.js';
-import { fileBundleSchema } from '../../../training/experiments/queue/file-bundle.js';
-import {
-  checkPortable,
-  packJob,
-  readJob,
-  receiveRun,
-  unpackRun,
-} from '../../../training/experiments/queue/job.js';
-import { initialState } from '../../../training/initial-state.js';
-import { train } from '../../../training/train.js';
-import { scratch } from '../../cli.js';
-import { SEEDED } from '../../env/deals.js';
+import { InputError } from '../../input/errors.js';
+import { resolveConfig } from '../../training/config.js';
+import { parseAddress } from '../../experiments/queue/connection.js';
+import { fileBundleSchema } from '../../experiments/queue/file-bundle.js';
+import { checkPortable, packJob, readJob, receiveRun, unpackRun } from '../../experiments/queue/job.js';
+import { initialState } from '../../training/initial-state.js';
+import { train } from '../../training/train.js';
+import { scratch } from '../cli.js';
+import { SEEDED } from '../env/deals.js';
 import { TINY } from './tiny.js';
 
 const EVALUATION = {

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../../input/errors.js';
-import { openModel } from '../../../models/files/load.js';
-import { type PastModel, readPast } from '../../../models/files/past.js';
-import { type Model, MODEL_FILE } from '../../../models/model.js';
-import { type Metrics, readMetrics } from '../../run/metrics.js';
-import { flatten, settingsOfModel } from '../../settings.js';
+import { InputError } from '../../input/errors.js';
+import { openModel } from '../../models/files/load.js';
+import { type PastModel, readPast } from '../../models/files/past.js';
+import { type Model, MODEL_FILE } from '../../models/model.js';
+import { type Metrics, readMetrics } from '../../training/run/metrics.js';
+import { flatten, settingsOfModel } from '../../training/settings.js';
 import { type EvalResult, readEvalResult } from '../evaluation.js';
 import { readManifest } from '../folder.js';
 import { groupBy } from '../ranking.js';

@@ -1,22 +1,29 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { outsideSpec } from '../../agents/external/load.js';
-import { splitCommand } from '../../agents/external/outside.js';
-import { expandBenchmark } from '../../agents/spec.js';
-import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
-import { Entrants } from '../../arena/entrants.js';
-import { seedSchema } from '../../env/random.js';
-import { resolveRules, rulesChoiceSchema, rulesSchema } from '../../env/rules.js';
-import { InputError, isInputError, quote } from '../../input/errors.js';
-import { isRecord } from '../../input/normalize.js';
-import { validate } from '../../input/validate.js';
-import { isModuleFile, moduleDigest } from '../../io/user-module.js';
-import { rulesCheck } from '../../models/model.js';
-import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../config.js';
-import { checkWidths, expandSettings, flatten, overlay, readRulesFiles, type Settings } from '../settings.js';
-import { initialState } from '../initial-state.js';
-import { modelOf } from '../state.js';
+import { outsideSpec } from '../agents/external/load.js';
+import { splitCommand } from '../agents/external/outside.js';
+import { expandBenchmark } from '../agents/spec.js';
+import { DEFAULT_OPPONENTS } from '../arena/arena.js';
+import { Entrants } from '../arena/entrants.js';
+import { seedSchema } from '../env/random.js';
+import { resolveRules, rulesChoiceSchema, rulesSchema } from '../env/rules.js';
+import { InputError, isInputError, quote } from '../input/errors.js';
+import { isRecord } from '../input/normalize.js';
+import { validate } from '../input/validate.js';
+import { isModuleFile, moduleDigest } from '../io/user-module.js';
+import { rulesCheck } from '../models/model.js';
+import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../training/config.js';
+import {
+  checkWidths,
+  expandSettings,
+  flatten,
+  overlay,
+  readRulesFiles,
+  type Settings,
+} from '../training/settings.js';
+import { initialState } from '../training/initial-state.js';
+import { modelOf } from '../training/state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
 import { type Choices, expandVariants, MAX_RUNS, showSetting, type Variant } from './variants.js';
 

@@ -1,8 +1,8 @@
-import type { Interval } from '../../../arena/statistics.js';
-import { describeRules, resolveRules } from '../../../env/rules.js';
-import { compact, counted } from '../../../input/count.js';
-import { bestOf } from '../../../models/files/past.js';
-import type { Metrics } from '../../run/metrics.js';
+import type { Interval } from '../../arena/statistics.js';
+import { describeRules, resolveRules } from '../../env/rules.js';
+import { compact, counted } from '../../input/count.js';
+import { bestOf } from '../../models/files/past.js';
+import type { Metrics } from '../../training/run/metrics.js';
 import { describeLead, meanWinShare } from '../ranking.js';
 import { colours, curveChart, dotAxis, dotRow, mapChart, mapLegend, pastChart } from './charts.js';
 import { type Content, type Markup, markup, STYLE, table } from './markup.js';

@@ -1,11 +1,5 @@
-import type { MatchResult } from '../../arena/evaluate.js';
-import {
-  type Estimate,
-  type Interval,
-  meanOf,
-  seedInterval,
-  studentQuantile,
-} from '../../arena/statistics.js';
+import type { MatchResult } from '../arena/evaluate.js';
+import { type Estimate, type Interval, meanOf, seedInterval, studentQuantile } from '../arena/statistics.js';
 
 /** A win share, as a mean over seeds. */
 interface SeedMean {

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { readDocument } from '../../../io/documents.js';
-import { packageFile } from '../../../io/package-files.js';
-import { planRuns } from '../../../training/experiments/plan.js';
-import { parseAddress } from '../../../training/experiments/queue/connection.js';
-import { describeLead, rank } from '../../../training/experiments/ranking.js';
+import { readDocument } from '../../io/documents.js';
+import { packageFile } from '../../io/package-files.js';
+import { planRuns } from '../../experiments/plan.js';
+import { parseAddress } from '../../experiments/queue/connection.js';
+import { describeLead, rank } from '../../experiments/ranking.js';
 
 const plan = (file: unknown) => planRuns(file, 'sweep');
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);

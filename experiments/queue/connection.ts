@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import type { Redis, RedisOptions } from 'ioredis';
-import { codeOf, InputError, messageOf } from '../../../input/errors.js';
-import { readSecret } from '../../../io/secrets.js';
+import { codeOf, InputError, messageOf } from '../../input/errors.js';
+import { readSecret } from '../../io/secrets.js';
 
 export const QUEUE_NAME = 'nothanks';
 

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { initialState } from '../../initial-state.js';
+import { initialState } from '../../training/initial-state.js';
 import { readEvalResult } from '../evaluation.js';
 import type { RunTracker } from '../run-tracker.js';
 import { digestOf, type PlannedRun } from '../plan.js';

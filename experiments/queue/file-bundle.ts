@@ -4,15 +4,15 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import * as z from 'zod';
-import { codeOf, InputError } from '../../../input/errors.js';
-import { validate } from '../../../input/validate.js';
-import { remove, replaceFile } from '../../../io/atomic-file.js';
-import { readDocument } from '../../../io/documents.js';
-import { PAST_FOLDER, PAST_INDEX, pastFolder, readPast } from '../../../models/files/past.js';
-import { MODEL_FILE } from '../../../models/model.js';
-import { CHECKPOINT_FILE } from '../../run/checkpoint.js';
-import { CONFIG_FILE } from '../../run/folder.js';
-import { EVENTS_FILE, METRICS_FILE } from '../../run/metrics.js';
+import { codeOf, InputError } from '../../input/errors.js';
+import { validate } from '../../input/validate.js';
+import { remove, replaceFile } from '../../io/atomic-file.js';
+import { readDocument } from '../../io/documents.js';
+import { PAST_FOLDER, PAST_INDEX, pastFolder, readPast } from '../../models/files/past.js';
+import { MODEL_FILE } from '../../models/model.js';
+import { CHECKPOINT_FILE } from '../../training/run/checkpoint.js';
+import { CONFIG_FILE } from '../../training/run/folder.js';
+import { EVENTS_FILE, METRICS_FILE } from '../../training/run/metrics.js';
 import { EVALUATION_FILE } from '../evaluation.js';
 
 /** A run has 8 files of its own, and 2 for each of up to 23 past models. */

@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { botPolicy, splitSearch } from '../../agents/spec.js';
-import { isOutside, splitLabel } from '../../arena/entrants.js';
-import { evaluate } from '../../arena/evaluate.js';
-import { seedSchema } from '../../env/random.js';
-import { playersSchema, rulesChoiceSchema } from '../../env/rules.js';
-import { replaceJson } from '../../io/atomic-file.js';
-import { readJson } from '../../io/documents.js';
-import { modelFolder, openModel } from '../../models/files/load.js';
-import { MODEL_FILE } from '../../models/model.js';
-import { train, type TrainOptions } from '../train.js';
+import { botPolicy, splitSearch } from '../agents/spec.js';
+import { isOutside, splitLabel } from '../arena/entrants.js';
+import { evaluate } from '../arena/evaluate.js';
+import { seedSchema } from '../env/random.js';
+import { playersSchema, rulesChoiceSchema } from '../env/rules.js';
+import { replaceJson } from '../io/atomic-file.js';
+import { readJson } from '../io/documents.js';
+import { modelFolder, openModel } from '../models/files/load.js';
+import { MODEL_FILE } from '../models/model.js';
+import { train, type TrainOptions } from '../training/train.js';
 
 export const EVALUATION_FILE = 'evaluation.json';
 

@@ -1,4 +1,4 @@
-import { plain } from '../../../input/plain.js';
+import { plain } from '../../input/plain.js';
 
 /** HTML that is safe to put in a page as it is. */
 export class Markup {

@@ -1,9 +1,9 @@
-import { NetworkPolicy } from '../../../agents/network.js';
-import { DEFAULT_OPPONENTS } from '../../../arena/arena.js';
-import { evaluate } from '../../../arena/evaluate.js';
-import { PolicyAgent } from '../../../env/agent.js';
-import type { RulesChoice } from '../../../env/rules.js';
-import { configSchema, firstTable } from '../../config.js';
+import { NetworkPolicy } from '../../agents/network.js';
+import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
+import { evaluate } from '../../arena/evaluate.js';
+import { PolicyAgent } from '../../env/agent.js';
+import type { RulesChoice } from '../../env/rules.js';
+import { configSchema, firstTable } from '../../training/config.js';
 import { type EvaluatedRun, rank, type VariantResult } from '../ranking.js';
 import type { Group, Run } from './runs.js';
 

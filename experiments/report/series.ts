@@ -1,9 +1,9 @@
 // The numbers behind a report's charts.
-import { NetworkPolicy } from '../../../agents/network.js';
-import { meanOf } from '../../../arena/statistics.js';
-import type { Rules } from '../../../env/rules.js';
-import { Table } from '../../../env/table.js';
-import type { Model } from '../../../models/model.js';
+import { NetworkPolicy } from '../../agents/network.js';
+import { meanOf } from '../../arena/statistics.js';
+import type { Rules } from '../../env/rules.js';
+import { Table } from '../../env/table.js';
+import type { Model } from '../../models/model.js';
 
 interface Point {
   readonly steps: number;

@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import type { Interval } from '../../../arena/statistics.js';
-import { compact } from '../../../input/count.js';
-import { bestOf, type PastModel } from '../../../models/files/past.js';
+import type { Interval } from '../../arena/statistics.js';
+import { compact } from '../../input/count.js';
+import { bestOf, type PastModel } from '../../models/files/past.js';
 import type { VariantResult } from '../ranking.js';
 import type { BandPoint, MapCell } from './series.js';
 import { Markup, markup } from './markup.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { MatchResult } from '../../arena/evaluate.js';
-import { messageOf } from '../../input/errors.js';
+import type { MatchResult } from '../arena/evaluate.js';
+import { messageOf } from '../input/errors.js';
 import type { EvalResult } from './evaluation.js';
 import type { PlannedRun } from './plan.js';
 
