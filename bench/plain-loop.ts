@@ -9,7 +9,7 @@ import { Collector, type Forward } from '../training/ppo/collector.js';
 import { lossSettings, sampleWidth } from '../training/ppo/loss.js';
 import { scheduleAt } from '../training/ppo/schedule.js';
 import { architectureIn, type TrainerState } from '../training/state.js';
-import { tensorLoss } from './tensor-loss.js';
+import { tensorLoss } from '../test/training/tensor-loss.js';
 
 /**
  * The baseline of the training benchmark: the same games, league, network and update as a plain one-thread tfjs

@@ -1,5 +1,7 @@
 import type { AgentSpec } from '../agents/spec.js';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
+import type { VectorEnvState } from '../env/gym/vector-env.js';
+import type { RandomState } from '../env/random.js';
 import {
   type Architecture,
   bytesOf,
@@ -11,7 +13,6 @@ import {
 import type { Topology } from '../models/topology.js';
 import { tableSizesOf, type TrainConfig, variantsOf } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
-import type { ShardState } from './ppo/collector.js';
 import type { RewardFile } from './ppo/reward.js';
 import type { Extension } from './ppo/schedule.js';
 
@@ -41,6 +42,12 @@ export interface LeagueState {
   readonly snapshots: readonly Float32Array[];
   readonly responses: readonly Float32Array[];
   readonly population: Population;
+}
+
+/** A shard's games in flight, and the generator of the learner's moves in them. */
+export interface ShardState {
+  readonly random: RandomState;
+  readonly env: VectorEnvState;
 }
 
 /** What a backend changes. Games in flight are in one backend's form, and another deals new ones. */

@@ -5,7 +5,7 @@ import { useBackend } from '../../models/tfjs/backend.js';
 import { layersModel } from '../models/networks.js';
 import { TrainableNetwork } from '../../models/trainable-network.js';
 import { resolveConfig } from '../../training/config.js';
-import { autodiffGradient } from '../../bench/tensor-loss.js';
+import { autodiffGradient } from './tensor-loss.js';
 import { lossGradient, OLD_PROB, sampleWidth, SURE, TEACHER_PROB } from '../../training/ppo/loss.js';
 import { playedTrajectory, samplesAt } from './tiny.js';
 import { initialState } from '../../training/initial-state.js';

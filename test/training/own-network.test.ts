@@ -4,7 +4,7 @@ import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { describe, expect, it } from 'vitest';
 import { loadModel, saveModel } from '../../agents/external/models.js';
 import { buildAgent } from '../../agents/spec.js';
-import { autodiffGradient } from '../../bench/tensor-loss.js';
+import { autodiffGradient } from './tensor-loss.js';
 import { Game } from '../../env/game.js';
 import { openModel, prepareModel } from '../../models/files/load.js';
 import { buildLayersModel } from '../../models/layers-network.js';

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { OUTCOMES } from '../../env/gym/reward-tracker.js';
 import { resolveConfig } from '../../training/config.js';
-import { writeOutcome } from '../../training/ppo/reward.js';
+import { pointsOf, shaped } from '../../training/ppo/reward.js';
 import { scheduleAt } from '../../training/ppo/schedule.js';
 
 describe('the schedule', () => {
@@ -31,7 +32,7 @@ describe('the schedule', () => {
 });
 
 describe('the reward of a game', () => {
-  const scores = Int16Array.of(-3, 16, -4);
+  const table = { players: 3, score: (seat) => [-3, 16, -4][seat] };
   const margins = [9 / 64, -19.5 / 64, 10.5 / 64];
 
   it.each([
@@ -40,8 +41,9 @@ describe('the reward of a game', () => {
     ['margin', 0.25, margins],
     ['score', 0.25, [3 / 64, -16 / 64, 4 / 64]],
   ] as const)('is %s with a shaping of %d', (reward, shaping, expected) => {
-    const rewards = Float32Array.of(0, 0, 1);
-    writeOutcome(reward, shaping, scores, rewards);
-    expect([...rewards]).toEqual(expected.map((value) => expect.closeTo(value, 6)));
+    const rewards = [0, 0, 1].map((share, seat) =>
+      shaped(reward, shaping, OUTCOMES[pointsOf(reward)](table, seat), share, 3),
+    );
+    expect(rewards).toEqual(expected.map((value) => expect.closeTo(value, 6)));
   });
 });

@@ -2,14 +2,14 @@
 import type { Policy } from '../../env/agent.js';
 import type { Matchmaker } from '../../env/episode.js';
 import type { RewardFunction } from '../../env/gym/reward-tracker.js';
-import { VectorEnv, type VectorEnvState } from '../../env/gym/vector-env.js';
-import { Random, type RandomState } from '../../env/random.js';
+import { VectorEnv } from '../../env/gym/vector-env.js';
+import { Random } from '../../env/random.js';
 import { outputCount, sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { Network } from '../../models/network.js';
 import { firstTable } from '../config.js';
-import type { Design } from '../state.js';
+import type { Design, ShardState } from '../state.js';
 import { OLD_PROB, PLAYERS, sampleWidth, SELF_PLAY, TEACHER_PROB, TOOK } from './loss.js';
-import { type OutcomeName, writeOutcome } from './reward.js';
+import { type OutcomeName, pointsOf, shaped } from './reward.js';
 import { Trajectory } from './trajectory.js';
 
 export type Forward = Omit<Network, 'setWeights'>;
@@ -19,12 +19,6 @@ export interface Company {
   readonly league: Matchmaker;
   readonly reward: OutcomeName | RewardFunction;
   readonly teacher?: Policy;
-}
-
-/** A shard's games in flight, and the generator of the learner's moves in them. */
-export interface ShardState {
-  readonly random: RandomState;
-  readonly env: VectorEnvState;
 }
 
 /** Plays one shard of a run's games, on a `VectorEnv` whose opponents the league draws. */
@@ -44,7 +38,7 @@ export class Collector {
   ) {
     const { games, shards, horizon, thinning } = config.ppo;
     const numEnvs = games / shards;
-    const reward = typeof company.reward === 'string' ? 'win' : company.reward;
+    const reward = typeof company.reward === 'string' ? pointsOf(company.reward) : company.reward;
     const table = { ...firstTable(config), players: encoder.seats };
     this.env = new VectorEnv(
       { ...table, numEnvs, observation: encoder, reward, reuseBuffers: true },
@@ -64,7 +58,7 @@ export class Collector {
   /** Fills the trajectory with `horizon` moves of the learner in every game, and counts what was played. */
   collect(network: Forward, shaping: number): { steps: number; games: number } {
     const { env, trajectory } = this;
-    const { games, horizon, seats } = trajectory;
+    const { games, horizon, seats, rewards, winShares } = trajectory;
     const { reward } = this.company;
     let finished = 0;
     for (let time = 0; time < horizon; time++) {
@@ -72,15 +66,16 @@ export class Collector {
       this.estimate(network, first);
       this.act(first);
       this.askTeacher(time);
-      const { terminated, seatRewards, finalScores, finalWinShares } = env.step(this.actions);
+      const { terminated, seatRewards, finalWinShares } = env.step(this.actions);
       trajectory.ended.set(terminated, first);
-      trajectory.rewards.set(seatRewards, first * seats);
-      trajectory.winShares.set(finalWinShares, first * seats);
+      rewards.set(seatRewards, first * seats);
+      winShares.set(finalWinShares, first * seats);
       for (let game = terminated.indexOf(1); game >= 0; game = terminated.indexOf(1, game + 1)) {
         finished++;
         if (typeof reward !== 'string') continue;
-        const scores = finalScores.subarray(game * seats, game * seats + trajectory.playersAt(first + game));
-        writeOutcome(reward, shaping, scores, trajectory.rewards.subarray((first + game) * seats));
+        const players = trajectory.playersAt(first + game);
+        for (let seat = 0, at = (first + game) * seats; seat < players; seat++, at++)
+          rewards[at] = shaped(reward, shaping, rewards[at], winShares[at], players);
       }
     }
     this.estimate(network, horizon * games);

@@ -60,7 +60,7 @@ export const SHARE_WEIGHT = 0.5;
 export const STATISTICS = ['policyLoss', 'valueLoss', 'entropy', 'kl', 'clipFraction'] as const;
 
 /**
- * PPO's loss, differentiated by hand down to the network's outputs. `bench/tensor-loss.ts` states the same loss in tfjs.
+ * PPO's loss, differentiated by hand down to the network's outputs. `test/training/tensor-loss.ts` states the same loss in tfjs.
  *
  *   loss = (1 − distillation) × (−min(ratio × A, clip(ratio) × A) − entropy × H)
  *          + distillation × cross-entropy from the teacher's move

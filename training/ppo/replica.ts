@@ -12,9 +12,10 @@ import {
   type OptimizerState,
   sizesOf,
   type TrainerState,
+  type ShardState,
 } from '../state.js';
 import { type Variances, writeAdvantages } from './advantages.js';
-import { Collector, type Company, type ShardState } from './collector.js';
+import { Collector, type Company } from './collector.js';
 import type { Iteration } from './learner.js';
 import {
   lossGradient,

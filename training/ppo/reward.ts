@@ -21,23 +21,21 @@ export const rewardSettingSchema = z
     'expected "win", "margin", "score" or a .js file',
   );
 
-/**
- * Turns `rewards`, which holds a finished game's win shares, into what the game pays each seat. `shaping` is the
- * share of a `win` reward that goes by the margin.
- */
-export function writeOutcome(
+/** The environment's reward, in points, from which a run's is made. */
+export function pointsOf(reward: OutcomeName): OutcomeName {
+  return reward === 'win' ? 'margin' : reward;
+}
+
+/** What a finished game pays a seat. `shaping` is the share of a `win` reward that goes by the points. */
+export function shaped(
   reward: OutcomeName,
   shaping: number,
-  scores: Int16Array,
-  rewards: Float32Array,
-): void {
-  const players = scores.length;
-  const total = scores.reduce((sum, score) => sum + score, 0);
-  scores.forEach((score, seat) => {
-    const margin = (total - players * score) / (players - 1) / POINTS_PER_WIN;
-    if (reward === 'win') rewards[seat] += shaping * (1 / players + margin - rewards[seat]);
-    else rewards[seat] = reward === 'margin' ? margin : -score / POINTS_PER_WIN;
-  });
+  points: number,
+  winShare: number,
+  players: number,
+): number {
+  const scaled = points / POINTS_PER_WIN;
+  return reward === 'win' ? winShare + shaping * (1 / players + scaled - winShare) : scaled;
 }
 
 /** Which file a run's `reward` meant when the run began. */

@@ -9,7 +9,7 @@ import { GpuLoss, meanStatistics } from '../../../training/gpu/loss.js';
 import { GpuNetwork } from '../../../training/gpu/network.js';
 import { GpuOptimizer } from '../../../training/gpu/optimizer.js';
 import { GpuSamples } from '../../../training/gpu/samples.js';
-import { autodiffGradient } from '../../../bench/tensor-loss.js';
+import { autodiffGradient } from '../../training/tensor-loss.js';
 import { STATISTICS } from '../../../training/ppo/loss.js';
 import { Optimizer } from '../../../training/ppo/optimizer.js';
 import { formTeam } from '../../../training/ppo/team.js';

@@ -4,6 +4,7 @@ import { type BuiltInSpec, buildAgent } from '../../../agents/spec.js';
 import { Style } from '../../../agents/styles.js';
 import { type Policy, policyOf } from '../../../env/agent.js';
 import { createEncoder } from '../../../env/encoders/index.js';
+import { OUTCOMES } from '../../../env/gym/reward-tracker.js';
 import { Random } from '../../../env/random.js';
 import { Table } from '../../../env/table.js';
 import { outputCount, sigmoid } from '../../../models/model.js';
@@ -12,7 +13,7 @@ import { drawnStyles } from '../../../training/gpu/roster.js';
 import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
 import { writeAdvantages } from '../../../training/ppo/advantages.js';
 import * as label from '../../../training/ppo/loss.js';
-import { type OutcomeName, writeOutcome } from '../../../training/ppo/reward.js';
+import { type OutcomeName, pointsOf, shaped } from '../../../training/ppo/reward.js';
 import { Trajectory } from '../../../training/ppo/trajectory.js';
 import { type LeagueState, modelOf, type TrainerState } from '../../../training/state.js';
 
@@ -128,10 +129,12 @@ export class Twin {
         if (!table.over) continue;
         trajectory.ended[row] = 1;
         this.totals.games++;
-        for (let seat = 0; seat < players; seat++)
-          rewards[row * seats + seat] = winShares[row * seats + seat] = table.winShare(seat);
-        const scores = Int16Array.from({ length: players }, (_, seat) => table.score(seat));
-        writeOutcome(config.reward as OutcomeName, shaping, scores, rewards.subarray(row * seats));
+        const reward = config.reward as OutcomeName;
+        for (let seat = 0; seat < players; seat++) {
+          const points = OUTCOMES[pointsOf(reward)](table, seat);
+          winShares[row * seats + seat] = table.winShare(seat);
+          rewards[row * seats + seat] = shaped(reward, shaping, points, table.winShare(seat), players);
+        }
       }
     });
 

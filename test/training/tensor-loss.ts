@@ -1,7 +1,7 @@
 // PPO's loss as one would write it in tfjs: the baseline of the benchmarks, and the oracle of the tests.
 import * as tf from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
-import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../models/model.js';
+import { FIRST_VALUE, firstShareLogit, TAKE_LOGIT } from '../../models/model.js';
 import {
   ADVANTAGE,
   type LossSettings,
@@ -14,7 +14,7 @@ import {
   TARGETS,
   TEACHER_PROB,
   TOOK,
-} from '../training/ppo/loss.js';
+} from '../../training/ppo/loss.js';
 
 function columns(matrix: tf.Tensor, first: number, count = 1): tf.Tensor {
   return tf.slice(matrix, [0, first], [-1, count]);
