@@ -1,13 +1,13 @@
-import express, { type Express, type Request, type RequestHandler } from 'express';
+import express, { type Express, type Request } from 'express';
 import { didYouMean, quote } from '../input/errors.js';
-import { packageFile } from '../io/package-files.js';
 import { SearchPool } from './api/pool.js';
 import { AgentRegistry } from './api/registry.js';
 import { watchModels } from './api/reload.js';
 import { type Route, routesOf } from './api/routes.js';
 import { AgentService } from './api/service.js';
 import { Access, serverOf } from './http/access.js';
-import { type Handler, monitored, ServerMetrics } from './http/monitoring.js';
+import { type Handler, monitored, POLLED, ServerMetrics } from './http/monitoring.js';
+import { staticPage } from './http/page.js';
 import { Problem } from './http/problem.js';
 import { type AppOptions, readOptions, type Settings } from './options.js';
 
@@ -18,28 +18,6 @@ export interface App extends Express {
    * without it.
    */
   close(): Promise<void>;
-}
-
-/** The page loads nothing from elsewhere, and has no inline script or style. */
-const PAGE_POLICY = "default-src 'self'; base-uri 'none'";
-/** A link to a game whose `#` a chat program has dropped or escaped. */
-const LOST_LINK = /^\/(?:%23)?((?:seed|vs|rules)=[^/]*|table(?:=\d+)?)$/;
-
-/** Serves the built page, and passes on every request that is for none of its files. */
-function staticPage(): RequestHandler {
-  const serveFile = express.static(packageFile('dist', 'play', 'page'), {
-    setHeaders(response) {
-      response.setHeader('Content-Security-Policy', PAGE_POLICY);
-      response.setHeader('X-Content-Type-Options', 'nosniff');
-    },
-    acceptRanges: false,
-  });
-  return (request, response, next) => {
-    const link = request.method === 'GET' && LOST_LINK.exec(request.path);
-    if (link) response.redirect(`./#${link[1]}`);
-    // Whatever kept the file from being served, such as a failed `If-Match`, is no fault of the server.
-    else serveFile(request, response, () => next());
-  };
 }
 
 function unknownRoute({ method, path }: Request, routes: readonly Route[]): Problem {
@@ -59,7 +37,7 @@ function addRoutes(app: Express, routes: readonly Route[], settings: Settings, m
   for (const { method, path, open, handle } of routes) {
     const allowed = method === 'GET' ? ['GET', 'HEAD'] : [method];
     const guarded: Handler = (request, response) => {
-      const refusal = access.refusal(request, response, () => isAlone(request));
+      const refusal = access.refusal(request, response, () => isAlone(request), POLLED.has(path));
       if (refusal) throw refusal;
       if (!allowed.includes(request.method)) {
         response.setHeader('Allow', allowed.join(', '));
@@ -68,21 +46,25 @@ function addRoutes(app: Express, routes: readonly Route[], settings: Settings, m
       if (!open) access.checkToken(request);
       return handle(request, response);
     };
-    app.route(path).all(...access.middleware, monitored(path, guarded, settings.logger, metrics));
+    app.route(path).all(access.allowOrigins, monitored(path, guarded, settings.logger, metrics));
   }
 
   const page = staticPage();
+  app.use((request, response, next) =>
+    isAlone(request) ? access.allowOrigins(request, response, next) : next(),
+  );
   app.use((request, response, next) => {
     const alone = isAlone(request);
     const refuse = (problem: Problem): void =>
       void monitored('other', () => Promise.reject(problem), settings.logger, metrics)(request, response);
     const refusal = alone && access.refusal(request, response, () => alone);
     if (refusal) return refuse(refusal);
-    const hasMoreRoutes = app.router.stack.length > routes.length + 1;
+    const hasMoreRoutes = app.router.stack.length > ownLayers;
     const passOn = (): void => (alone && !hasMoreRoutes ? refuse(unknownRoute(request, routes)) : next());
     if (settings.page ?? (alone || request.baseUrl)) page(request, response, passOn);
     else passOn();
   });
+  const ownLayers = app.router.stack.length;
 }
 
 /** The app, on agents that may still be loading. */

@@ -62,8 +62,8 @@ export class ServerMetrics {
 
 /** What nginx logs for a client that left before its reply. */
 const CLIENT_LEFT = 499;
-/** Machines poll these, and would drown the log. */
-const POLLED = new Set(['/healthz', '/metrics']);
+/** Machines poll these: by the address of each copy, and so often that they would drown the log. */
+export const POLLED: ReadonlySet<string> = new Set(['/healthz', '/metrics']);
 
 export type Handler = (request: Request, response: Response) => void | Promise<void>;
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import cors from 'cors';
@@ -10,6 +11,12 @@ import { expectProblem, listen, POSITION as position, serve } from './fixtures.j
 
 const models = { me: 'threshold:23' };
 afterEach(() => void vi.unstubAllEnvs());
+
+/** `fetch` cannot set `Host`. */
+async function statusOf(url: string, headers: Record<string, string>) {
+  const [reply] = (await once(get(url, { headers }), 'response')) as [IncomingMessage];
+  return reply.resume().statusCode;
+}
 
 describe('createApp', () => {
   it.each<[string, express.RequestHandler[]]>([
@@ -77,6 +84,15 @@ describe('createApp', () => {
     expect((await send('/table')).body).toBe(alone.body);
     expect((await send(`/table/${/src="\.\/(.*?)"/.exec(alone.body)![1]}`)).status).toBe(200);
     expect((await (await serve({ models, page: false })).send('/')).status).toBe(404);
+  });
+
+  it.each(['/', '/service-worker.js'])('has a browser revalidate %s by its content alone', async (path) => {
+    const { url, send } = await serve({ models });
+    const { bytes, headers } = await send(path);
+    const etag = `"${createHash('sha256').update(bytes).digest('base64url')}"`;
+    expect([headers.get('etag'), headers.get('cache-control')]).toEqual([etag, 'public, max-age=0']);
+    expect(await statusOf(url + path, { 'if-none-match': etag })).toBe(304);
+    expect(await statusOf(url + path, { 'if-modified-since': 'Fri, 01 Jan 2100 00:00:00 GMT' })).toBe(200);
   });
 
   it('takes routes that are added to it, before or after it is awaited', async () => {
@@ -163,15 +179,9 @@ describe('access', () => {
     expect((await post('/v1/act', { position }, { origin: 'https://b.example' })).status).toBe(403);
   });
 
-  /** `fetch` cannot set `Host`. */
-  async function statusOf(url: string, headers: Record<string, string>) {
-    const [reply] = (await once(get(url, { headers }), 'response')) as [IncomingMessage];
-    return reply.resume().statusCode;
-  }
-
   it('on loopback answers only to loopback names, on every path', async () => {
     const { url } = await serve({ models, cors: ['*'] });
-    for (const path of ['/v1/agents', '/healthz', '/', '/nowhere']) {
+    for (const path of ['/v1/agents', '/healthz', '/metrics', '/', '/nowhere']) {
       for (const host of ['other.example:80', 'localhost.other.example', '127.0.0.1.other.example'])
         expect(await statusOf(url + path, { host, origin: `http://${host}` })).toBe(403);
     }
@@ -188,6 +198,40 @@ describe('access', () => {
     expect(await statusOf(agents, { origin: `${origin}:8443` })).toBe(403);
     expect(await statusOf(agents, { host: 'other.example' })).toBe(403);
   });
+
+  it.each(['192.0.2.7', '192.0.2.7:8080', '[2001:db8::7]:8080'])(
+    'is polled at the address %s, where it answers nothing else',
+    async (host) => {
+      const { url } = await serve({ models, allowHosts: ['game.example'] });
+      const paths = ['/healthz', '/metrics', '/v1/agents', '/'];
+      const statuses = await Promise.all(paths.map((path) => statusOf(url + path, { host })));
+      expect(statuses).toEqual([200, 200, 403, 403]);
+    },
+  );
+
+  it('serves its page and its routes through a plain proxy on a port of its own', async () => {
+    const { url } = await serve({ models, allowHosts: ['game.example', 'other.example:8081'] });
+    const page = { host: 'game.example', origin: 'http://game.example:8081' };
+    for (const path of ['/manifest.webmanifest', '/v1/agents']) {
+      expect(await statusOf(url + path, page)).toBe(200);
+      expect(await statusOf(url + path, { origin: 'http://other.example:8081' })).toBe(200);
+      expect(await statusOf(url + path, { ...page, host: 'game.example:8080' })).toBe(403);
+      expect(await statusOf(url + path, { ...page, 'sec-fetch-site': 'same-site' })).toBe(403);
+      expect(await statusOf(url + path, { ...page, origin: 'http://a.game.example:8081' })).toBe(403);
+    }
+  });
+
+  it.each(['https://a.example', '*'])(
+    'lets a page that %s allows read that it mistyped a route',
+    async (allowed) => {
+      const { post, send } = await serve({ models, cors: [allowed] });
+      const headers = { origin: 'https://a.example' };
+      expect((await send('/v1/akt', { method: 'OPTIONS', headers })).status).toBe(204);
+      const reply = await post('/v1/akt', { position }, headers);
+      expectProblem(reply, 404, 'unknown_route', 'Did you mean "/v1/act"?');
+      expect(reply.headers.get('access-control-allow-origin')).toBe(allowed);
+    },
+  );
 
   it('leaves the names to the app that it is mounted in', async () => {
     const { url } = await listen(express().use('/opponents', createApp({ models })));
