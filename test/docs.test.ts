@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { createProgram } from '../cli/program.js';
 import { packageFile } from '../io/package-files.js';
 import { resolveConfig } from '../training/config.js';
-import { codeBlocks, PAGES, textOf } from './pages.js';
+import { PAGES, textOf } from './pages.js';
 
 function anchorsOf(page: string) {
   const headings = [...textOf(page).matchAll(/^#+ (.*)$/gm)];
@@ -13,6 +13,20 @@ function anchorsOf(page: string) {
       .toLowerCase()
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-'),
+  );
+}
+
+/** The command lines in a text, in blocks or in sentences. */
+const usesIn = (text: string) => [
+  ...text.replaceAll('\\\n', '').matchAll(/(?<![^\s`])nothanks ([a-z][\w-]*)([^\n`#|&]*)/g),
+];
+
+function unknownWords([, name, rest]: string[]) {
+  const command = createProgram().commands.find((one) => one.name() === name);
+  if (!command) return [name];
+  const known = ['--help', ...command.options.map(({ long }) => long)];
+  return (rest.match(/(?<= )--[a-z-]+/g) ?? []).flatMap((flag) =>
+    known.includes(flag) ? [] : `${name} ${flag}`,
   );
 }
 
@@ -31,15 +45,17 @@ describe('the manual', () => {
   });
 
   it('shows only commands and flags that exist', () => {
-    const { commands } = createProgram();
-    const uses = codeBlocks('sh', 'console').flatMap(({ code }) => [
-      ...code.matchAll(/(?:^|\s)nothanks ([a-z]+)([^\n#|&]*)/g),
-    ]);
+    const uses = PAGES.flatMap((page) => usesIn(textOf(page)));
     expect(uses.length).toBeGreaterThan(20);
-    for (const [line, name, rest] of uses) {
-      const flags = commands.find((command) => command.name() === name)?.options.map(({ long }) => long);
-      expect(flags, line).toEqual(expect.arrayContaining(rest.match(/(?<= )--[a-z-]+/g) ?? []));
-    }
+    expect(uses.flatMap(unknownWords)).toEqual([]);
+  });
+
+  it.each([
+    ['nothanks evaluate', 'evaluate'],
+    ['Run `npx nothanks self-play`.', 'self-play'],
+    ['$ nothanks eval hard \\\n  --games 5 | sort --unique', 'eval --games'],
+  ])('would be caught showing %j', (text, unknown) => {
+    expect(usesIn(text).flatMap(unknownWords)).toEqual([unknown]);
   });
 
   it('gives every training setting with its default', () => {
