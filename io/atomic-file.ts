@@ -1,8 +1,11 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { createReadStream, createWriteStream, fsync } from 'node:fs';
+import { type FileHandle, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { codeOf, InputError, messageOf } from '../input/errors.js';
 
 export const TEMPORARY_SUFFIX = '.partial';
@@ -60,6 +63,11 @@ export function remove(path: string): Promise<void> {
   return patiently(() => rm(path, { recursive: true, force: true }));
 }
 
+/** Waits until an open file is on the disk. Under Yarn PnP, a handle's own `sync` throws. */
+export function flush(file: FileHandle): Promise<void> {
+  return promisify(fsync)(file.fd);
+}
+
 /**
  * Replaces a file so that a reader, or a crash at any moment, finds either the old one or the new one, whole.
  * The libraries for this take over the host's signals, which would end a run before its last save.
@@ -70,13 +78,9 @@ export async function replaceFile(
 ): Promise<void> {
   const temporary = `${path}.${process.pid}${TEMPORARY_SUFFIX}`;
   try {
-    const file = await open(temporary, 'w');
-    try {
-      await writeFile(file, data);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
+    // Under Yarn PnP, `writeFile` takes no iterable.
+    const chunks = data instanceof Uint8Array ? [data] : data;
+    await pipeline(Readable.from(chunks), createWriteStream(temporary, { flush: true }));
     await move(temporary, path);
   } catch (error) {
     await remove(temporary).catch(() => undefined);

@@ -2,7 +2,14 @@ import { type FileHandle, open, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../input/errors.js';
-import { remove, removeLeftovers, replaceFile, TEMPORARY_SUFFIX, unwritable } from '../../io/atomic-file.js';
+import {
+  flush,
+  remove,
+  removeLeftovers,
+  replaceFile,
+  TEMPORARY_SUFFIX,
+  unwritable,
+} from '../../io/atomic-file.js';
 import { pack } from '../../io/msgpack.js';
 import { type GameRecord, RECORD_FORMAT, RECORD_VERSION } from './format.js';
 
@@ -75,7 +82,7 @@ export class RecordWriter {
     const ordered = this.spans.toSorted((a, b) => a.match - b.match);
     if (!this.isInPlace || ordered.some((span, index) => span !== this.spans[index]))
       return replaceFile(this.path, this.drain(ordered));
-    await this.file.sync();
+    await flush(this.file);
     await this.file.close();
   }
 

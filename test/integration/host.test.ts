@@ -47,3 +47,26 @@ it("trains where Node's own errors are no instances of Error, as under Jest", as
     console.log((await train({ steps: 1000, workers: 1, ppo: { games: 8 }, out })).steps);`);
   expect(Number(steps)).toBeGreaterThanOrEqual(1000);
 });
+
+it('trains, saves and records with the file functions of Yarn PnP', async () => {
+  const printed = await run(`
+    import fs from 'node:fs';
+    import { syncBuiltinESMExports } from 'node:module';
+    import { NodeFS, patchFs, PosixFS } from '@yarnpkg/fslib';
+    patchFs(fs, new PosixFS(new NodeFS({ ...fs })));
+    syncBuiltinESMExports();
+    const { evaluate, loadModel, readRecords, saveModel, train } = await import('nothanks-rl');
+    const folder = ${JSON.stringify(scratch())};
+    await train({ steps: 1000, workers: 1, ppo: { games: 8 }, out: folder + '/run' });
+    const { model } = await loadModel(folder + '/run');
+    await saveModel(folder + '/copy', { model });
+    // The first is written in place, and the second replaces it.
+    for (const deals of [1, 2]) {
+      const record = folder + '/games.msgpack';
+      await evaluate({ agent: folder + '/copy', against: ['random'], deals, record, overwrite: true });
+      let games = 0;
+      for await (const _ of readRecords(record)) games++;
+      console.log(games);
+    }`);
+  expect(printed).toBe('3\n6');
+});
