@@ -1,5 +1,6 @@
-import { writeSync } from 'node:fs';
+import { existsSync, readFileSync, writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { delimiter, resolve as resolvePath } from 'node:path';
 import { execa, type Options, type ResultPromise } from 'execa';
 import { quote } from '../../input/errors.js';
 import { withoutSecrets } from '../../io/secrets.js';
@@ -22,6 +23,8 @@ const MAX_LINE_LENGTH = 1024 * 1024;
 const REQUESTS_PER_WRITE = 32;
 /** For a process to end by itself once its input is closed. */
 const GRACE_MS = 1000;
+/** How `/usr/bin/env` exits if it finds no such interpreter. */
+const NOT_FOUND = 127;
 const WINDOWS = process.platform === 'win32';
 
 /**
@@ -59,6 +62,24 @@ function killerOf(child: ResultPromise): () => void {
   return shell.pid ? () => shell.stdin?.end() : () => child.kill('SIGKILL');
 }
 
+/** What is wrong with a script's `#!` line, given that something was not found. The system does not say what. */
+function interpreterFault({ command: [file], cwd = '.' }: Launch): string | undefined {
+  const find = (name: string): string | undefined =>
+    (name.includes('/') ? [''] : (process.env.PATH ?? '').split(delimiter))
+      .map((folder) => resolvePath(cwd, folder, name))
+      .find(existsSync);
+  let head: string;
+  try {
+    head = readFileSync(find(file) ?? '').toString('utf8', 0, 256);
+  } catch {
+    return undefined;
+  }
+  const [line, interpreter] = /^#![ \t]*(?:\S*\/env[ \t]+(?:-S[ \t]*)?)?(\S+)[^\n]*/.exec(head) ?? [];
+  if (!line) return undefined;
+  if (line.endsWith('\r')) return 'its #! line ends in CRLF: save the file with LF line endings';
+  return find(interpreter) ? undefined : `its #! line names ${quote(interpreter)}, which is not installed`;
+}
+
 interface Exchange {
   /** The answers that are still to come. */
   due: number;
@@ -79,22 +100,25 @@ export class LineProcess {
 
   private constructor(
     private readonly child: ResultPromise,
-    inputAt: number,
+    launch: Launch,
   ) {
     const pipes = child.stdio as unknown as (Socket | null)[];
     // A pipe fails when the process has gone, and its exit tells more.
     for (const pipe of pipes) pipe?.unref().on('error', () => undefined);
     child.unref();
     this.kill = killerOf(child);
-    [this.input, this.output] = pipes.slice(inputAt) as Socket[];
+    [this.input, this.output] = pipes.slice(launch.ownPipes ? 3 : 0) as Socket[];
     this.output.setEncoding('utf8').on('data', (text: string) => this.receive(text));
     for (const pipe of [child.stdout, child.stderr])
       if (pipe !== this.output) pipe?.on('data', (bytes: Buffer) => writeSync(2, bytes));
     this.exited = new Promise((resolve) => child.once('exit', resolve)).then(this.kill);
     // Unlike `exit`, this comes after its last answers have been read.
-    void child.on('close', (code, signal) =>
-      this.fail(signal ? `was ended by ${signal}` : `exited with code ${code}`),
-    );
+    void child.on('close', (code, signal) => {
+      const fault = code === NOT_FOUND && interpreterFault(launch);
+      this.fail(
+        signal ? `was ended by ${signal}` : `exited with code ${code}${fault ? `, since ${fault}` : ''}`,
+      );
+    });
   }
 
   static async start(launch: Launch): Promise<LineProcess> {
@@ -102,9 +126,10 @@ export class LineProcess {
     const stderr = WINDOWS ? 'pipe' : 2;
     const stdio = ownPipes ? ['ignore', stderr, stderr, 'pipe', 'pipe'] : ['pipe', 'pipe', stderr];
     const child = spawn(launch, stdio);
-    if (child.pid !== undefined) return new LineProcess(child, ownPipes ? 3 : 0);
+    if (child.pid !== undefined) return new LineProcess(child, launch);
     const { code, originalMessage } = await child;
-    if (code === 'ENOENT') throw new ProcessFailure(`there is no program ${quote(command[0])}`);
+    if (code === 'ENOENT')
+      throw new ProcessFailure(interpreterFault(launch) ?? `there is no program ${quote(command[0])}`);
     throw new ProcessFailure(code === 'EACCES' ? `${quote(command[0])} is not executable` : originalMessage);
   }
 

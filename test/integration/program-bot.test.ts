@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadAgent } from '../../agents/external/load.js';
 import { splitCommand } from '../../agents/external/outside.js';
 import { loadAgent as loadPortableAgent } from '../../agents/load.js';
@@ -106,6 +106,21 @@ test.each([
   const refusal = { name: 'InputError', message: expect.stringContaining(message) };
   await expect(evaluate({ agent })).rejects.toMatchObject(refusal);
   await expect(loadAgent(agent)).rejects.toMatchObject(refusal);
+});
+
+test.skipIf(process.platform === 'win32').each([
+  ['#!/bin/sh\r', 'its #! line ends in CRLF'],
+  ['#!/usr/bin/env sh\r', 'its #! line ends in CRLF'],
+  ['#! /no/such/python -u', 'its #! line names "/no/such/python", which is not installed'],
+  ['#!/usr/bin/env no-such-python', 'its #! line names "no-such-python", which is not installed'],
+  ['#!/usr/bin/env sh', /exited with code 127\n/],
+])('a script that starts with %j fails with its cause, by its path and on the PATH', async (line, cause) => {
+  const folder = scratch();
+  writeFileSync(join(folder, 'my-bot'), `${line}\nexit 127\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const agent of [`exec:"${folder}/my-bot"`, 'exec:my-bot'])
+    await expect(resultsOf({ agent })).rejects.toThrow(cause);
 });
 
 test('no command is taken from a request, a job of the queue, or the loader that pages use', async () => {
