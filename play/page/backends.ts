@@ -6,7 +6,6 @@ import type { Position } from '../../env/position.js';
 import { rulesChoiceSchema } from '../../env/rules.js';
 import type { Company } from '../review.js';
 import { sentence } from '../wording.js';
-import type { Call, Reply } from './worker.js';
 
 const rosterSchema = z.object({
   default: z.string(),
@@ -87,7 +86,7 @@ export class ServerBackend implements Backend {
     return this.request('v1/analyze', analysisSchema, { position, agent, ...company });
   }
 
-  private async request<Reply>(route: string, schema: z.ZodType<Reply>, body?: object): Promise<Reply> {
+  private async request<Body>(route: string, schema: z.ZodType<Body>, body?: object): Promise<Body> {
     const response = await fetch(route, {
       headers: {
         accept: 'application/json',
@@ -118,6 +117,19 @@ export class ServerBackend implements Backend {
     if (data === undefined) throw new RequestError("The server's reply could not be read.");
     return data;
   }
+}
+
+/** A message to the worker, which its `Reply` answers under the same `id`. */
+export interface Call {
+  id: number;
+  method: keyof Backend;
+  args: unknown[];
+}
+
+export interface Reply {
+  id: number;
+  result?: unknown;
+  error?: { message: string; refused: boolean };
 }
 
 /** The backend of a static site. It thinks in a worker, so that the page never freezes. */

@@ -5,19 +5,7 @@ import { loadAgent } from '../../agents/load.js';
 import type { BuiltInAgent } from '../../env/agent.js';
 import { isInputError, messageOf } from '../../input/errors.js';
 import { LEVELS } from '../../models/sources.js';
-import type { Backend } from './backends.js';
-
-export interface Call {
-  id: number;
-  method: keyof Backend;
-  args: unknown[];
-}
-
-export interface Reply {
-  id: number;
-  result?: unknown;
-  error?: { message: string; refused: boolean };
-}
+import type { Backend, Call, Reply } from './backends.js';
 
 const loaded = new Map<string, BuiltInAgent>();
 
