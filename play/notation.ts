@@ -1,10 +1,18 @@
 // A game as text, one card to a line. docs/playing.md describes the form.
-import { describeRules, resolveRules, type RulesChoice, rulesChoiceSchema } from '../env/rules.js';
+import {
+  describeRules,
+  resolveRules,
+  type RulesChoice,
+  rulesChoiceSchema,
+  MIN_PLAYERS,
+} from '../env/rules.js';
 import { NO_CARD } from '../env/table.js';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { checkCaption } from './captions.js';
 import {
   cellsOf,
+  SEPARATOR,
   inRow,
   LineError,
   needsQuotes,
@@ -18,8 +26,13 @@ import {
 import { checkNames, type Entry, nameKey, placeOf, Scoresheet, type Seating } from './scoresheet.js';
 import type { GameLog } from './session.js';
 
-const HEADINGS = ['players', 'rules', 'first', 'agents'];
+const SETTINGS = ['players', 'rules', 'first', 'agents'];
 const AND = /(?:^|\s)(?:and|&)\s/i;
+/** A quoted name, or else the "and" or the space that parts one from its neighbour. */
+const BESIDE_QUOTES = /("(?:[^"]|"")*")|(?<=")\s+(?:and|&)\s|\s(?:and|&)\s+(?=")|(?<=")\s+(?=")/gi;
+const TOTALS = /^(?:(?:grand|final) )?(?:totals?|sums?|scores?)\b/i;
+const NUMBER = /(?<![\p{L}\p{N}])\p{N}/u;
+const DATE = /^date\b|\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b/i;
 /** In words. A second card is not looked for beyond it. */
 const LONGEST_NOTE = 40;
 const NO_PLAYERS = 'the players must come first, in the order of play, as in "players: Ann, Bob, Cy"';
@@ -71,8 +84,9 @@ function isTake(words: readonly string[], names: readonly string[]): boolean {
 
 /** The names in a heading. "Cy and Di" are two, unless they are quoted or take a card together. */
 function readNames(value: string, rows: readonly Row[]): string[] {
-  const filled = cellsOf(value).filter(Boolean);
-  const list = filled.length === 1 ? filled[0] : value;
+  const parted = value.replace(BESIDE_QUOTES, (_, name?: string) => name ?? ',');
+  const filled = cellsOf(parted).filter(Boolean);
+  const list = filled.length === 1 ? filled[0] : parted;
   const cells = cellsOf(list).filter(Boolean);
   if (cells.length === 1) return wordsOf(list).filter((word) => !AND.test(`${word} `));
   return cells.flatMap((cell, index) => {
@@ -85,10 +99,12 @@ function readNames(value: string, rows: readonly Row[]): string[] {
   });
 }
 
-function readRules(value: string, players: number): RulesChoice {
-  const text = value.startsWith('{')
-    ? value.slice(0, value.lastIndexOf('}') + 1) || value
-    : (cellsOf(value).at(0) ?? '');
+/** A remark may follow the rules. */
+function readRules(value: string, names: readonly string[]): RulesChoice {
+  const end = value.lastIndexOf('}') + 1 || value.length;
+  const [text = '', ...remark] = value.startsWith('{')
+    ? [value.slice(0, end), value.slice(end)]
+    : cellsOf(value);
   let choice: unknown = text.toLowerCase();
   try {
     if (text.startsWith('{')) choice = JSON.parse(text);
@@ -96,16 +112,41 @@ function readRules(value: string, players: number): RulesChoice {
     throw new InputError(`the rules are ${quote(text)}, expected a name, or JSON such as {"chips": 12}`);
   }
   const rules = validate(rulesChoiceSchema, choice, 'rules');
-  resolveRules(players, rules);
+  resolveRules(names.length, rules);
+  checkCaption(remark.join(' ').trim(), { names, rules });
   return rules;
 }
 
-/** Reads a game a row at a time, once its players are known. */
+/** Above the players, a title may start with a setting's name, as "First game of the year" does. */
+function isSetting({ heading, words }: Row, isAbove: boolean): boolean {
+  if (!heading) return false;
+  if (!SETTINGS.includes(heading.name))
+    return heading.marked && didYouMean(heading.name, SETTINGS.slice(1)) !== '';
+  if (!isAbove) return true;
+  return (
+    heading.name !== 'players' &&
+    (heading.marked || words.length === 2 || SEPARATOR.test(heading.value.charAt(0)))
+  );
+}
+
+/** The row that lists the players. A title may start with "Players" too. */
+function playersIn(rows: readonly Row[]): Row {
+  const candidates = rows.filter(({ heading }) => heading?.name === 'players');
+  const isList = ({ heading, words }: Row): boolean =>
+    words.length > MIN_PLAYERS &&
+    (heading?.marked ||
+      (heading?.value.split(SEPARATOR) ?? []).filter((cell) => nameKey(cell)).length >= MIN_PLAYERS);
+  const players = candidates.find(isList) ?? candidates.at(-1);
+  if (players) return players;
+  throw rows.length > 0 ? new LineError(rows[0].line, NO_PLAYERS) : new InputError(NO_PLAYERS);
+}
+
+/** Reads a game, once its players are known. */
 class Reader {
-  private seating: Partial<Seating> = {};
+  private seating: Seating;
   private readonly given = new Set<string>();
-  private titles?: { readonly key: string; readonly columns: number };
-  private sheet?: Scoresheet;
+  /** The columns' titles name more than three. */
+  private isWide = false;
   /** The names that a card may give: each seat's, and then each seat's former one. */
   private readonly aliases: readonly string[];
 
@@ -114,48 +155,65 @@ class Reader {
     former: readonly string[],
   ) {
     checkNames(names);
+    this.seating = { names, rules: 'standard', first: 0 };
     const isRenamed = (seat: number): boolean =>
       former.length === names.length && placeOf(names[seat], former) < 0 && placeOf(former[seat], names) < 0;
     this.aliases = [...names, ...names.map((name, seat) => (isRenamed(seat) ? former[seat] : name))];
   }
 
-  /** A row above the players is a title, unless it is, or is a slip for, a heading or a card. */
-  readAbove({ heading, words }: Row): void {
-    if (isTake(words, this.names)) throw new InputError(NO_PLAYERS);
-    if (heading?.name === 'rules' || (heading?.marked && didYouMean(heading.name, HEADINGS.slice(1))))
-      this.readHeading(heading);
+  /** The settings and captions come first, and the cards start at the first number below the `players`. */
+  read(rows: readonly Row[], players: Row): Scoresheet {
+    const isAbove = ({ line }: Row): boolean => line < players.line;
+    const isCard = (row: Row): boolean =>
+      isTake(row.words, this.aliases) ||
+      (!isAbove(row) &&
+        !isSetting(row, false) &&
+        NUMBER.test(row.text) &&
+        !DATE.test(row.text) &&
+        !TOTALS.test(row.text));
+    const start = rows.findIndex(isCard);
+    const [head, body] = start < 0 ? [rows, []] : [rows.slice(0, start), rows.slice(start)];
+    if (body.length > 0 && isAbove(body[0])) throw new LineError(body[0].line, NO_PLAYERS);
+    const captions = head.filter((row) => !isSetting(row, isAbove(row)));
+    for (const row of head) if (!captions.includes(row)) inRow(row, () => this.readSetting(row));
+    for (const row of captions) {
+      inRow(row, () => checkCaption(row.text, this.seating));
+      if (!isAbove(row)) inRow(row, () => this.readTitles(row));
+    }
+    // A long sheet repeats its column titles.
+    const skipped = new Set(captions.map(({ text }) => nameKey(text)));
+    return this.readCards(body.filter(({ text }) => !skipped.has(nameKey(text)) && !TOTALS.test(text)));
   }
 
-  read(row: Row): void {
-    const { heading, isWordy, text } = row;
-    if (heading && HEADINGS.includes(heading.name)) return this.readHeading(heading);
-    const isTitles =
-      isWordy && !this.sheet && (!heading?.marked || cellsOf(text).filter(Boolean).length >= 3);
-    if (isTitles) this.titles ??= this.readTitles(text);
-    if (nameKey(text) === this.titles?.key) return;
-    if (heading?.marked) return this.readHeading(heading);
-    const entry = this.readEntry(row);
-    const { seating, entries } = this.sheet ?? this.start(entry);
-    this.sheet = new Scoresheet(seating, [...entries, entry]);
+  private readCards(rows: readonly Row[]): Scoresheet {
+    let sheet = new Scoresheet(this.seating);
+    for (const row of rows) {
+      sheet = inRow(row, () => {
+        if (isSetting(row, false)) this.readSetting(row, true);
+        if (row.indent > rows[0].indent) throw new InputError('the cell for the card is empty');
+        const entry = this.readEntry(row);
+        return new Scoresheet(row === rows[0] ? this.seatingAt(entry) : sheet.seating, [
+          ...sheet.entries,
+          entry,
+        ]);
+      });
+    }
+    return sheet;
   }
 
-  finish(): Scoresheet {
-    return this.sheet ?? this.start();
-  }
-
-  /** Unless a heading says who starts, the first card's taker and tokens tell. */
-  private start({ taker, tokens = 0 }: Partial<Entry> = {}): Scoresheet {
-    const { names } = this;
-    const first = taker === undefined ? 0 : (((taker - tokens) % names.length) + names.length) % names.length;
-    return new Scoresheet({ names, rules: 'standard', first, ...this.seating });
+  /** Unless a setting says who starts, the first card's taker and tokens tell. */
+  private seatingAt({ taker, tokens }: Entry): Seating {
+    const { seating, names } = this;
+    if (taker === undefined || this.given.has('first')) return seating;
+    return { ...seating, first: (((taker - tokens) % names.length) + names.length) % names.length };
   }
 
   /** The titles may be in any words, so the columns go by their order. */
-  private readTitles(text: string): Reader['titles'] {
+  private readTitles({ text }: Row): void {
     const titles = cellsOf(text).filter(Boolean);
     if (titles.findIndex((title) => /^cards?:?$/i.test(title)) > 0)
       throw new InputError('the columns must be in this order: the card, who took it, and its tokens');
-    return { key: nameKey(text), columns: titles.length };
+    this.isWide ||= titles.length > 3;
   }
 
   private seatOf(name: string): number {
@@ -163,16 +221,15 @@ class Reader {
     return alias < 0 ? seatOf(name, this.names) : alias % this.names.length;
   }
 
-  private readHeading({ name, value }: NonNullable<Row['heading']>): void {
+  private readSetting({ heading }: Row, isLate = false): void {
     const { names, seating } = this;
-    if (!HEADINGS.includes(name)) {
-      const hint = didYouMean(name, HEADINGS) || ` Expected ${HEADINGS.join(', ')}, or # before a note.`;
-      throw new InputError(`unknown heading ${quote(name)}.${hint}`);
-    }
+    const { name = '', value = '' } = heading ?? {};
+    if (!SETTINGS.includes(name))
+      throw new InputError(`unknown setting ${quote(name)}.${didYouMean(name, SETTINGS)}`);
     if (this.given.has(name)) throw new InputError(`"${name}" is given twice`);
-    if (this.sheet) throw new InputError(`"${name}" must come before the first card`);
+    if (isLate) throw new InputError(`"${name}" must come before the first card`);
     this.given.add(name);
-    if (name === 'rules') this.seating = { ...seating, rules: readRules(value, names.length) };
+    if (name === 'rules') this.seating = { ...seating, rules: readRules(value, names) };
     if (name === 'first') this.seating = { ...seating, first: this.seatOf(wordsOf(value).join(' ')) };
     if (name !== 'agents') return;
     const seats = cellsOf(value).flatMap((cell) => (cell ? this.seatOf(cell) : []));
@@ -182,9 +239,8 @@ class Reader {
   }
 
   /** Words after the tokens are a note, and so is any column after the third that the titles name. */
-  private readEntry({ text, words: all }: Row): Entry {
-    const { names, aliases, titles } = this;
-    const isWide = titles !== undefined && titles.columns > 3;
+  private readEntry({ text, heading, words: all }: Row): Entry {
+    const { names, aliases, isWide } = this;
     const [first, ...words] = isWide ? wordsOf(cellsOf(text).slice(0, 3).join(' ')) : all;
     const card = numberIn(first);
     const taken = takerIn(words, aliases);
@@ -207,7 +263,7 @@ class Reader {
     if (card !== undefined && !taken && tokens === undefined && end > 0)
       this.seatOf(words.slice(0, end).join(' '));
     throw new InputError(
-      `${quote(text)} should be a card, who took it and its tokens, as in "26 ${names[0]} 4"`,
+      `${quote(text)} should be a card, who took it and its tokens, as in "26 ${names[0]} 4". ${heading?.marked ? `The settings are ${SETTINGS.join(', ')}. ` : ''}A note starts with "# ".`,
     );
   }
 }
@@ -218,11 +274,7 @@ class Reader {
  */
 export function readGame(text: string, former: readonly string[] = []): Scoresheet {
   const rows = rowsOf(text);
-  const lists = rows.filter(({ heading }) => heading?.name === 'players');
-  const players = lists.find(({ heading }) => heading?.marked) ?? lists.at(0);
-  if (!players) throw rows.length > 0 ? new LineError(rows[0].line, NO_PLAYERS) : new InputError(NO_PLAYERS);
+  const players = playersIn(rows);
   const reader = inRow(players, () => new Reader(readNames(players.heading?.value ?? '', rows), former));
-  for (const row of rows)
-    inRow(row, () => (row.line < players.line ? reader.readAbove(row) : reader.read(row)));
-  return reader.finish();
+  return reader.read(rows, players);
 }

@@ -4,12 +4,17 @@ import { parse } from 'csv-parse/browser/esm/sync';
 import { InputError, isInputError, quote } from '../input/errors.js';
 
 const SEPARATORS = [',', ';', '\t', '|', '，', '；', '、'];
-const SEPARATOR = new RegExp(`[${SEPARATORS.join('')}]`);
+export const SEPARATOR = new RegExp(`[${SEPARATORS.join('')}]`);
 const BETWEEN_WORDS = new RegExp(`[\\s\\p{Cc}"“”]|${SEPARATOR.source}`, 'u');
 /** A word, and the colon or whatever else parts it from its value. */
-const HEADING = /^(\p{L}+)(?:\s*([:：=])|\s+[-–—]\s|(?!\p{L}))\s*(.*)$/u;
-/** A quoted cell, or else a note. "Ann #2" is a name. */
-const QUOTED_OR_NOTE = /"[^"]*"|(?<=^|[\s,;])(?:#(?!\d)|\/\/).*|^#.*/g;
+const HEADING = /^(\p{L}+)(?:\s*([:：=])|\s+[-–—]\s|(?![\p{L}'’]))\s*(.*)$/u;
+/** What a spreadsheet shows for a formula that failed, in any language: `#N/A`, `#REF!`, `#NV`. */
+export const ERROR_CELL =
+  /#(?:[nN]\/[aA]\b|NV\b|\p{Lu}\/\p{Lu}|[¡¿]?[\p{Lu}/\d]+[!?]|#+(?=[,;\t]))|\bErr:\d+/u;
+/** A quoted cell, or else a note. "Ann #2" is a name, and "#2" numbers a line. */
+const QUOTED_OR_NOTE = new RegExp(`"[^"]*"|(?<=^|[\\s,;])(?!${ERROR_CELL.source})(?:#(?!\\d)|//).*`, 'gu');
+/** A line drawn across the page, or the fence around a quoted file. */
+const RULING = /^[-–—=_*:`~]{3,}$/;
 /** A first cell of words, in quotes. */
 const QUOTED_START = /^"\s*((?:#|\p{L})[^"]*(?:""[^"]*)*)"(.*)/u;
 
@@ -19,8 +24,8 @@ export interface Row {
   readonly line: number;
   readonly text: string;
   readonly words: readonly string[];
-  /** It has three words or more, counting its note, and no number: it may hold the columns' titles. */
-  readonly isWordy: boolean;
+  /** The empty cells that it starts with. */
+  readonly indent: number;
   /** Its first word in lower case, whether a colon follows, and the rest. */
   readonly heading?: { readonly name: string; readonly marked: boolean; readonly value: string };
 }
@@ -88,17 +93,17 @@ function unquote(_: string, first: string, rest: string): string {
 /** The rows that hold anything. */
 export function rowsOf(source: string): Row[] {
   return source.split(/\r\n?|\n/).flatMap((raw, index): Row | [] => {
+    const [padding] = /^(?:[\s,;|]|""[,;])*/.exec(raw) ?? [''];
     const text = raw
+      .slice(padding.length)
       .replace(/[“”]/g, '"')
-      .replace(/^(?:[\s,;|]|""[,;])+/, '')
       .replace(QUOTED_START, unquote)
       .replace(QUOTED_OR_NOTE, (match) => (match.startsWith('"') ? match : ''))
       .trim();
     const words = wordsOf(text);
-    if (words.length === 0) return [];
-    const isWordy = wordsOf(raw).length >= 3 && words.every((word) => numberIn(word) === undefined);
+    if (words.every((word) => RULING.test(word))) return [];
     const [, name, colon, value] = HEADING.exec(text) ?? [];
     const heading = name ? { name: name.toLowerCase(), marked: Boolean(colon), value } : undefined;
-    return { line: index + 1, text, words, isWordy, heading };
+    return { line: index + 1, text, words, indent: padding.split(/[,;]/).length - 1, heading };
   });
 }

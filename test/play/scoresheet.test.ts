@@ -44,6 +44,13 @@ describe('a typed game', () => {
     'players - Ann, Bob, and Cy\n26 Bob 4 chips - ouch // twice\n17: Cy 1',
     'players: Ann Bob & Cy\n26 “Bob” 4\n17\t\tCy\t\t1',
     'Players：Ann，Bob、Cy\n２６，Bob，４\n17；Cy；1',
+    'Players of the month,,,\nDate,5/1/2027,,\nPlayers,3,,\nPlayers,Ann,Bob,Cy\nCard,Player,Chips,\n26,Bob,4,\n17,Cy,1,\nTotals,,5,',
+    `Ann's birthday: 3 players, standard rules\nAnn vs Bob vs Cy\n${PLAYERS}5 January 2027\n-----\n26 Bob 4\n17 Cy 1\nScores: Cy 6, Bob 13`,
+    `Players' night\n${PLAYERS}Date: 5 January\n26,Bob,4,#N/A\n17 Cy 1 #ouch\n#Bob went home\n## 5 Cy 0`,
+    'players: "Ann", "Bob" and "Cy"\n26 Bob 4\n17 Cy 1',
+    'players: “Ann” “Bob” & Cy\n26 Bob 4\n17 Cy 1',
+    'players: Ann, Bob, and "Cy"\n26 Bob 4\n17 Cy 1',
+    `\`\`\`csv\nFirst,Ann\nRules standard\n${START}\`\`\``,
   ])('reads %j the same', (text) => {
     expect(writeGame(readGame(text))).toBe(START);
   });
@@ -56,6 +63,31 @@ describe('a typed game', () => {
     ["players: Ann #1, Ann #2, O'Bob\n26 O’Bob 4 # ouch", ['Ann #1', 'Ann #2', "O'Bob"]],
   ])('seats the players of %j', (text, names) => {
     expect(readGame(text).names).toEqual(names);
+  });
+
+  it.each([
+    'chips: 12',
+    'Starting chips,12',
+    'We had 12 tokens each',
+    'removed = 5',
+    '{"maxCard":30}',
+    'Tactical game',
+    'House rules',
+    'Cy goes first',
+    'Dealer: Cy',
+    'The youngest starts',
+    '#N/A,Bob,3',
+    '#REF!,#REF!,#REF!',
+    '#WERT!;;',
+    '#1 5 Cy 0',
+    '2) 5 Cy 0',
+    '?,Cy,0',
+    '5-Cy-0',
+    'Cy took the five',
+  ])('refuses %j with its line, wherever it stands', (line) => {
+    const lines = START.trim().split('\n');
+    for (let at = 0; at <= lines.length; at++)
+      expect(() => readGame(lines.toSpliced(at, 0, line).join('\n'))).toThrow(`line ${at + 1}: `);
   });
 
   it('tells a face-up card from a taken one where the players have numbers', () => {
@@ -129,7 +161,7 @@ describe('a typed game', () => {
     ['26 Bob 4', 'line 1: the players must come first'],
     ['players: Ann, Bob', 'line 1: the game takes 3 to 7 players, not 2'],
     ['players: Ann, Bob, ann', 'two players are called "ann"'],
-    [`${PLAYERS}rule: short`, 'line 2: unknown heading "rule". Did you mean "rules"?'],
+    [`${PLAYERS}rule: short`, 'line 2: unknown setting "rule". Did you mean "rules"?'],
     [`${PLAYERS}rules: tactcal`, 'line 2: rules is "tactcal"'],
     [`${PLAYERS}rules: {"removed": 40}`, 'line 2: rules.removed is 40'],
     [`${PLAYERS}rules: tactical\n20 Ann 0`, 'line 3: these rules leave the 20 out'],
@@ -144,12 +176,17 @@ describe('a typed game', () => {
     [`${START}5,0,Cy`, 'line 4: "5,0,Cy" should be'],
     [`${START}5 Cy 0 then 6 Cy 0`, 'line 4: "5 Cy 0 then 6 Cy 0" holds two cards'],
     [`${START}and so on`, 'line 4: "and so on" should be'],
-    [`${PLAYERS}tactical`, 'line 2: "tactical" should be'],
+    [`${PLAYERS}tactical`, 'line 2: "tactical" may change the rules'],
     [`${PLAYERS}Tokens,Who,Card\n4,Bob,26`, 'line 2: the columns must be in this order'],
-    [`rule: short\n${PLAYERS}`, 'line 1: unknown heading "rule"'],
+    [`rule: short\n${PLAYERS}`, 'line 1: unknown setting "rule"'],
     [`26 Bob 4\n${PLAYERS}`, 'line 1: the players must come first'],
     ['players: Ann and Bob, Cy, Di', 'line 1: "Ann and Bob" may be one player or two'],
     ['players: "Ann, Bob, Cy\n26 Bob 4"', 'has a quotation mark that is not closed'],
+    [`${START}5,#N/A,0`, 'line 4: no player is called "#N/A"'],
+    [`${START}5,Cy,#N/A`, 'line 4: "5,Cy,#N/A" should be'],
+    [`${START},,5`, 'line 4: the cell for the card is empty'],
+    [`${PLAYERS}rules: short, with 12 chips`, 'line 2: "with 12 chips" may change the rules'],
+    [`players: Di, Ed, Flo\n${START}`, 'line 2: "players" is given twice'],
     [`${START}5 Cy -3`, 'line 4: "5 Cy -3" should be'],
     [`${START}5 Bob 4`, 'line 4: with 4 tokens on the 5, the turn is with Ann. It comes to Bob with 2 or 5'],
     [
