@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { BuiltInAgent } from '../env/agent.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { needsTensorflow, topologyOf } from '../models/dense-stack.js';
 import {
   importModel,
   importSchema,
@@ -36,7 +37,7 @@ export interface ModelAgentOptions extends ModelSettings {
   name?: string;
   /** Looks ahead, as `+search` does. A number gives the playouts of a move. Default false. */
   search?: boolean | number;
-  /** TensorFlow.js, with core and layers. Outside Node, a model that is no ReLU stack needs it. */
+  /** TensorFlow.js, with core and layers. Outside Node, a model that the kernels cannot run needs it. */
   tf?: object;
 }
 
@@ -79,13 +80,14 @@ export async function modelAgentOf(
   const model = await (isLayersModel(source)
     ? importModel({ model: source, ...settings })
     : readSource(source, host));
-  const { topology, weights } = model;
-  if (topology) {
+  if (needsTensorflow(model)) {
     const tensorflow = tf ?? (await host?.startTensorflow());
     if (!tensorflow)
-      throw new InputError('the model is no ReLU stack, so it needs TensorFlow.js: pass that as options.tf');
+      throw new InputError(
+        'the model is no chain of dense layers with ReLU, tanh, ELU or SiLU, so it needs TensorFlow.js: pass that as options.tf',
+      );
     await tensorflow.ready();
-    await prepareGraph(tensorflow, { topology, weights }, 'the model');
+    await prepareGraph(tensorflow, { topology: topologyOf(model), weights: model.weights }, 'the model');
   }
   const playouts = typeof search === 'number' ? search : undefined;
   return buildAgent({ kind: 'model', name, model, search: search ? { playouts } : undefined });

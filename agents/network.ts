@@ -3,6 +3,7 @@ import type { Encoder } from '../env/encoders/encoder.js';
 import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
 import type { Table } from '../env/table.js';
+import { needsTensorflow } from '../models/dense-stack.js';
 import { networkOf } from '../models/layers-network.js';
 import { firstShareLogit, type Model, rulesCheck, sigmoid, softmax, TAKE_LOGIT } from '../models/model.js';
 import type { Network } from '../models/network.js';
@@ -45,10 +46,10 @@ export class NetworkPolicy implements Policy {
     const { metadata } = model;
     this.checksum = metadata.checksum;
     this.microseconds =
-      (model.topology ? TFJS_MICROSECONDS : 1) + model.weights.length / WEIGHTS_PER_MICROSECOND;
+      (needsTensorflow(model) ? TFJS_MICROSECONDS : 1) + model.weights.length / WEIGHTS_PER_MICROSECOND;
     this.checkRules = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
-    this.network = networkOf(model, model.topology ? TFJS_BATCH : BATCH);
+    this.network = networkOf(model, needsTensorflow(model) ? TFJS_BATCH : BATCH);
     this.shares = new Float64Array(metadata.encoder.seats);
     if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
   }

@@ -255,7 +255,7 @@ export async function importModel({
   const run = { reward: winShares ? 'win' : 'unknown', config: {}, seed: 0, steps: 0 };
   const checksum = checksumOf(bytesOf(weights));
   return {
-    ...architectureOf(network),
+    ...architectureOf(network.topology),
     weights,
     metadata: {
       formatVersion: MODEL_FORMAT,

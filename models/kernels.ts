@@ -1,8 +1,12 @@
 import { decodeBase64 } from '../input/bytes.js';
 import { KERNELS } from './embedded/kernels.js';
 
+/** The activations that have a kernel of their own, by their names in tfjs. ReLU is part of the product. */
+export const SMOOTH = ['tanh', 'elu', 'swish'] as const;
+export type Smooth = (typeof SMOOTH)[number];
+
 /** The exports of `assembly/kernels.ts`, which documents them. */
-export interface Kernels {
+export interface Kernels extends Record<Smooth, (values: number, slopes: number, count: number) => void> {
   // oxfmt-ignore
   multiply(
     out: number, start: number, startStride: number,
@@ -16,6 +20,7 @@ export interface Kernels {
     keep: number, gain: number, firstCorrection: number, secondCorrection: number, epsilon: number,
   ): void;
   gate(gradient: number, activations: number, count: number): void;
+  scale(gradient: number, slopes: number, count: number): void;
   transpose(out: number, matrix: number, rows: number, columns: number): void;
 }
 
@@ -46,8 +51,24 @@ function needsWebAssembly(): never {
   throw new Error('training needs WebAssembly with SIMD, which this runtime lacks or forbids');
 }
 
+const { fround } = Math;
+const SERIES = [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1].map(fround);
+
+function expm1(exponent: number): number {
+  const x = Math.max(exponent, -20);
+  const rounder = 1.5 * 2 ** 23 + 127;
+  const n = fround(fround(x * fround(Math.LOG2E)) + rounder) - rounder;
+  const r = fround(x - fround(n * fround(Math.LN2)));
+  const series = SERIES.reduce((sum, factor) => fround(r * fround(sum + factor)), 0);
+  const power = 1 / (1 << -n);
+  return fround(fround(power * series) + fround(power - 1));
+}
+
 /** All that a forward pass needs, in plain JavaScript: the same bits, only slower. */
 function plainKernels(floats: Float32Array): Kernels {
+  const each = (activate: (x: number) => number) => (values: number, _: number, count: number) => {
+    for (let at = values / FLOAT; at < values / FLOAT + count; at++) floats[at] = activate(floats[at]);
+  };
   return {
     multiply(out, start, startStride, left, right, rows, inner, columns, floor) {
       for (let row = 0; row < rows; row++) {
@@ -58,14 +79,24 @@ function plainKernels(floats: Float32Array): Kernels {
           if (item === 0) continue;
           const from = right / FLOAT + term * columns;
           for (let column = 0; column < columns; column++)
-            sums[column] += Math.fround(item * floats[from + column]);
+            sums[column] += fround(item * floats[from + column]);
         }
         for (let column = 0; column < columns; column++) if (sums[column] < floor) sums[column] = floor;
       }
     },
+    tanh: each((x) => {
+      const m = expm1(-2 * Math.abs(x));
+      return (Math.sign(x) * -m) / fround(m + 2);
+    }),
+    elu: each((x) => (x > 0 ? x : expm1(x))),
+    swish: each((x) => {
+      const e = fround(expm1(-Math.abs(x)) + 1);
+      return x * fround((x < 0 ? e : 1) / fround(e + 1));
+    }),
     mix: needsWebAssembly,
     adam: needsWebAssembly,
     gate: needsWebAssembly,
+    scale: needsWebAssembly,
     transpose: needsWebAssembly,
   };
 }

@@ -2,8 +2,9 @@
 import type * as core from '@tensorflow/tfjs-core';
 import type * as layers from '@tensorflow/tfjs-layers';
 import { InputError, messageOf } from '../input/errors.js';
+import { chainOf, topologyOf } from './dense-stack.js';
 import { type Architecture, bytesOf } from './model.js';
-import { type Network, ReluNetwork } from './network.js';
+import { DenseNetwork, type Network } from './network.js';
 import {
   allLayers,
   describeLayer,
@@ -152,9 +153,10 @@ export class LayersNetwork implements Network {
 
 /** A network of the model's kind, with its weights. */
 export function networkOf(model: Architecture & { weights: Float32Array }, capacity: number): Network {
-  const network = model.topology
-    ? new LayersNetwork(model.topology, capacity)
-    : new ReluNetwork(model.sizes, capacity);
+  const chain = chainOf(model);
+  const network = chain
+    ? new DenseNetwork(chain.sizes, capacity, chain.activations)
+    : new LayersNetwork(topologyOf(model), capacity);
   network.setWeights(model.weights);
   return network;
 }

@@ -37,8 +37,8 @@ export const metadataSchema = z.object({
 type Metadata = z.output<typeof metadataSchema>;
 
 /**
- * The two kinds of network. A stack of ReLU layers runs on the SIMD kernels, and `sizes` has its inputs, each hidden
- * layer's units and its outputs. Any other runs on tfjs.
+ * A network without its weights. For a ReLU stack, `sizes` has its inputs, each hidden layer's units and its outputs.
+ * Any other is kept as tfjs describes it. `chainOf` decides where it runs.
  */
 export type Architecture =
   | { readonly sizes: readonly number[]; readonly topology?: undefined }

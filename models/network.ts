@@ -1,4 +1,4 @@
-import { FLOAT, type Kernels, startKernels } from './kernels.js';
+import { FLOAT, type Kernels, type Smooth, startKernels } from './kernels.js';
 
 /** A dense layer, and where its weights lie in the flat list of all weights: the kernel, row by row, then the bias. */
 export interface Layer {
@@ -34,15 +34,29 @@ export interface Network {
   forward(rows: number): void;
 }
 
-/** A ReLU stack on the SIMD kernels. It gives what tfjs gives, without its cost for each call and without loading it. */
-export class ReluNetwork implements Network {
+/** What the kernels can apply to a layer's sums. */
+export type KernelActivation = 'linear' | 'relu' | Smooth;
+
+export function isSmooth(activation: KernelActivation): activation is Smooth {
+  return activation !== 'linear' && activation !== 'relu';
+}
+
+/** The activations of a ReLU stack, whose last layer is linear. */
+export function reluActivations(sizes: readonly number[]): KernelActivation[] {
+  return sizes.slice(1).map((_, index, { length }) => (index < length - 1 ? 'relu' : 'linear'));
+}
+
+/** Dense layers on the SIMD kernels. They give what tfjs gives, without its cost for each call and without loading it. */
+export class DenseNetwork implements Network {
   readonly weights: Float32Array;
   readonly inputs: Float32Array;
   readonly outputs: Float32Array;
   protected readonly layers: readonly Layer[];
   protected readonly kernels: Kernels;
   /** The addresses of the inputs and of each layer's results. */
-  protected readonly activations: readonly number[];
+  protected readonly signals: readonly number[];
+  /** The address of each smooth activation's derivatives, by layer. */
+  protected readonly slopes: readonly number[];
   protected readonly weightsAddress: number;
   /** The arrays that a subclass asked for. */
   protected readonly extras: readonly Float32Array[];
@@ -50,19 +64,27 @@ export class ReluNetwork implements Network {
   constructor(
     readonly sizes: readonly number[],
     readonly capacity = 1,
+    protected readonly activations: readonly KernelActivation[] = reluActivations(sizes),
     extraLengths: readonly number[] = [],
   ) {
-    const activationLengths = sizes.map((size) => size * capacity);
-    const { kernels, arrays } = startKernels([weightCount(sizes), ...activationLengths, ...extraLengths]);
-    const [weights, ...rest] = arrays;
+    const lengths = sizes.map((size) => size * capacity);
+    const slopeLengths = activations.map((name, index) => (isSmooth(name) ? lengths[index + 1] : 0));
+    const { kernels, arrays } = startKernels([
+      weightCount(sizes),
+      ...lengths,
+      ...slopeLengths,
+      ...extraLengths,
+    ]);
+    const [weights, ...signals] = arrays.splice(0, 1 + sizes.length);
     this.layers = layersOf(sizes);
     this.kernels = kernels;
     this.weights = weights;
     this.weightsAddress = weights.byteOffset;
-    this.inputs = rest[0];
-    this.outputs = rest[sizes.length - 1];
-    this.activations = rest.slice(0, sizes.length).map((array) => array.byteOffset);
-    this.extras = rest.slice(sizes.length);
+    this.inputs = signals[0];
+    this.outputs = signals[sizes.length - 1];
+    this.signals = signals.map((array) => array.byteOffset);
+    this.slopes = arrays.splice(0, activations.length).map((array) => array.byteOffset);
+    this.extras = arrays;
   }
 
   setWeights(weights: Float32Array): void {
@@ -70,16 +92,17 @@ export class ReluNetwork implements Network {
   }
 
   forward(rows: number): void {
-    const { layers, activations, weightsAddress } = this;
+    const { kernels, layers, signals, weightsAddress } = this;
     for (let index = 0; index < layers.length; index++) {
       const { inputs, units, kernel, bias } = layers[index];
-      const floor = index < layers.length - 1 ? 0 : -Infinity;
+      const activation = this.activations[index];
       // oxfmt-ignore
-      this.kernels.multiply(
-        activations[index + 1], weightsAddress + bias * FLOAT, 0,
-        activations[index], weightsAddress + kernel * FLOAT,
-        rows, inputs, units, floor,
+      kernels.multiply(
+        signals[index + 1], weightsAddress + bias * FLOAT, 0,
+        signals[index], weightsAddress + kernel * FLOAT,
+        rows, inputs, units, activation === 'relu' ? 0 : -Infinity,
       );
+      if (isSmooth(activation)) kernels[activation](signals[index + 1], this.slopes[index], rows * units);
     }
   }
 }

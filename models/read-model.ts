@@ -4,7 +4,7 @@ import { createEncoder, isEncoderName } from '../env/encoders/index.js';
 import { decodeText } from '../input/bytes.js';
 import { InputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { architectureOf } from './dense-stack.js';
+import { architectureOf, chainOf } from './dense-stack.js';
 import {
   bytesOf,
   checksumOf,
@@ -36,12 +36,18 @@ const encoderNameSchema = z.object({
   userDefinedMetadata: z.object({ encoder: z.object({ name: z.string(), custom: z.unknown().optional() }) }),
 });
 
+/** tfjs's own savers write `./model.weights.bin`, under any name that the user gives the model. */
+const fileNameSchema = z
+  .string()
+  .regex(/^(\.\/)?[^./\\:][^/\\:]*$/, 'expected the name of a file in the same folder')
+  .transform((path) => path.replace('./', ''));
+
 const fileSchema = z.object({
   modelTopology: layerSchema,
   weightsManifest: z
     .array(
       z.object({
-        paths: z.array(z.string().regex(/^\w[\w.-]*$/, 'expected the name of a file in the same folder')),
+        paths: z.array(fileNameSchema),
         weights: z.array(storedTensorSchema),
       }),
     )
@@ -117,8 +123,8 @@ function toModel(place: string, file: ModelFile, bytes: Uint8Array): Model {
   const given = encoder.custom ? inputs : createEncoder(encoder).features.length;
   if (inputs !== given) throw damaged(place, `it takes ${inputs} inputs, but its encoder gives ${given}`);
   const outputs = outputCount(encoder.seats);
-  const architecture = architectureOf({ topology: { inputs, outputs, json, tensors }, weights });
-  const width = architecture.sizes?.at(-1) ?? outputs;
+  const architecture = architectureOf({ inputs, outputs, json, tensors });
+  const width = chainOf(architecture)?.sizes.at(-1) ?? outputs;
   if (width !== outputs) throw damaged(place, `it has ${width} outputs, expected ${outputs}`);
   return { ...architecture, metadata, weights };
 }

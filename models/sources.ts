@@ -69,7 +69,7 @@ export function urlSource(address: string | URL): ModelSource {
       if (bytes) return bytes;
       throw new InputError(`cannot fetch ${place}: the server has no such file`);
     },
-    weights: (file) => download(new URL(file + url.search, url)),
+    weights: (file) => download(new URL(encodeURIComponent(file) + url.search, url)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { FLOAT } from './kernels.js';
-import { type Network, ReluNetwork, weightCount } from './network.js';
+import { DenseNetwork, isSmooth, type KernelActivation, type Network, weightCount } from './network.js';
 
 /** A network of either kind with a backward pass. */
 export interface Trainable extends Network {
@@ -10,7 +10,7 @@ export interface Trainable extends Network {
   differentiate(rows: number, writeOutputGradient: () => void): void;
 }
 
-export class TrainableNetwork extends ReluNetwork implements Trainable {
+export class TrainableNetwork extends DenseNetwork implements Trainable {
   readonly gradient: Float32Array;
   readonly outputGradient: Float32Array;
   /** Each layer's kernel, transposed, at its place in the list of weights. */
@@ -22,9 +22,9 @@ export class TrainableNetwork extends ReluNetwork implements Trainable {
   /** The address of the gradient of each layer's results. */
   private readonly deltas: readonly number[];
 
-  constructor(sizes: readonly number[], capacity: number) {
+  constructor(sizes: readonly number[], capacity: number, activations?: readonly KernelActivation[]) {
     const count = weightCount(sizes);
-    super(sizes, capacity, [
+    super(sizes, capacity, activations, [
       count,
       count,
       Math.max(...sizes),
@@ -63,25 +63,27 @@ export class TrainableNetwork extends ReluNetwork implements Trainable {
 
   // oxfmt-ignore
   backward(rows: number): void {
-    const { kernels, activations, deltas, columns } = this;
+    const { kernels, signals, deltas, columns } = this;
     for (let index = this.layers.length - 1; index >= 0; index--) {
       const { inputs, units, kernel, bias } = this.layers[index];
       const delta = deltas[index];
+      const activation = this.activations[index];
+      if (activation === 'relu') kernels.gate(delta, signals[index + 1], rows * units);
+      if (isSmooth(activation)) kernels.scale(delta, this.slopes[index], rows * units);
       const kernelGradient = this.gradient.byteOffset + kernel * FLOAT;
       const biasGradient = this.gradient.byteOffset + bias * FLOAT;
-      // kernelGradient += activationsᵀ × delta
-      kernels.transpose(columns, activations[index], rows, inputs);
+      // kernelGradient += inputsᵀ × delta
+      kernels.transpose(columns, signals[index], rows, inputs);
       kernels.multiply(kernelGradient, kernelGradient, units * FLOAT, columns, delta, inputs, rows, units, -Infinity);
       // biasGradient += ones × delta
       kernels.multiply(biasGradient, biasGradient, 0, this.ones, delta, 1, rows, units, -Infinity);
       if (index === 0) return;
-      // The delta of the layer below is delta × kernelᵀ, wherever its ReLU was open.
+      // The delta of the layer below is delta × kernelᵀ.
       kernels.multiply(
         deltas[index - 1], this.zeros, 0,
         delta, this.transposed + kernel * FLOAT,
         rows, units, inputs, -Infinity,
       );
-      kernels.gate(deltas[index - 1], activations[index], rows * inputs);
     }
   }
 }

@@ -8,7 +8,7 @@ import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, isInputError } from '../input/errors.js';
-import { topologyOf } from '../models/dense-stack.js';
+import { chainOf, topologyOf } from '../models/dense-stack.js';
 import { modelFolder, openModel, resolveEncoder } from '../models/files/load.js';
 import { FLOAT } from '../models/kernels.js';
 import { type Model, TAKE_LOGIT } from '../models/model.js';
@@ -47,10 +47,12 @@ function initialWeights(sizes: readonly number[], seed: number): Float32Array {
  * drawn, so a run that shows it these inputs would begin with a worse player than the model is.
  */
 function withoutUntrainedWeights(
-  { metadata: { encoder, config }, sizes = [], weights }: Model,
+  parent: Model,
   topology: Topology | undefined,
   { hiddenChips, league }: TrainConfig,
 ): { topology?: Topology; weights: Float32Array } {
+  const { weights } = parent;
+  const { encoder, config } = parent.metadata;
   const sawHistory = !encoder.hiddenChips && (config.league as { noHistory?: number })?.noHistory !== 1;
   const isNew = createEncoder(encoder).features.map(
     ({ name, secret }) =>
@@ -58,9 +60,10 @@ function withoutUntrainedWeights(
       ((secret === true && encoder.hiddenChips === true) ||
         (!sawHistory && league.noHistory < 1 && /^(history|habits\d)\./.test(name))),
   );
-  if (topology)
-    return isNew.includes(true) ? behindGate({ topology, weights }, isNew) : { topology, weights };
-  return { weights: weights.map((weight, at) => (isNew[Math.floor(at / sizes[1])] ? 0 : weight)) };
+  if (!isNew.includes(true)) return { topology, weights };
+  const units = chainOf(parent)?.sizes[1];
+  if (!units) return behindGate({ topology: topology ?? topologyOf(parent), weights }, isNew);
+  return { topology, weights: weights.map((weight, at) => (isNew[Math.floor(at / units)] ? 0 : weight)) };
 }
 
 /** The inputs of a run, and the model that it starts from, if any. */
@@ -96,7 +99,7 @@ async function designOf(
     );
   const layers = own?.topology ?? parent?.topology;
   if (layers) checkTrainable(layers);
-  // The kernels train a ReLU stack, whoever wrote it.
+  // A plain ReLU stack is the built-in network, whoever wrote it, so the GPU trains it too.
   const hidden = configSchema.shape.hidden.unwrap().safeParse(own && reluWidths(own)).data;
   const topology = hidden ? undefined : layers;
   const network = parent

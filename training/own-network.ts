@@ -91,7 +91,7 @@ export function checkTrainable({ json }: Topology): void {
 /** The hidden widths of a network that the kernels can train. */
 export function reluWidths(network: LayersData): number[] | undefined {
   const isFrozen = allLayers(network.topology.json).some(({ config }) => config.trainable === false);
-  return isFrozen ? undefined : architectureOf(network).sizes?.slice(1, -1);
+  return isFrozen ? undefined : architectureOf(network.topology).sizes?.slice(1, -1);
 }
 
 /** Whether the weights of `model` mean the same in `network`. Names, initializers and frozen layers may differ. */
@@ -106,7 +106,7 @@ export function hasSameLayers(network: LayersData, model: Model): boolean {
         uses?.flat().length,
       ]),
     ]);
-  return outline(topologyOf(architectureOf(network))) === outline(topologyOf(model));
+  return outline(topologyOf(architectureOf(network.topology))) === outline(topologyOf(model));
 }
 
 /** `network` behind a trainable layer that passes on its inputs, but for the `shut` ones. Any layers may read those. */

@@ -1,7 +1,7 @@
-// AssemblyScript: the arithmetic of a dense ReLU network, in WebAssembly SIMD.
+// AssemblyScript: the arithmetic of a chain of dense layers, in WebAssembly SIMD.
 //
 // One matrix product serves the forward pass and both gradients. It skips the zeros of its left factor, which
-// are about half of all inputs and activations. Each sum runs in a fixed order with no fused multiply-add, so a
+// are about half of all inputs and ReLU results. Each sum runs in a fixed order with no fused multiply-add, so a
 // row's result is the same on every machine and in every batch. Addresses and strides are in bytes.
 
 // The memory starts with a table of shuffles, followed by the terms of one row. A term is an address in `right`,
@@ -118,6 +118,65 @@ export function gate(gradient: usize, activations: usize, count: i32): void {
   for (let at: usize = 0; at < <usize>count << 2; at += 16) {
     const open = f32x4.gt(v128.load(activations + at), zeros);
     v128.store(gradient + at, v128.and(v128.load(gradient + at), open));
+  }
+}
+
+/** eˣ − 1 for x ≤ 0, within 2e-7. With x = n ln 2 + r, that is 2ⁿ (eʳ − 1) + 2ⁿ − 1, and r is small enough for a short series. */
+function expm1(x: v128): v128 {
+  x = f32x4.pmax(x, f32x4.splat(-20));
+  // Adding 1.5 × 2²³ rounds to a whole number, and leaves it in the low bits. 127 is the bias of an exponent.
+  const rounder = f32x4.splat(12582912 + 127);
+  const rounded = f32x4.add(f32x4.mul(x, f32x4.splat(<f32>Math.LOG2E)), rounder);
+  const r = f32x4.sub(x, f32x4.mul(f32x4.sub(rounded, rounder), f32x4.splat(<f32>Math.LN2)));
+  let series = f32x4.mul(r, f32x4.splat(<f32>(1.0 / 720)));
+  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 120))));
+  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 24))));
+  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 6))));
+  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(0.5)));
+  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(1)));
+  const power = i32x4.shl(rounded, 23);
+  return f32x4.add(f32x4.mul(power, series), f32x4.sub(power, f32x4.splat(1)));
+}
+
+// Each smooth activation replaces `values` with its results, and writes its derivatives to `slopes`, in groups of four.
+
+export function tanh(values: usize, slopes: usize, count: i32): void {
+  for (let at: usize = 0; at < <usize>count << 2; at += 16) {
+    const x = v128.load(values + at);
+    const m = inline.always(expm1(f32x4.mul(f32x4.abs(x), f32x4.splat(-2))));
+    const y = f32x4.div(m, f32x4.add(m, f32x4.splat(2)));
+    v128.store(values + at, v128.bitselect(x, y, f32x4.splat(-0.0)));
+    v128.store(slopes + at, f32x4.sub(f32x4.splat(1), f32x4.mul(y, y)));
+  }
+}
+
+export function elu(values: usize, slopes: usize, count: i32): void {
+  const zeros = f32x4.splat(0);
+  for (let at: usize = 0; at < <usize>count << 2; at += 16) {
+    const x = v128.load(values + at);
+    const m = inline.always(expm1(f32x4.pmin(x, zeros)));
+    v128.store(values + at, f32x4.add(f32x4.pmax(x, zeros), m));
+    v128.store(slopes + at, f32x4.add(m, f32x4.splat(1)));
+  }
+}
+
+/** SiLU: x × sigmoid(x). */
+export function swish(values: usize, slopes: usize, count: i32): void {
+  const ones = f32x4.splat(1);
+  for (let at: usize = 0; at < <usize>count << 2; at += 16) {
+    const x = v128.load(values + at);
+    const e = f32x4.add(inline.always(expm1(f32x4.neg(f32x4.abs(x)))), ones);
+    const sigmoid = f32x4.div(v128.bitselect(e, ones, i32x4.shr_s(x, 31)), f32x4.add(e, ones));
+    const y = f32x4.mul(x, sigmoid);
+    v128.store(values + at, y);
+    v128.store(slopes + at, f32x4.add(sigmoid, f32x4.mul(y, f32x4.sub(ones, sigmoid))));
+  }
+}
+
+/** The gradient of a smooth activation: multiplies each item of `gradient` by its slope. Works in groups of four. */
+export function scale(gradient: usize, slopes: usize, count: i32): void {
+  for (let at: usize = 0; at < <usize>count << 2; at += 16) {
+    v128.store(gradient + at, f32x4.mul(v128.load(gradient + at), v128.load(slopes + at)));
   }
 }
 

@@ -15,6 +15,7 @@ import { validate } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 import { packageFile } from '../../io/package-files.js';
 import { importDefault, isModuleFile } from '../../io/user-module.js';
+import { needsTensorflow, topologyOf } from '../dense-stack.js';
 import { prepareGraph, type Tensorflow } from '../layers-network.js';
 import { type Architecture, type Model, MODEL_FILE } from '../model.js';
 import { readModel } from '../read-model.js';
@@ -33,11 +34,15 @@ export async function startTensorflow(): Promise<Tensorflow> {
 
 /** Lets this thread run a model of either kind, until the function that it gives is called. Errors start with `label`. */
 export async function prepareModel(
-  { topology, weights }: Architecture & { weights: Float32Array },
+  model: Architecture & { weights: Float32Array },
   label = 'the model',
 ): Promise<() => void> {
-  if (!topology) return () => {};
-  return prepareGraph(await startTensorflow(), { topology, weights }, label);
+  if (!needsTensorflow(model)) return () => {};
+  return prepareGraph(
+    await startTensorflow(),
+    { topology: topologyOf(model), weights: model.weights },
+    label,
+  );
 }
 
 /** Reads and checks the model in `folder`, and lets this thread run it. */

@@ -8,7 +8,7 @@ import { Game } from '../../env/game.js';
 import { openModel } from '../../models/files/load.js';
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
-import { ReluNetwork } from '../../models/network.js';
+import { DenseNetwork } from '../../models/network.js';
 import { readModel } from '../../models/read-model.js';
 import { memorySource } from '../../models/sources.js';
 import { useBackend } from '../../models/tfjs/backend.js';
@@ -39,7 +39,7 @@ describe('a saved model', () => {
     const stock = await loadLayersModel(
       tf.io.http('http://localhost/model.json', { fetchFunc: fetchFunc as typeof fetch }),
     );
-    const network = new ReluNetwork(model.sizes!);
+    const network = new DenseNetwork(model.sizes!);
     network.setWeights(model.weights);
     network.inputs.set(network.inputs.map((_, at) => Math.sin(at)));
     network.forward(1);

@@ -1,6 +1,7 @@
 import type { SymbolicTensor } from '@tensorflow/tfjs-layers';
-import { topologyOf } from '../../models/dense-stack.js';
+import { fromDenseLayers } from '../../models/dense-stack.js';
 import { buildLayersModel, type Tensorflow } from '../../models/layers-network.js';
+import { layersOf, reluActivations } from '../../models/network.js';
 import { tf } from '../../models/tfjs/backend.js';
 
 interface Context {
@@ -62,6 +63,16 @@ export const around =
       ],
     });
 
-/** A ReLU stack with these weights, in stock tfjs. */
-export const layersModel = (sizes: readonly number[], weights: Float32Array) =>
-  buildLayersModel(tf, { topology: topologyOf({ sizes }), weights });
+/** Dense layers with these weights, in stock tfjs. */
+export function layersModel(
+  sizes: readonly number[],
+  weights: Float32Array,
+  activations = reluActivations(sizes),
+) {
+  const layers = layersOf(sizes).map(({ kernel, bias, end }, at) => ({
+    kernel: weights.subarray(kernel, bias),
+    bias: weights.subarray(bias, end),
+    activation: activations[at],
+  }));
+  return buildLayersModel(tf, fromDenseLayers(layers));
+}

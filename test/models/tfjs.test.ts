@@ -44,13 +44,13 @@ async function saved(model: LayersModel, options = {}) {
   return folder;
 }
 
-/** Writes the files that tfjs's own `file://` handler would. */
+/** Writes the files that tfjs's own savers would. */
 async function saveWithTfjs(model: LayersModel, config?: io.SaveConfig) {
   const folder = scratch();
   const save = async ({ weightSpecs, weightData, ...rest }: io.ModelArtifacts) => {
-    const weightsManifest = [{ paths: ['weights.bin'], weights: weightSpecs }];
+    const weightsManifest = [{ paths: ['./my model.weights.bin'], weights: weightSpecs }];
     writeFileSync(join(folder, 'model.json'), JSON.stringify({ ...rest, weightsManifest }));
-    writeFileSync(join(folder, 'weights.bin'), new Uint8Array(weightData as ArrayBuffer));
+    writeFileSync(join(folder, 'my model.weights.bin'), new Uint8Array(weightData as ArrayBuffer));
     return {} as io.SaveResult;
   };
   await model.save({ save }, config);
@@ -117,7 +117,7 @@ describe('a saved LayersModel', () => {
   });
 
   it('holds no more tensors for more models of its layers, and each keeps its own weights', async () => {
-    const model = stack('tanh')(shape(1));
+    const model = residual(shape(1));
     const [first, chances] = [await loadModelAgent(await saved(model)), predict(model).flat().map(sigmoid)];
     const { numTensors } = tf.memory();
     tf.tidy(() => model.setWeights(model.getWeights().map((weights) => tf.mul(weights, 2))));
@@ -189,6 +189,16 @@ describe('loadModel', () => {
 });
 
 describe('nothanks-rl/agents', () => {
+  it.each(['tanh', 'elu', 'swish'])('plays a chain with %s without tfjs', async (activation) => {
+    const model = stack(activation)(shape(7));
+    const folder = await saved(model);
+    const [json, weights] = readdirSync(folder).map((name) => readFileSync(join(folder, name)));
+    expectChances(
+      await portable.loadModelAgent({ json, weights }),
+      predict(model).map(([logit]) => sigmoid(logit)),
+    );
+  });
+
   it('wraps a LayersModel, or reads its files, with the tfjs that it is given', async () => {
     const model = residual(shape(1));
     const chances = predict(model).flat().map(sigmoid);

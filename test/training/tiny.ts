@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { openModel } from '../../models/files/load.js';
 import type { TrainSettings } from '../../training/config.js';
 import type { Policy } from '../../env/agent.js';
-import { ReluNetwork } from '../../models/network.js';
+import { DenseNetwork } from '../../models/network.js';
 import { League } from '../../training/league/league.js';
 import { writeAdvantages } from '../../training/ppo/advantages.js';
 import { Collector } from '../../training/ppo/collector.js';
@@ -43,7 +43,7 @@ export function stopAfter(iterations: number): TrainOptions {
 
 /** A state's first iteration of games, played on this thread with its own weights, with the advantages written. */
 export function playedTrajectory(state: TrainerState, teacher?: Policy, members: Policy[] = []) {
-  const network = new ReluNetwork(sizesOf(state), 21);
+  const network = new DenseNetwork(sizesOf(state), 21);
   network.setWeights(state.weights);
   const collector = new Collector(state, { reward: 'win', league: new League(state, members), teacher }, 0);
   collector.collect(network, 0.5);

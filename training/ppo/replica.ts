@@ -2,7 +2,7 @@
 import { startAgent } from '../../agents/external/load.js';
 import { type Agent, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
-import { topologyOf } from '../../models/dense-stack.js';
+import { chainOf, topologyOf } from '../../models/dense-stack.js';
 import { type Trainable, TrainableNetwork } from '../../models/trainable-network.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
@@ -10,7 +10,6 @@ import {
   architectureIn,
   type LeagueState,
   type OptimizerState,
-  sizesOf,
   type TrainerState,
   type ShardState,
 } from '../state.js';
@@ -35,7 +34,8 @@ const CAPACITY = 128;
 
 async function startNetwork(state: TrainerState): Promise<Trainable> {
   const backend = state.config.backend === 'tensorflow' ? 'tensorflow' : 'wasm';
-  if (!state.topology && backend === 'wasm') return new TrainableNetwork(sizesOf(state), CAPACITY);
+  const chain = chainOf(architectureIn(state));
+  if (chain && backend === 'wasm') return new TrainableNetwork(chain.sizes, CAPACITY, chain.activations);
   const { TrainableLayersNetwork } = await import('../../models/tfjs/trainable.js');
   return TrainableLayersNetwork.start(
     { topology: topologyOf(architectureIn(state)), weights: state.weights },
