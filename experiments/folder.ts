@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { splitSearch } from '../agents/spec.js';
 import { InputError, quote } from '../input/errors.js';
@@ -15,10 +14,9 @@ import { initialState } from '../training/initial-state.js';
 import { readCheckpoint, writeCheckpoint } from '../training/run/checkpoint.js';
 import { claimEmpty, holdsRun } from '../training/run/folder.js';
 import { FolderLock } from '../training/run/lock.js';
-import { flatten, type Settings, settingsOfModel } from '../training/settings.js';
+import { differences, type Settings, settingsOfModel } from '../training/settings.js';
 import { readEvalResult } from './evaluation.js';
 import type { EarlierVariant, PlannedRun } from './plan.js';
-import { showSetting } from './variants.js';
 
 const MANIFEST_FILE = 'sweep.json';
 
@@ -69,16 +67,12 @@ export async function readEarlierVariants(folder: string): Promise<Map<string, E
 
 /** The first setting in which a run differs from the one that was planned, in words. */
 export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
-  const [was, is] = [flatten(found, 'config'), flatten(planned, 'config')];
   // A model that a run starts from decides these, and its checksum tells whether it is the same.
   const inherited = [
     ...(planned.start || planned.network ? ['hidden'] : []),
     ...(planned.start ? ['encoder'] : []),
   ];
-  const key = [...was.keys(), ...is.keys()].find(
-    (path) => !inherited.includes(path) && !isDeepStrictEqual(was.get(path), is.get(path)),
-  );
-  return key && `${key} ${showSetting(was.get(key))}, not ${showSetting(is.get(key))}`;
+  return [...differences(found, planned)].find(([key]) => !inherited.includes(key))?.[1];
 }
 
 /** Results of other settings must never pass for those of the file. `isGrowing` says that new runs will join it. */

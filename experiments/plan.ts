@@ -13,19 +13,21 @@ import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
 import { isModuleFile, moduleDigest } from '../io/user-module.js';
 import { rulesCheck } from '../models/model.js';
-import { configSchema, firstTable, resolveConfig, type TrainConfig } from '../training/config.js';
+import { configSchema, firstTable, type TrainConfig } from '../training/config.js';
 import {
   checkWidths,
-  expandSettings,
   flatten,
   overlay,
   readRulesFiles,
+  readSettings,
+  resolveSettings,
   type Settings,
+  showSetting,
 } from '../training/settings.js';
 import { initialState } from '../training/initial-state.js';
 import { modelOf } from '../training/state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
-import { type Choices, expandVariants, MAX_RUNS, showSetting, type Variant } from './variants.js';
+import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
 /** Not `z.record`, which drops a key named `__proto__`. */
 function keyed<Value = unknown>(
@@ -118,8 +120,8 @@ async function planVariant(
   const written = digestOf([...changes].map(([key, value]) => `${key} ${showSetting(value)}`).toSorted());
   // Defaults and presets change between releases, so a variant that is written as it was keeps what its runs have.
   const kept = (earlier?.written ?? written) === written ? earlier?.config : undefined;
-  const settings = overlay(flatten(kept ?? {}, 'settings'), changes);
-  const config = resolveConfig(await expandSettings(settings, 'settings'), 'settings');
+  const settings = overlay(flatten(kept ?? {}, 'settings'), await readSettings(changes, 'settings'));
+  const config = await resolveSettings([settings], 'settings');
   const state = await initialState(config);
 
   const { players = firstTable(config).players, against } = evaluation;

@@ -1,7 +1,7 @@
 import { InputError, quote } from '../input/errors.js';
 import { isRecord } from '../input/normalize.js';
 import { fieldOf } from '../input/validate.js';
-import { type FlatSettings, flatten, overlay, type Settings } from '../training/settings.js';
+import { type FlatSettings, flatten, overlay, type Settings, showSetting } from '../training/settings.js';
 
 /** A named set of changes to the settings. */
 export interface Variant {
@@ -13,14 +13,6 @@ export interface Variant {
 export const MAX_RUNS = 1000;
 
 const MAX_SETTINGS = 200;
-
-/** A setting's value as it appears in a name or a table. */
-export function showSetting(value: unknown): string {
-  if (typeof value === 'string') return value;
-  return (
-    JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item)) ?? 'none'
-  );
-}
 
 function changesOf(settings: unknown, label: string): Map<string, unknown> {
   if (!isRecord(settings))

@@ -12,7 +12,7 @@ import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { encoderSettingSchema } from '../models/files/load.js';
-import { CONFIG_VERSION, migrateSettings } from './migrate.js';
+import { CONFIG_VERSION } from './migrate.js';
 import { networkSettingSchema } from './own-network.js';
 import { rewardSettingSchema } from './ppo/reward.js';
 
@@ -138,9 +138,13 @@ export const SNAPSHOTS = 8;
 
 const MAX_SAMPLES = 2 ** 22;
 
-/** Checks settings and fills in the defaults. Errors start at `label`. */
+/** Checks settings of this version, and fills in the defaults. Errors start at `label`. */
 export function resolveConfig(settings: unknown, label = 'config'): TrainConfig {
-  const config = validate(configSchema, migrateSettings(settings), label);
+  return checkConfig(validate(configSchema, settings, label), label);
+}
+
+/** Refuses settings that are sound one by one, and don't go together. */
+export function checkConfig(config: TrainConfig, label: string): TrainConfig {
   const { games, shards, horizon, minibatches } = config.ppo;
   if (games % shards !== 0)
     throw new InputError(`${label}.ppo.games is ${games}, expected a multiple of shards (${shards})`);

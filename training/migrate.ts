@@ -2,43 +2,43 @@
 import { isRecord } from '../input/normalize.js';
 import { TRAIT_RANGES } from '../agents/styles.js';
 
-export const CONFIG_VERSION = 3;
+export const CONFIG_VERSION = 4;
 export const CHECKPOINT_VERSION = 3;
 
 type Stored = Record<string, unknown>;
+type FlatSettings = ReadonlyMap<string, unknown>;
 
-/** Every key of a `config.json` of version 1, which is how one is known: it has no `formatVersion`. */
-const FIRST_KEYS =
-  'players rules steps seed backend encoder hidden reward shaping league ppo evaluation'.split(' ');
-const FIRST_PPO_KEYS = ['shards', 'lambda', 'clip', 'valueWeight', 'maxGradientNorm'];
+/** The settings that a `config.json` has listed in every version. */
+const FIRST_KEYS = Object.entries({
+  '': 'players rules steps seed backend encoder hidden reward shaping',
+  'league.': 'selfPlay scripted snapshots members mixed noHistory sampling bias',
+  'ppo.':
+    'games horizon minibatches epochs shards learningRate finalLearningRate entropy finalEntropy lambda clip valueWeight maxGradientNorm',
+  'evaluation.': 'against deals every',
+}).flatMap(([group, keys]) => keys.split(' ').map((key) => group + key));
+
+/** Whether a run wrote these settings. It lists them all, chosen or not, and in version 1 it gave no version. */
+export function isStored(settings: FlatSettings): boolean {
+  return FIRST_KEYS.every((key) => settings.has(key));
+}
+
+/** Settings of an earlier version get each later setting whose default would change what they did. */
+export function migrateSettings(settings: FlatSettings): FlatSettings {
+  const version = settings.get('formatVersion') ?? (isStored(settings) ? 1 : CONFIG_VERSION);
+  if (version !== 1 && version !== 2 && version !== 3) return settings;
+  const later = {
+    ...(version < 2 && { 'league.evolved': 0, 'ppo.optimizer': 'adam', 'ppo.thinning': 1 }),
+    ...(version < 3 && {
+      'league.tuned': 0,
+      'league.hiddenChips': 0,
+      'ppo.valueLambda': settings.get('ppo.lambda'),
+    }),
+  };
+  return new Map([...Object.entries(later), ...settings, ['formatVersion', CONFIG_VERSION]]);
+}
 
 function groupOf(value: unknown): Stored {
   return isRecord(value) ? value : {};
-}
-
-function versionOf(settings: Stored): unknown {
-  const isComplete =
-    FIRST_KEYS.every((key) => key in settings) && FIRST_PPO_KEYS.every((key) => key in groupOf(settings.ppo));
-  return settings.formatVersion ?? (isComplete ? 1 : CONFIG_VERSION);
-}
-
-/** Settings of an earlier version get each later setting, at the value that does what they did without it. */
-export function migrateSettings(settings: unknown): unknown {
-  if (!isRecord(settings)) return settings;
-  const version = versionOf(settings);
-  if (version !== 1 && version !== 2) return settings;
-  const ppo = groupOf(settings.ppo);
-  const first = version === 1;
-  return {
-    ...settings,
-    formatVersion: CONFIG_VERSION,
-    league: { tuned: 0, hiddenChips: 0, ...(first && { evolved: 0 }), ...groupOf(settings.league) },
-    ppo: {
-      ...(first && { optimizer: 'adam', thinning: 1 }),
-      ...('lambda' in ppo && { valueLambda: ppo.lambda }),
-      ...ppo,
-    },
-  };
 }
 
 /** The later traits' ranges start at 0, where they do nothing. */

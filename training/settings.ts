@@ -1,13 +1,17 @@
+// From what the user wrote to a config: each source is read and migrated by itself, and then all are resolved at once.
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { loadRules } from '../env/rules-file.js';
 import { InputError, isInputError, quote } from '../input/errors.js';
 import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
 import { readDocument } from '../io/documents.js';
+import { modelFolder, openModel, resolveEncoder } from '../models/files/load.js';
 import type { Model } from '../models/model.js';
-import { configSchema, resolveConfig, type TrainConfig, type TrainSettings } from './config.js';
-import { migrateSettings } from './migrate.js';
-import { presetSettings, startingSettings } from './presets.js';
+import { checkConfig, configSchema, resolveConfig, type TrainConfig } from './config.js';
+import { isStored, migrateSettings } from './migrate.js';
+import { presetSettings } from './presets.js';
+import { startingMembers, startingSettings, startingShape } from './start-model.js';
 
 /** Settings as a user wrote them, not yet checked. */
 export type Settings = Record<string, unknown>;
@@ -50,7 +54,7 @@ export function overlay(...layers: FlatSettings[]): Map<string, unknown> {
 
 /** The inverse of `flatten`. */
 function nest(flat: FlatSettings): Settings {
-  const entries = [...flat];
+  const entries = [...flat].filter(([, value]) => value !== undefined);
   const groups = GROUPS.flatMap((group) => {
     const inner = entries
       .filter(([path]) => path.startsWith(`${group}.`))
@@ -61,22 +65,35 @@ function nest(flat: FlatSettings): Settings {
   return Object.fromEntries([...groups, ...others]);
 }
 
-/** Lays `changes` over `base`, as `overlay` does. */
-export function mergeSettings(base: object, changes: object): Settings {
-  return nest(overlay(flatten(base, 'config'), flatten(changes, 'config')));
-}
-
-function migrated(flat: FlatSettings, label: string): FlatSettings {
-  return flatten(migrateSettings(nest(flat)) as Settings, label);
+/** The config that a run of any release stored. */
+export function storedConfig(stored: unknown, label: string): TrainConfig {
+  return resolveConfig(isRecord(stored) ? nest(migrateSettings(flatten(stored, label))) : stored, label);
 }
 
 /** The settings that a model records. Those of an earlier release come with the later keys, so that all can be compared. */
 export function settingsOfModel({ metadata: { config } }: Model): Settings {
   try {
-    return migrateSettings(config) === config ? config : resolveConfig(config);
+    return isStored(flatten(config, 'config')) ? storedConfig(config, 'config') : config;
   } catch {
     return config;
   }
+}
+
+/** A setting's value as it appears in a name or a table. */
+export function showSetting(value: unknown): string {
+  if (typeof value === 'string') return value;
+  return (
+    JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? Number(item) : item)) ?? 'none'
+  );
+}
+
+/** The settings that `found` has otherwise than `expected`, by dotted key, each in words. */
+export function differences(found: object, expected: object): Map<string, string> {
+  const [is, was] = [flatten(found, 'config'), flatten(expected, 'config')];
+  const keys = [...is.keys(), ...was.keys()].filter((key) => !isDeepStrictEqual(is.get(key), was.get(key)));
+  return new Map(
+    keys.map((key) => [key, `${key} ${showSetting(is.get(key))}, not ${showSetting(was.get(key))}`]),
+  );
 }
 
 /** Rules, weighted or not, or a list of them, with each file read. Anything else is left for the schema. */
@@ -111,9 +128,9 @@ export function checkWidths(flat: FlatSettings, label: string): void {
   );
 }
 
-/** Settings with the rules files that they name read in. */
-async function withRulesFiles(flat: FlatSettings, label: string): Promise<Map<string, unknown>> {
-  const settings = new Map(flat);
+/** One source's settings, in this version and with the rules files that they name read in. */
+export async function readSettings(flat: FlatSettings, label: string): Promise<FlatSettings> {
+  const settings = new Map(migrateSettings(flat));
   if (flat.has('rules')) settings.set('rules', await readRulesFiles(flat.get('rules'), `${label}.rules`));
   if (!flat.get('league.members')) return settings;
   const members: unknown[] = [];
@@ -125,33 +142,40 @@ async function withRulesFiles(flat: FlatSettings, label: string): Promise<Map<st
   return settings.set('league.members', members);
 }
 
-function isValid(settings: Settings): boolean {
-  try {
-    resolveConfig(settings);
-    return true;
-  } catch (error) {
-    if (isInputError(error)) return false;
-    throw error;
-  }
-}
+/** The settings that decide what the others' defaults are. */
+const baseSchema = z.object({
+  preset: z.string().optional(),
+  start: configSchema.shape.start,
+  encoder: configSchema.shape.encoder,
+});
 
-/** Settings as they are checked: over the `preset` that they name, which lies over what a `start` model brings. */
-export async function expandSettings(flat: FlatSettings, label: string): Promise<Settings> {
-  const own = await withRulesFiles(migrated(flat, label), label);
-  const preset = validate(z.string().optional(), own.get('preset'), `${label}.preset`);
-  own.delete('preset');
-  const start = own.get('start');
-  // A model that cannot be read brings nothing here, and is refused when the run loads it.
-  const inherited: TrainSettings =
-    typeof start === 'string' ? await startingSettings(start).catch(() => ({})) : {};
-  const chosen = overlay(flatten(presetSettings(preset), label), own);
-  // No setting can change the shape of a model that exists, and a shipped one may have changed since they were written.
-  const shape = flatten({ hidden: inherited.hidden, encoder: inherited.encoder }, label);
-  const over = (defaults: object): Settings => nest(overlay(flatten(defaults, label), chosen, shape));
-  // The model sits in no league of the user's own, nor in a run that has none of its tables.
-  const hasLeague = [...chosen].some(([path, value]) => path.startsWith('league.') && value !== null);
-  const withParent = over(inherited);
-  return !hasLeague && isValid(withParent) ? withParent : over({ ...inherited, league: {} });
+/** The config that `sources` make. Each lies over those before it, they over their preset, and that over a `start`. */
+export async function resolveSettings(sources: readonly FlatSettings[], label: string): Promise<TrainConfig> {
+  const given = overlay(...sources);
+  const { preset, start, encoder: setting } = validate(baseSchema, nest(given), label);
+  given.delete('preset');
+  const chosen = overlay(flatten(presetSettings(preset), label), given);
+  if (start === undefined) return resolveConfig(nest(chosen), label);
+
+  // A model with a custom encoder opens only once that is loaded.
+  const encoder = await resolveEncoder(setting);
+  const model = await openModel(modelFolder(start));
+  const config = validate(
+    configSchema,
+    nest(overlay(flatten(startingSettings(model), label), chosen)),
+    label,
+  );
+  // A run lists a shape whether or not anyone chose it, and a shipped model may have changed since.
+  const isAsked = (key: string): boolean => {
+    const source = sources.findLast((settings) => (settings.get(key) ?? null) !== null);
+    return source !== undefined && !isStored(source);
+  };
+  const asked = {
+    ...(isAsked('hidden') && { hidden: config.hidden }),
+    ...(isAsked('encoder') && { encoder }),
+  };
+  if (!chosen.get('league.members')) config.league.members = startingMembers(start, model, config);
+  return checkConfig({ ...config, ...startingShape(start, model, asked, label) }, label);
 }
 
 /** Where settings come from, beside those given directly, which override both. */
@@ -162,12 +186,12 @@ export interface SettingSources {
   config?: string;
 }
 
-async function readSettingsFile(path: string): Promise<Map<string, unknown>> {
+async function readSettingsFile(path: string): Promise<FlatSettings> {
   const file = (await readDocument(path)) ?? {};
   if (!isRecord(file))
     throw new InputError(`${path} holds ${quote(file)}, expected settings such as "steps: 12M"`);
   const label = `${path}: config`;
-  const settings = await withRulesFiles(migrated(flatten(file, label), label), label);
+  const settings = await readSettings(flatten(file, label), label);
   checkWidths(settings, label);
   // Checked by itself too, so that an error in it names the file.
   validate(configSchema.extend({ preset: z.string().optional() }), nest(settings), label);
@@ -179,7 +203,10 @@ export async function gatherConfig(
   { preset, config }: SettingSources,
   settings: object,
 ): Promise<TrainConfig> {
-  const file = config === undefined ? new Map<string, unknown>() : await readSettingsFile(config);
-  const given = overlay(file, flatten(settings, 'config'), flatten({ preset }, 'config'));
-  return resolveConfig(await expandSettings(given, 'config'));
+  const file = config === undefined ? [] : [await readSettingsFile(config)];
+  const given = await readSettings(
+    flatten({ ...settings, ...(preset !== undefined && { preset }) }, 'config'),
+    'config',
+  );
+  return resolveSettings([...file, given], 'config');
 }

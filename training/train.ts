@@ -61,5 +61,5 @@ export async function train(options: TrainOptions = {}): Promise<TrainResult> {
       `a resumed run keeps its folder and settings, so ${key} cannot be given with resume`,
     );
   }
-  return (await import('./run/start.js')).resumeRun(resume, choices, controls);
+  return (await import('./run/start.js')).resumeRun(resume, options, controls);
 }

@@ -6,11 +6,11 @@ import { openModel } from '../../models/files/load.js';
 import { type PastModel, readPast } from '../../models/files/past.js';
 import { type Model, MODEL_FILE } from '../../models/model.js';
 import { type Metrics, readMetrics } from '../../training/run/metrics.js';
-import { flatten, settingsOfModel } from '../../training/settings.js';
+import { flatten, settingsOfModel, showSetting } from '../../training/settings.js';
 import { type EvalResult, readEvalResult } from '../evaluation.js';
 import { readManifest } from '../folder.js';
 import { groupBy } from '../ranking.js';
-import { MAX_RUNS, showSetting } from '../variants.js';
+import { MAX_RUNS } from '../variants.js';
 
 /** What a report reads of one run. */
 export interface Run {

@@ -22,6 +22,7 @@ league:
   responses: 0.06
   rounds: 3
   responseSteps: 20M
+  members: []
   mixed: 0.15
   noHistory: 0.08
   hiddenChips: 0.06

@@ -8,19 +8,18 @@ import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { LEVELS } from '../../models/sources.js';
-import { resolveConfig } from '../../training/config.js';
 import { initialState } from '../../training/initial-state.js';
-import { gatherConfig } from '../../training/settings.js';
+import { gatherConfig, settingsOfModel } from '../../training/settings.js';
 
 describe('the shipped models', () => {
   it.each(LEVELS)('%s came from its recipe, and plays every table', async (level) => {
-    const { metadata } = await openModel(modelFolder(level));
+    const model = await openModel(modelFolder(level));
     const [recipe, teacher] =
       level === 'champion' ? [level] : ['level', `models/recipes/teachers/${level}.mjs`];
-    expect(resolveConfig(metadata.config)).toEqual(
+    expect(settingsOfModel(model)).toEqual(
       await gatherConfig({ config: packageFile('models', 'recipes', `${recipe}.yaml`) }, { teacher }),
     );
-    expect(metadata).toMatchObject({ players: [3, 4, 5, 6, 7], houseRules: true, winShares: true });
+    expect(model.metadata).toMatchObject({ players: [3, 4, 5, 6, 7], houseRules: true, winShares: true });
   });
 
   it.each([
@@ -29,7 +28,8 @@ describe('the shipped models', () => {
     ['hard', 'habits', [64, 64]],
     ['champion', 'habits', [128, 128]],
   ])('%s is a start for a stored config that names the shape that it had', async (start, encoder, hidden) => {
-    await expect(initialState(await gatherConfig({}, { start, encoder, hidden }))).resolves.toMatchObject({
+    const stored = { ...(await gatherConfig({}, {})), start, encoder, hidden };
+    await expect(initialState(await gatherConfig({}, stored))).resolves.toMatchObject({
       steps: 0,
     });
   });

@@ -82,7 +82,10 @@ describe('a config', () => {
     [{}, ['easy']],
     [{ players: [3, 5], rules: 'tactical' }, ['easy']],
     [{ rules: { chips: 3 } }, []],
-    [{ league: { scripted: 1 } }, []],
+    [{ league: { noHistory: 0.5 } }, ['easy']],
+    [{ preset: 'strong' }, ['easy']],
+    [{ league: { members: [] } }, []],
+    [{ league: { members: ['advice'] } }, ['advice']],
     [{ preset: 'self-play' }, []],
   ])('that starts from a model with %j has the members %j', async (settings, agents) => {
     const { league } = await gatherConfig({}, { start: 'easy', ...settings });

@@ -8,6 +8,8 @@ import { write } from '../experiments/tiny.js';
 
 const folder = scratch();
 const RULES = JSON.stringify(write(folder, 'rules.yaml', 'chips: 5\nexcluded: 20\nremoved:\n'));
+const SMALL = packageFile('test', 'fixtures', 'past-v1');
+const START = `start: ${JSON.stringify(SMALL)}`;
 const fromFile = (text: string, settings = {}, preset?: string) =>
   gatherConfig({ config: write(folder, 'config.yaml', text), preset }, settings);
 const sweepOf = (text: string) => planRuns(parseText(text, 'sweep'), 'sweep');
@@ -32,6 +34,7 @@ describe.each(READERS)('%s', (_, read) => {
       '{ hidden: 1_024, league.members: advice }',
       '{ hidden: [1024], league: { members: [{ agent: advice }] } }',
     ],
+    [`{ ${START}, hidden: 2, encoder: derived }`, '{ hidden: [2], encoder: derived }'],
     ['{ evaluation: { against: advice }, start: null }', '{ evaluation: { against: [advice] } }'],
     [`{ rules: [short, ${RULES}] }`, `{ rules: [short, ${JSON.stringify(rules[0])}] }`],
     [
@@ -53,6 +56,8 @@ describe.each(READERS)('%s', (_, read) => {
   it.each([
     ['{ hidden: [1,024] }', 'has "1,024", which could be one number or two'],
     ['{ steps: 100.000 }', 'It could mean 100 or 100000'],
+    [`{ ${START}, hidden: 64 }`, 'hidden is [64], but the start'],
+    [`{ ${START}, encoder: planes, formatVersion: 3 }`, 'has "derived": leave out one of the two'],
     ['{ leage: null }', 'Did you mean "league"?'],
     ['{ ppo: { entrpy: null } }', 'Did you mean "entropy"?'],
     ['{ rules: tactcal }', 'Did you mean "tactical"?'],
@@ -88,16 +93,54 @@ describe('a config', () => {
   });
 
   it('takes its shape and gentler steps from the model that it starts from', async () => {
-    const start = packageFile('test', 'fixtures', 'past-v1');
+    const start = SMALL;
     const config = await gatherConfig({ preset: 'strong' }, { start, ppo: { entropy: 0.5 } });
     expect(config).toMatchObject({ hidden: [2], encoder: 'derived', ppo: { entropy: 0.5 } });
     const plain = await gatherConfig({}, {});
     expect((await fromFile('start: elsewhere', { start })).ppo.learningRate).toBeLessThan(
       plain.ppo.learningRate,
     );
-    expect(await gatherConfig({}, { start, hidden: [64], encoder: 'planes' })).toMatchObject({
-      hidden: [2],
-      encoder: 'derived',
+  });
+
+  it('takes the tables of that model, with their weights, unless it has its own', async () => {
+    const start = packageFile('test', 'fixtures', 'run-v3');
+    const rules = [{ rules: 'standard', weight: 3 }, 'short'];
+    const league = { members: [{ agent: start }] };
+    expect(await gatherConfig({}, { start })).toMatchObject({
+      players: [{ players: 3, weight: 2 }, 4],
+      rules,
+      league,
+    });
+    expect(await gatherConfig({}, { start, players: 4 })).toMatchObject({ players: [4], rules, league });
+  });
+
+  it("lets a run's config.json give way to the shape of a start, but not a flag beside it", async () => {
+    const stored = JSON.stringify(await gatherConfig({}, {}));
+    expect(await fromFile(stored, { start: SMALL })).toMatchObject({ hidden: [2], encoder: 'derived' });
+    await expect(fromFile(stored, { start: SMALL, encoder: 'planes' })).rejects.toThrow(
+      'encoder is "planes"',
+    );
+  });
+
+  it.each([
+    ['the file', 'seed: 2', {}],
+    ['a flag', '', { seed: 2 }],
+  ])('that is long, with its seed in %s, is not taken for a stored one', async (_, line, flags) => {
+    const text = `players: 4\nrules: short\nsteps: 9k\nbackend: wasm\nencoder: derived\nhidden: 8\nreward: win\nshaping: 0.2
+league: { mixed: 0 }\nevaluation: { deals: 2 }\n${line}
+ppo: { shards: 2, lambda: 0.5, clip: 0.1, valueWeight: 1, maxGradientNorm: 2 }`;
+    expect((await fromFile(text, flags)).ppo).toMatchObject({
+      optimizer: 'muon',
+      thinning: 4,
+      valueLambda: 0.9,
+    });
+  });
+
+  it('is migrated before the flags are laid over it', async () => {
+    const config = packageFile('test', 'fixtures', 'run-v1', 'config.json');
+    expect((await gatherConfig({ config }, { ppo: { lambda: 0.5 } })).ppo).toMatchObject({
+      lambda: 0.5,
+      valueLambda: 0.8,
     });
   });
 

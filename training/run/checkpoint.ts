@@ -13,8 +13,9 @@ import { tooNew, unreadable } from '../../io/documents.js';
 import { pack, unpack } from '../../io/msgpack.js';
 import { bytesOf, checksumOf, floatsOf, metadataSchema } from '../../models/model.js';
 import { topologySchema } from '../../models/topology.js';
-import { resolveConfig, type TrainConfig } from '../config.js';
+import type { TrainConfig } from '../config.js';
 import { CHECKPOINT_VERSION, migrateState } from '../migrate.js';
+import { storedConfig } from '../settings.js';
 import type { TrainerState } from '../state.js';
 
 export const CHECKPOINT_FILE = 'checkpoint.msgpack';
@@ -80,7 +81,7 @@ const memberSchema = z.codec(
 );
 
 const configSchema = z.codec(z.unknown(), z.custom<TrainConfig>(), {
-  decode: (stored) => resolveConfig(stored, 'checkpoint.state.config'),
+  decode: (stored) => storedConfig(stored, 'checkpoint.state.config'),
   // Through JSON, so that a setting left undefined is absent rather than nil.
   encode: (config): unknown => JSON.parse(JSON.stringify(config)),
 });

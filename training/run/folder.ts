@@ -2,9 +2,12 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isBuiltIn } from '../../agents/spec.js';
-import { InputError } from '../../input/errors.js';
+import { InputError, messageOf } from '../../input/errors.js';
 import { makeFolder, removeLeftovers, replaceJson, targetOf } from '../../io/atomic-file.js';
+import { readDocument } from '../../io/documents.js';
 import { writeModel } from '../../models/files/save.js';
+import type { TrainConfig } from '../config.js';
+import { differences, storedConfig } from '../settings.js';
 import { modelOf } from '../state.js';
 import { type Checkpoint, CHECKPOINT_FILE, writeCheckpoint } from './checkpoint.js';
 import { FolderLock, LOCK_FILE } from './lock.js';
@@ -49,11 +52,39 @@ export function claimRun(folder: string): FolderLock {
   return new FolderLock(folder);
 }
 
+/** Refuses a `config.json` with a setting that is neither the one `saved` nor the one that the run is `resumed` with. */
+export async function checkConfigFile(
+  folder: string,
+  saved: TrainConfig,
+  resumed: TrainConfig,
+): Promise<void> {
+  const path = join(folder, CONFIG_FILE);
+  if (!existsSync(path)) return;
+  let problem: string;
+  try {
+    const found = storedConfig(await readDocument(path), 'config');
+    const unasked = differences(found, resumed);
+    problem = [...differences(found, saved)]
+      .flatMap(([key, words]) => (unasked.has(key) ? words : []))
+      .join('; ');
+  } catch (error) {
+    problem = messageOf(error);
+  }
+  if (!problem) return;
+  throw new InputError(
+    `${path} differs from the run's settings (${problem}). A resumed run takes only --steps and --backend anew: undo the edit or delete the file, or give it to --config for a new run`,
+  );
+}
+
+export function writeConfigFile(lock: FolderLock, config: TrainConfig): Promise<void> {
+  return replaceJson(join(lock.renew(), CONFIG_FILE), config);
+}
+
 /** The checkpoint goes first: the model and the config can be made again from it, and resuming does so. */
 export async function saveRun(lock: FolderLock, checkpoint: Checkpoint): Promise<void> {
   const { state } = checkpoint;
   await removeLeftovers(lock.renew());
   await writeCheckpoint(lock.renew(), checkpoint);
   await writeModel(lock.renew(), modelOf(state, state.weights, state.steps));
-  await replaceJson(join(lock.renew(), CONFIG_FILE), state.config);
+  if (!existsSync(join(lock.folder, CONFIG_FILE))) await writeConfigFile(lock, state.config);
 }

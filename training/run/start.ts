@@ -2,14 +2,14 @@ import { checkFolderName } from '../../agents/spec.js';
 import { InputError } from '../../input/errors.js';
 import { isModuleFile } from '../../io/user-module.js';
 import { loadEncoder } from '../../models/files/load.js';
-import { resolveConfig, type TrainConfig } from '../config.js';
+import { resolveConfig, type TrainConfig, type TrainSettings } from '../config.js';
 import { initialState } from '../initial-state.js';
 import type { NetworkFunction } from '../own-network.js';
 import { findRewardFile } from '../ppo/reward.js';
 import { scheduleAt } from '../ppo/schedule.js';
-import { mergeSettings } from '../settings.js';
+import { differences } from '../settings.js';
 import { readCheckpoint } from './checkpoint.js';
-import { claimEmpty, claimRun, newRunFolder } from './folder.js';
+import { checkConfigFile, claimEmpty, claimRun, newRunFolder, writeConfigFile } from './folder.js';
 import { type Controls, runLoop, type TrainResult, withTrainer } from './loop.js';
 import { keepForGood } from './past.js';
 
@@ -32,12 +32,21 @@ export async function startRun(
   });
 }
 
-/** Continues the run in `folder`, with `changes` to its config. */
-export async function resumeRun(folder: string, changes: object, controls: Controls): Promise<TrainResult> {
+/** Continues the run in `folder`, with any new `steps` and `backend`. */
+export async function resumeRun(
+  folder: string,
+  { steps, backend }: Pick<TrainSettings, 'steps' | 'backend'>,
+  controls: Controls,
+): Promise<TrainResult> {
   const lock = claimRun(folder);
   try {
     const { state, logs } = await readCheckpoint(folder);
-    const config = resolveConfig(mergeSettings(state.config, changes));
+    const config = resolveConfig({
+      ...state.config,
+      steps: steps ?? state.config.steps,
+      backend: backend ?? state.config.backend,
+    });
+    await checkConfigFile(folder, state.config, config);
     if (config.steps !== state.config.steps && config.steps <= state.steps) {
       throw new InputError(
         `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
@@ -56,9 +65,11 @@ export async function resumeRun(folder: string, changes: object, controls: Contr
     const kept = isExtended && state.steps >= state.config.steps ? await keepForGood(lock, state) : undefined;
     const onStart: Controls['onStart'] = (run) => controls.onStart?.({ ...run, ...(kept && { kept }) });
     const resumed = { ...state, config, response, rewardFile, extension };
-    return await withTrainer(resumed, controls, (trainer) =>
-      runLoop(lock, trainer, logs, { ...controls, onStart }),
-    );
+    return await withTrainer(resumed, controls, async (trainer) => {
+      // Before the checkpoint, so that after a crash between the two, the same command still resumes.
+      if (differences(config, state.config).size > 0) await writeConfigFile(lock, config);
+      return runLoop(lock, trainer, logs, { ...controls, onStart });
+    });
   } finally {
     lock.release();
   }

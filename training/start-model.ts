@@ -1,0 +1,51 @@
+// What a run takes from the model that it starts from.
+import { isDeepStrictEqual } from 'node:util';
+import type { CustomEncoder, EncoderName } from '../env/encoders/index.js';
+import { InputError, quote } from '../input/errors.js';
+import type { Model } from '../models/model.js';
+import { sitsAt, tablesOf, type TrainConfig } from './config.js';
+
+/** The model's tables, with their weights if it was trained here, and steps too gentle to undo what it knows. */
+export function startingSettings({ metadata }: Model): object {
+  return {
+    players: metadata.config.players ?? metadata.players,
+    rules: metadata.config.rules ?? metadata.rules,
+    hiddenChips: Boolean(metadata.encoder.hiddenChips),
+    shaping: 0,
+    ppo: { learningRate: 3e-4, finalLearningRate: 1e-5, entropy: 0.01, finalEntropy: 0.005 },
+  };
+}
+
+/** The model joins the league at the tables that it plays, or the learner would drift into ways that lose to it. */
+export function startingMembers(
+  start: string,
+  { metadata: { players, rules } }: Model,
+  config: TrainConfig,
+): TrainConfig['league']['members'] {
+  const member = { agent: start, weight: 0.7, players, rules };
+  return tablesOf(config).some((table) => sitsAt(member, table)) ? [member] : [];
+}
+
+/** No setting can change the shape of a model that exists, so another that the user `asked` for is refused. */
+export function startingShape(
+  start: string,
+  { metadata: { encoder }, sizes }: Model,
+  asked: { hidden?: number[]; encoder?: EncoderName | CustomEncoder },
+  label: string,
+): Partial<TrainConfig> {
+  const hidden = sizes?.slice(1, -1);
+  const refusal = (key: string, given: string, own: string): InputError =>
+    new InputError(
+      `${label}.${key} is ${given}, but the start ${quote(start)} has ${own}: leave out one of the two`,
+    );
+  if (asked.hidden && !isDeepStrictEqual(asked.hidden, hidden))
+    throw refusal(
+      'hidden',
+      `[${asked.hidden.join(', ')}]`,
+      hidden ? `[${hidden.join(', ')}]` : 'a network of its own',
+    );
+  const name = typeof asked.encoder === 'object' ? asked.encoder.name : asked.encoder;
+  if (name && name !== encoder.name) throw refusal('encoder', quote(name), quote(encoder.name));
+  // Only the user may name a custom encoder's file.
+  return { ...(hidden && { hidden }), ...(!encoder.custom && { encoder: encoder.name }) };
+}
