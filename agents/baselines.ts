@@ -1,12 +1,12 @@
-import type { Policy } from '../env/agent.js';
+import { type Policy, Rule } from '../env/agent.js';
 import type { Table } from '../env/table.js';
 
 /** A fair coin. */
-export const randomPolicy: Policy = { takeChance: () => 0.5 };
+export const randomPolicy: Policy = new Rule(() => 0.5);
 
 /** Takes exactly when that raises its score by `limit` or less. */
 export function thresholdPolicy(limit: number): Policy {
-  return { takeChance: (table) => +(table.price() <= limit) };
+  return new Rule((table) => +(table.price() <= limit));
 }
 
 /**
@@ -39,15 +39,13 @@ function startsBlockedRun(table: Table): boolean {
 }
 
 /** The four classic tips. */
-export const advicePolicy: Policy = {
-  takeChance(table) {
-    // Tip 1: the cost is to its own hand alone, so it never pays to spoil another's run.
-    let cost = table.addedPoints(table.player);
-    // Tip 2: a card that it wants and nobody else does goes round for more tokens.
-    if (table.price() <= 0 && comesBack(table, TEMPTING)) return 0;
-    // Tip 4: a run that an opponent's card already blocks is worth less.
-    if (startsBlockedRun(table)) cost += BLOCKED_RUN;
-    // Tip 3: tokens count at the end and buy passes until then, so enough of them pay for any card.
-    return +(cost <= table.tokens * chipWorth(table));
-  },
-};
+export const advicePolicy: Policy = new Rule((table) => {
+  // Tip 1: the cost is to its own hand alone, so it never pays to spoil another's run.
+  let cost = table.addedPoints(table.player);
+  // Tip 2: a card that it wants and nobody else does goes round for more tokens.
+  if (table.price() <= 0 && comesBack(table, TEMPTING)) return 0;
+  // Tip 4: a run that an opponent's card already blocks is worth less.
+  if (startsBlockedRun(table)) cost += BLOCKED_RUN;
+  // Tip 3: tokens count at the end and buy passes until then, so enough of them pay for any card.
+  return +(cost <= table.tokens * chipWorth(table));
+});

@@ -1,4 +1,4 @@
-import { AgentError, type Assessment, type Policy, shownPosition } from '../env/agent.js';
+import { AgentError, type Assessment, Policy, shownPosition } from '../env/agent.js';
 import type { Encoder } from '../env/encoders/encoder.js';
 import { createEncoder } from '../env/encoders/index.js';
 import type { Rules } from '../env/rules.js';
@@ -30,11 +30,12 @@ const BATCH = 64;
 const TFJS_BATCH = 1024;
 
 /** Plays a trained model. */
-export class NetworkPolicy implements Policy {
-  readonly checksum: string;
-  readonly microseconds: number;
-  readonly checkRules: (rules: Rules) => string | undefined;
-  readonly winShares?: (table: Table) => number[];
+export class NetworkPolicy extends Policy {
+  override readonly batched = true;
+  override readonly checksum: string;
+  override readonly microseconds: number;
+  override readonly hasWinShares: boolean;
+  private readonly rulesCheck: (rules: Rules) => string | undefined;
   private readonly network: Network;
   private readonly encoder: Encoder;
   private readonly shares: Float64Array;
@@ -43,15 +44,21 @@ export class NetworkPolicy implements Policy {
     private readonly name: string,
     readonly model: Model,
   ) {
+    super();
     const { metadata } = model;
     this.checksum = metadata.checksum;
     this.microseconds =
       (needsTensorflow(model) ? TFJS_MICROSECONDS : 1) + model.weights.length / WEIGHTS_PER_MICROSECOND;
-    this.checkRules = rulesCheck(name, metadata);
+    this.rulesCheck = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
     this.network = networkOf(model, needsTensorflow(model) ? TFJS_BATCH : BATCH);
     this.shares = new Float64Array(metadata.encoder.seats);
-    if (metadata.winShares) this.winShares = (table) => this.estimateWinShares(table);
+    this.hasWinShares = metadata.winShares;
+  }
+
+  override checkRules(rules: Rules): string[] {
+    const warning = this.rulesCheck(rules);
+    return warning ? [warning] : [];
   }
 
   /** Runs the network on the mover's view. The next call overwrites the outputs, which `models/model.ts` lists. */
@@ -63,15 +70,24 @@ export class NetworkPolicy implements Policy {
     return sigmoid(this.evaluate(table)[TAKE_LOGIT]);
   }
 
-  takeChances(tables: readonly Table[]): number[] {
+  override takeChances(tables: readonly Table[]): number[] {
     return this.readRows(tables, (outputs, at) => sigmoid(outputs[at + TAKE_LOGIT]));
   }
 
-  assess(tables: readonly Table[]): Assessment[] {
-    return this.readRows(tables, (outputs, at, table) => ({
-      take: sigmoid(outputs[at + TAKE_LOGIT]),
-      winShares: this.winShares && this.sharesBySeat(outputs, at, table),
-    }));
+  override assess(tables: readonly Table[]): Assessment[] {
+    const choices = this.readRows(
+      tables.filter(({ forced }) => !forced),
+      (outputs, at, table) => ({
+        take: sigmoid(outputs[at + TAKE_LOGIT]),
+        winShares: this.hasWinShares ? this.sharesBySeat(outputs, at, table) : undefined,
+      }),
+    );
+    let next = 0;
+    return tables.map((table) =>
+      table.forced
+        ? { take: 1, winShares: this.hasWinShares ? this.estimateWinShares(table) : undefined }
+        : choices[next++],
+    );
   }
 
   /** Runs the network on each mover's view, and gives what `read` makes of the outputs that start at `at`. */

@@ -8,7 +8,7 @@ import { NetworkPolicy } from './network.js';
 import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';
 import { SearchPolicy } from './search/search.js';
 import { STRANGERS } from './strangers.js';
-import { stylesPolicy } from './styles.js';
+import { Styles } from './styles.js';
 
 /** What a name that ends in `+search` or `+search:N` adds to a model. */
 interface Search {
@@ -80,7 +80,7 @@ export function splitSearch(name: string): { base: string; anyRules: boolean; se
 export function botPolicy(name: string): Policy | undefined {
   if (name === 'random') return randomPolicy;
   if (name === 'advice') return advicePolicy;
-  if (name === 'styles') return stylesPolicy;
+  if (name === 'styles') return new Styles();
   if (STRANGERS.has(name)) return STRANGERS.get(name);
   const mcts = /^mcts(?::(.*))?$/s.exec(name);
   if (mcts) return new MctsPolicy(playoutsOf(name, mcts[1]));

@@ -1,12 +1,12 @@
 // The hard scripted styles of `benchmark-1`. They show whether a model's strength carries over to players that it
 // has never met, so no shipped model trains against them, or against bots built on their ideas. Scores are cited, so
 // nothing here may change a move, and the arithmetic is limited to what every platform rounds alike.
-import type { Policy } from '../env/agent.js';
+import { type Policy, Rule } from '../env/agent.js';
 import { MIN_PLAYERS } from '../env/rules.js';
 import { type Table, UNSEEN } from '../env/table.js';
 
 /** Whether a style takes, given its constants. */
-export type Rule = (table: Table, constants: readonly number[]) => boolean;
+type Reasoning = (table: Table, constants: readonly number[]) => boolean;
 
 /** The part of the deck that is still to come. */
 function ahead(table: Table): number {
@@ -23,7 +23,7 @@ function expectedPoints(table: Table, seat: number, luck: number): number {
 }
 
 /** A weighted sum of a dozen features. */
-const linear: Rule = (table, weights) => {
+const linear: Reasoning = (table, weights) => {
   const { player, tokens, card } = table;
   const [early, added, scarcity] = [ahead(table), table.addedPoints(player), 1 / table.chips[player]];
   let [poorest, leastCost] = [Infinity, Infinity];
@@ -52,7 +52,7 @@ const linear: Rule = (table, weights) => {
 };
 
 /** Weighs a purse with diminishing returns against the points that it expects, and a pass by the card's odds of return. */
-const utility: Rule = (table, [worth, knee, lateWorth, luck, rivalLuck, doubt, boldness, spite]) => {
+const utility: Reasoning = (table, [worth, knee, lateWorth, luck, rivalLuck, doubt, boldness, spite]) => {
   const { player, players, tokens, chips } = table;
   const stake = 50 * (worth * ahead(table) + lateWorth * Math.sqrt(ahead(table)));
   const purse = (count: number): number => count + (stake * count) / (count + 10 * Math.abs(knee) + 1);
@@ -71,7 +71,7 @@ const utility: Rule = (table, [worth, knee, lateWorth, luck, rivalLuck, doubt, b
 };
 
 /** Wants a share of a card's points in tokens, and sends it round again while no rival is offered their own share. */
-const milker: Rule = (
+const milker: Reasoning = (
   table,
   [share, lateShare, perChip, slack, rivalShare, rivalLate, rivalPerChip, keen],
 ) => {
@@ -89,7 +89,7 @@ const milker: Rule = (
 };
 
 /** Counts the card round the table to see who gives in first, and takes on its last turn before that if it pays. */
-const counter: Rule = (table, [worth, need, luck, slack, rivalWorth, rivalNeed, rivalLuck, dread]) => {
+const counter: Reasoning = (table, [worth, need, luck, slack, rivalWorth, rivalNeed, rivalLuck, dread]) => {
   const { player, players, tokens, chips } = table;
   const early = Math.sqrt(ahead(table));
   let rounds = Infinity;
@@ -107,7 +107,7 @@ const counter: Rule = (table, [worth, need, luck, slack, rivalWorth, rivalNeed, 
 };
 
 /** Plays the standings: what it pays depends on its lead, in points and in chips, over its closest rival. */
-const climber: Rule = (
+const climber: Reasoning = (
   table,
   [rate, earlyRate, perLead, perChipLead, slack, reserve, starve, nerve, luck],
 ) => {
@@ -132,9 +132,9 @@ const climber: Rule = (
   return expectedPoints(table, player, luck) <= perToken * tokens + 10 * (slack + starve * +(poorest === 0));
 };
 
-export const RULES = { linear, utility, milker, counter, climber };
+const RULES = { linear, utility, milker, counter, climber };
 
-/** By table size, from three players up. `npm run bench -- tune-strangers` finds them. */
+/** By table size, from three players up. They were tuned by play. */
 const CONSTANTS: Record<keyof typeof RULES, readonly (readonly number[])[]> = {
   linear: [
     [0.32, 0.69, 2.98, 1.05, 0.67, -0.45, -0.03, 1.2, -0.7, -0.19, -0.51, -0.47, -0.21],
@@ -177,6 +177,6 @@ const CONSTANTS: Record<keyof typeof RULES, readonly (readonly number[])[]> = {
 export const STRANGERS: ReadonlyMap<string, Policy> = new Map(
   (Object.keys(RULES) as (keyof typeof RULES)[]).map((family) => [
     `stranger:${family}`,
-    { takeChance: (table) => +RULES[family](table, CONSTANTS[family][table.players - MIN_PLAYERS]) },
+    new Rule((table) => +RULES[family](table, CONSTANTS[family][table.players - MIN_PLAYERS])),
   ]),
 );

@@ -1,4 +1,4 @@
-import type { Policy } from '../env/agent.js';
+import { Policy } from '../env/agent.js';
 import { lower, within } from '../env/encoders/encoder.js';
 import type { Random } from '../env/random.js';
 import { type Table, UNSEEN } from '../env/table.js';
@@ -79,8 +79,10 @@ export function drawTraits(random: Random): Traits {
 }
 
 /** A scripted opponent. It takes when the price is within a limit that its traits set, unless it can milk the card. */
-export class Style implements Policy {
-  constructor(public traits: Traits) {}
+export class Style extends Policy {
+  constructor(public traits: Traits) {
+    super();
+  }
 
   /** It settles its own doubts, so the table's temperature does not change it. */
   takeChance(table: Table, random: Random): number {
@@ -138,7 +140,12 @@ export class Style implements Policy {
 }
 
 /** The agent `styles`. Where it is asked about positions and not seated for games, each move has a style of its own. */
-export const stylesPolicy: Policy = {
-  forGame: (random) => new Style(drawTraits(random)),
-  takeChance: (table, random) => new Style(drawTraits(random)).takeChance(table, random),
-};
+export class Styles extends Policy {
+  override seated(random: Random): Policy {
+    return new Style(drawTraits(random));
+  }
+
+  takeChance(table: Table, random: Random): number {
+    return this.seated(random).takeChance(table, random);
+  }
+}

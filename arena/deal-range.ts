@@ -1,12 +1,6 @@
-import {
-  type Agent,
-  AgentError,
-  type AsyncAgent,
-  type Policy,
-  PolicyAgent,
-  readAnswer,
-} from '../env/agent.js';
+import { type Agent, AgentError, type AsyncAgent, PolicyAgent, readAnswer } from '../env/agent.js';
 import type { Position } from '../env/position.js';
+import { answerWaiting } from '../env/series.js';
 import { isInputError, messageOf, quote } from '../input/errors.js';
 import type { Entrants } from './entrants.js';
 import { type Match, MatchGame, seatsHeld, type Tally } from './match.js';
@@ -35,7 +29,7 @@ function emptyResult({ deals }: { deals: number }): RangeResult {
 /** A deal's games come in the order of their lone seats. */
 function addGame(result: RangeResult, { match, firstDeal, names }: DealRange, played: MatchGame): void {
   const { table } = played.game;
-  const index = played.deal - firstDeal;
+  const index = played.dealNumber - firstDeal;
   for (let seat = 0; seat < table.players; seat++) {
     if (!played.isAgentSeat(seat)) continue;
     result.shares[index] += table.winShare(seat);
@@ -44,7 +38,7 @@ function addGame(result: RangeResult, { match, firstDeal, names }: DealRange, pl
   if (played.loneSeat === table.players - 1) result.shares[index] /= table.players * seatsHeld(match);
   if (!names) return;
   const agents = played.entrants.map((entrant) => names[entrant]);
-  result.records.push(recordOf(played.game, played.deal, agents));
+  result.records.push(recordOf(played.game, played.dealNumber, agents));
 }
 
 function openGames({ match, firstDeal, deals }: DealRange, agents: Agents): MatchGame[] {
@@ -60,40 +54,19 @@ function resultOf(range: DealRange, games: readonly MatchGame[]): RangeResult {
   return result;
 }
 
-/** The match's networks by their places. A network answers for many games in much less than as many times as long. */
-function networksOf(
-  { agent, opponents }: Match,
-  agents: Agents,
-): Map<number, Required<Policy>['takeChances']> {
-  const networks = new Map<number, Required<Policy>['takeChances']>();
-  for (const place of [agent, ...opponents]) {
-    const policy = agents[place] instanceof PolicyAgent ? agents[place].policy : undefined;
-    if (policy?.takeChances) networks.set(place, policy.takeChances.bind(policy));
-  }
-  return networks;
-}
-
-/** Plays games of one match until each is over or waits for an asynchronous entrant. */
-function advance(games: readonly MatchGame[], agents: Agents): void {
-  const networks = networksOf(games[0].match, agents);
-  for (const played of games) played.advance();
-  for (let open = games; open.length > 0; open = open.filter(({ mover }) => networks.has(mover ?? -1))) {
-    for (const [place, takeChances] of networks) {
-      const waiting = open.filter(({ mover }) => mover === place);
-      takeChances(waiting.map((played) => played.shown())).forEach((chance, index) => {
-        waiting[index].moveBy(chance);
-        waiting[index].advance();
-      });
-    }
-  }
+/** Plays games until each is over or waits for an asynchronous entrant. A network is asked about many at once. */
+function advance(games: readonly MatchGame[]): void {
+  const playOn = (index: number): boolean => games[index].playOn(true);
+  answerWaiting(games, [...games.keys()].filter(playOn), playOn);
 }
 
 /** Plays a range in which every entrant is among `agents`. */
 export function playDeals(range: DealRange, agents: Agents): RangeResult {
   const { match, firstDeal, deals } = range;
-  if (networksOf(match, agents).size > 0) {
+  const seated = [match.agent, ...match.opponents].map((place) => agents[place]);
+  if (seated.some((agent) => agent instanceof PolicyAgent && agent.policy.batched)) {
     const games = openGames(range, agents);
-    advance(games, agents);
+    advance(games);
     return resultOf(range, games);
   }
   // Bots are so quick that making a table for each game would take much of the time.
@@ -101,7 +74,7 @@ export function playDeals(range: DealRange, agents: Agents): RangeResult {
   const played = new MatchGame(match, agents);
   for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
     for (let seat = 0; seat < match.rules.players; seat++) {
-      played.start(deal, seat).advance();
+      played.start(deal, seat).playOn();
       addGame(result, range, played);
     }
   }
@@ -129,17 +102,13 @@ export async function askBatch(
 }
 
 /** Plays the games of one match until `taken` cards have been taken in all of them. */
-async function playUntil(
-  taken: number,
-  games: readonly MatchGame[],
-  { agents, batched }: Entrants,
-): Promise<void> {
+async function playUntil(taken: number, games: readonly MatchGame[], { batched }: Entrants): Promise<void> {
   const { agent, opponents } = games[0].match;
   const isBehind = ({ game }: MatchGame): boolean => game.table.takenCount < taken;
   for (let behind = games.filter(isBehind); behind.length > 0; behind = behind.filter(isBehind)) {
     for (const place of new Set([agent, ...opponents])) {
       const asked = batched.get(place);
-      const waiting = behind.filter((played) => isBehind(played) && played.mover === place);
+      const waiting = behind.filter((played) => isBehind(played) && played.moving === place);
       if (!asked || waiting.length === 0) continue;
       const takes = await askBatch(
         asked,
@@ -147,7 +116,7 @@ async function playUntil(
         waiting.map((played) => played.nextBotSeed()),
       );
       waiting.forEach(({ game }, index) => game.move(takes[index]));
-      advance(waiting, agents);
+      advance(waiting);
     }
   }
 }
@@ -164,7 +133,7 @@ export async function playDealsInBatches(
 ): Promise<RangeResult[]> {
   const cards = ranges[0].match.rules.played;
   const byMatch = ranges.map((range) => openGames(range, entrants.agents));
-  for (const games of byMatch) advance(games, entrants.agents);
+  for (const games of byMatch) advance(games);
   for (let taken = 1; taken <= cards; taken++) {
     for (const games of byMatch) await playUntil(taken, games, entrants);
     if (taken < cards) onCard(taken / cards);

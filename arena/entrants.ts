@@ -77,12 +77,12 @@ export class Entrants {
       const place = this.choices.push(choice) - 1;
       this.specs[place] = spec?.kind === 'bot' || spec?.kind === 'model' ? spec : undefined;
       this.names[place] = agent.name;
-      if (agent instanceof PolicyAgent) this.checksums[place] = agent.policy.checksum;
+      if (agent instanceof PolicyAgent) this.checksums[place] = agent.policy.checksum || undefined;
       if (spec?.kind === 'module') this.checksums[place] = `sha256:${moduleDigest(spec.path)}`;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);
       else this.agents[place] = agent;
-      const warning = agent instanceof PolicyAgent && agent.policy.checkRules?.(this.rules);
-      if (warning) this.onWarning?.(warning);
+      if (agent instanceof PolicyAgent)
+        for (const warning of agent.policy.checkRules(this.rules)) this.onWarning?.(warning);
     }
     return choices.map((choice) => this.choices.indexOf(choice));
   }

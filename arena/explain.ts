@@ -5,7 +5,7 @@ import { judge, knownOpponent } from '../agents/advice/analysis.js';
 import { playoutValues, standIn } from '../agents/advice/playouts.js';
 import { strongestAgent } from '../agents/external/load.js';
 import type { Action } from '../env/action.js';
-import { type Agent, decide, type Policy, type PolicyAgent } from '../env/agent.js';
+import { type Agent, decide, type Policy, type PolicyAgent, Rule } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
@@ -147,7 +147,7 @@ export class Explainer {
       const known = played.isAgentSeat(seat) ? null : knownOpponent(this.agents[place], table.rules);
       const policy = standIn((known ?? this.adviser).policy);
       if (!match.hiddenChips) return policy;
-      return { takeChance: (open, random) => policy.takeChance(open.seenBy(seat, 'chips'), random) };
+      return new Rule((open, random) => policy.takeChance(open.seenBy(seat, 'chips'), random));
     });
     game.playMoves(moves, (action) => {
       const take = action === 'take';

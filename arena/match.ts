@@ -1,11 +1,9 @@
 import { botSeed } from '../agents/external/outside.js';
-import { type Agent, askAgent, chooseTake, type Policy, PolicyAgent, shownPosition } from '../env/agent.js';
-import { playToNextChoice } from '../env/episode.js';
-import { Game } from '../env/game.js';
+import { type Agent, askAgent, type Policy, PolicyAgent, Rule, shownPosition } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
-import type { Table } from '../env/table.js';
+import { Series } from '../env/series.js';
 import { boundedInterval, type Interval } from './statistics.js';
 
 /** One agent against its opponents, as plain data. Agents are given by their place in the list of entrants. */
@@ -68,44 +66,49 @@ export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing 
 }
 
 /** One game of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
-export class MatchGame {
-  readonly game: Game;
+export class MatchGame extends Series {
   /** By seat: the entrant that holds it. */
   readonly entrants: number[] = [];
-  deal = 0;
+  dealNumber = 0;
   loneSeat = 0;
-  /** By seat. Null where the entrant is asked about many games at once. */
-  private readonly seats: (Policy | null)[] = [];
-  /** For the deck, and then for the built-in agents. No other agent may hold it, as it gives the seed away. */
-  private readonly random = new Random(0);
+  /** For the decks. No agent may hold it, and none but the built-in ones `agentRandom`, as they give the seed away. */
+  private readonly decks = new Random(0);
   /** By seat: the seed of the next move, once there has been one. */
   private readonly botSeeds: number[] = [];
 
-  /** `agents` are by entrant, and absent for those that are asked in batches. */
+  /** `agents` are by entrant, and absent for those that are asynchronous. */
   constructor(
     readonly match: Match,
     private readonly agents: readonly (Agent | undefined)[],
   ) {
-    this.game = new Game(match.rules);
+    super(match.rules);
   }
 
   /** Seat 0 always starts, so moving the lone seat round gives it every place in the order of play. */
   start(deal: number, loneSeat: number): this {
-    const { game, random } = this;
-    const { rules, seed, agent, opponents, drawn } = this.match;
-    this.deal = deal;
+    const { agentRandom, decks, entrants } = this;
+    const { rules, seed, agent, opponents, drawn, hiddenChips, noHistory, temperature } = this.match;
+    this.dealNumber = deal;
     this.loneSeat = loneSeat;
     this.botSeeds.length = 0;
-    random.reseed(seed, 'deal', deal);
-    game.redeal(rules, random, 0);
+    // The same players are drawn from whichever seat the deal is played.
+    decks.reseed(seed, 'league', deal);
+    const seats: (Policy | null)[] = [];
     for (let turns = 0; turns < rules.players; turns++) {
-      const seat = game.table.seatAfter(loneSeat, turns);
-      if (this.isAgentSeat(seat)) this.entrants[seat] = agent;
-      else if (drawn) this.entrants[seat] = random.pick(opponents);
-      else this.entrants[seat] = opponents[opponents.length === 1 ? 0 : turns - 1];
-      this.seats[seat] = this.policyAt(seat);
+      const seat = this.game.table.seatAfter(loneSeat, turns);
+      if (this.isAgentSeat(seat)) entrants[seat] = agent;
+      else if (drawn) entrants[seat] = decks.pick(opponents);
+      else entrants[seat] = opponents[opponents.length === 1 ? 0 : turns - 1];
+      seats[seat] = this.policyAt(seat)?.seated(decks) ?? null;
     }
-    random.reseed(seed, 'agent', deal * rules.players + loneSeat);
+    const hidden =
+      hiddenChips || noHistory
+        ? seats.map((_, seat) => (hiddenChips ? 'chips' : this.isAgentSeat(seat) ? 'history' : undefined))
+        : undefined;
+    this.begin({ rules, seats, games: 1, firstPlayer: 0, temperature, hidden }, decks);
+    decks.reseed(seed, 'deal', deal);
+    this.deal(decks);
+    agentRandom.reseed(seed, 'agent', deal * rules.players + loneSeat);
     return this;
   }
 
@@ -113,50 +116,27 @@ export class MatchGame {
     return this.match.outnumber ? seat !== this.loneSeat : seat === this.loneSeat;
   }
 
-  /** Plays until the game ends, or until an entrant that is asked about many games at once has a choice. */
-  advance(): void {
-    playToNextChoice(this.game, this.seats, this.random, this.match.temperature);
-  }
-
   /** The entrant whose move the game waits for. */
-  get mover(): number | undefined {
+  get moving(): number | undefined {
     return this.game.over ? undefined : this.entrants[this.game.player];
   }
 
-  /** Makes the move of a built-in agent that takes with this probability. */
-  moveBy(takeChance: number): void {
-    this.game.move(chooseTake(takeChance, this.match.temperature, this.random));
-  }
-
-  /** The table as a built-in agent to move may see it. */
-  shown(): Table {
-    const { table, player } = this.game;
-    if (this.match.hiddenChips) return table.seenBy(player, 'chips');
-    return this.match.noHistory && this.isAgentSeat(player) ? table.seenBy(player, 'history') : table;
-  }
-
-  /** The same, for an outside agent. */
+  /** What an outside agent to move is shown. */
   position(): Position {
-    return shownPosition(this.shown());
+    return shownPosition(this.seenBy());
   }
 
   /** A seed for the coin tosses of the player to move. It tells nothing of the deal, or of another seat's tosses. */
   nextBotSeed(): number {
     const { player } = this.game;
-    this.botSeeds[player] ??= botSeed(this.match.seed, this.deal, this.loneSeat, player);
+    this.botSeeds[player] ??= botSeed(this.match.seed, this.dealNumber, this.loneSeat, player);
     return this.botSeeds[player]++;
   }
 
   private policyAt(seat: number): Policy | null {
     const agent = this.agents[this.entrants[seat]];
     if (!agent) return null;
-    if (!(agent instanceof PolicyAgent))
-      return {
-        takeChance: () => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))),
-      };
-    const policy = agent.policy.forGame?.(this.random) ?? agent.policy;
-    if (policy.takeChances) return null;
-    if (!this.match.hiddenChips && !this.match.noHistory) return policy;
-    return { takeChance: (_, random) => policy.takeChance(this.shown(), random) };
+    if (agent instanceof PolicyAgent) return agent.policy;
+    return new Rule(() => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))));
   }
 }

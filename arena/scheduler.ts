@@ -23,9 +23,7 @@ const MOVES = 40;
 
 /** Roughly what an agent's moves in one game take. It decides only who plays a deal, never how the deal goes. */
 function gameMs(agent: Agent | undefined): number {
-  if (!(agent instanceof PolicyAgent)) return RANGE_MS;
-  const { playouts = 1, microseconds = playouts > 1 ? 2 : 0.1 } = agent.policy;
-  return (MOVES * playouts * microseconds) / 1000;
+  return agent instanceof PolicyAgent ? (MOVES * agent.policy.microseconds) / 1000 : RANGE_MS;
 }
 
 function placesOf({ agent, opponents }: Match): number[] {

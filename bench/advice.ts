@@ -5,7 +5,7 @@ import { loadPolicyAgent } from '../agents/external/load.js';
 import { imagineMove, playOut } from '../agents/search/mcts.js';
 import { meanInterval, meanOf } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
-import { decide, type Policy, type PolicyAgent } from '../env/agent.js';
+import { decide, type Policy, type PolicyAgent, Rule } from '../env/agent.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import type { Table } from '../env/table.js';
@@ -19,9 +19,7 @@ const coach = agent.policy;
 
 /** Seat 0's win share after a move, if it then plays as the bare coach. It shares no decks with the judge. */
 function valueOf(table: Table, take: boolean, opponent: Policy): number {
-  const players: Policy = {
-    takeChance: (at, random) => (at.player === 0 ? coach : opponent).takeChance(at, random),
-  };
+  const players = new Rule((at, random) => (at.player === 0 ? coach : opponent).takeChance(at, random));
   const scratch = table.clone();
   let total = 0;
   for (let playout = 0; playout < CHECK_PLAYOUTS; playout++) {

@@ -3,7 +3,7 @@ import { loadPolicyAgent } from '../agents/external/load.js';
 import { evaluateByDeal } from '../arena/evaluate.js';
 import { pairedDifference } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
-import { PolicyAgent } from '../env/agent.js';
+import { PolicyAgent, Rule } from '../env/agent.js';
 import { gainCell, printMarkdown } from './markdown.js';
 
 const [dealsText = '200', name = 'champion+search', ...named] = process.argv.slice(2);
@@ -15,15 +15,16 @@ const rows = [];
 for (const opponent of named.length > 0 ? named : [model, 'advice']) {
   let moves = 0;
   let slowest = 0;
-  const agent = new PolicyAgent(name, {
-    takeChance(table, random) {
+  const agent = new PolicyAgent(
+    name,
+    new Rule((table, random) => {
       const start = performance.now();
       const chance = policy.takeChance(table, random);
       slowest = Math.max(slowest, performance.now() - start);
       moves++;
       return chance;
-    },
-  });
+    }),
+  );
   const match = { against: [opponent], deals, workers: 1 };
   const [bare] = await evaluateByDeal({ ...match, agent: model });
   const before = process.cpuUsage();

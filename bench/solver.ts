@@ -2,7 +2,7 @@
 import { advicePolicy } from '../agents/baselines.js';
 import { Solver } from '../agents/solver/solver.js';
 import { printTable } from '../cli/print.js';
-import { decide, type Policy } from '../env/agent.js';
+import { decide, type Policy, Rule } from '../env/agent.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import { MAX_PLAYERS, MIN_PLAYERS } from '../env/rules.js';
@@ -16,7 +16,7 @@ const TARGETS = new Map([
 ]);
 
 /** Nobody passes, so the purses stay level and every card can go round the most times. */
-const alwaysTakes: Policy = { takeChance: () => 1 };
+const alwaysTakes = new Rule(() => 1);
 
 function endgame(players: number, cards: number, policy: Policy, seed: number): Table {
   const game = Game.deal({ players, seed });

@@ -10,7 +10,7 @@ import {
   pairedDifference,
 } from '../arena/statistics.js';
 import { percent } from '../cli/print.js';
-import { decide, PolicyAgent } from '../env/agent.js';
+import { decide, PolicyAgent, Rule } from '../env/agent.js';
 import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import type { Table } from '../env/table.js';
@@ -51,9 +51,10 @@ async function dealShares(agent: PolicyAgent): Promise<Float64Array> {
 
 /** The champion, except that it always makes the move `takes` where the tip applies. */
 function bound(tip: Tip, takes: boolean): PolicyAgent {
-  return new PolicyAgent(tip.name, {
-    takeChance: (table, random) => (tip.applies(table) ? +takes : champion.policy.takeChance(table, random)),
-  });
+  return new PolicyAgent(
+    tip.name,
+    new Rule((table, random) => (tip.applies(table) ? +takes : champion.policy.takeChance(table, random))),
+  );
 }
 
 async function printTips(): Promise<void> {

@@ -1,5 +1,5 @@
 import { comesBack } from '../agents/baselines.js';
-import { PolicyAgent } from '../env/agent.js';
+import { PolicyAgent, Rule } from '../env/agent.js';
 import type { Table } from '../env/table.js';
 
 /** A tip, made precise enough to count. */
@@ -54,9 +54,10 @@ export const TIPS: readonly Tip[] = [
 ];
 
 /** What docs/strength.md asks a person to remember. */
-export const RULE_OF_THUMB = new PolicyAgent('the rule of thumb', {
-  takeChance(table) {
+export const RULE_OF_THUMB = new PolicyAgent(
+  'the rule of thumb',
+  new Rule((table) => {
     if (table.price() <= 0 && comesBack(table, UNWANTED)) return 0;
     return +(3 * table.tokens >= table.addedPoints(table.player));
-  },
-});
+  }),
+);

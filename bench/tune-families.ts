@@ -1,9 +1,8 @@
 // Tunes the league's families by play among their own kind, and prints the constants for training/league/families.ts.
 // By the cross-entropy method: each generation plays alone against copies of the mean of the one before.
-import { playToNextChoice } from '../env/episode.js';
-import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
 import { resolveRules } from '../env/rules.js';
+import { Series } from '../env/series.js';
 import { FAMILIES, type Family, traitsIn } from '../training/league/families.js';
 import { Style } from '../agents/styles.js';
 
@@ -12,12 +11,14 @@ const [GENERATIONS, CANDIDATES, ELITE, DEALS] = [30, 24, 6, 400];
 function winShare(candidate: Style, rival: Style, players: number, seed: number): number {
   const rules = resolveRules(players);
   const seats = Array.from({ length: players }, (_, seat) => (seat === 0 ? candidate : rival));
-  const [game, deals, moves] = [new Game(rules), new Random(seed, 'deal'), new Random(seed, 'agent')];
+  const [series, deals] = [new Series(rules), new Random(seed, 'deal')];
+  series.agentRandom.reseed(seed, 'agent');
   let won = 0;
   for (let deal = 0; deal < DEALS; deal++) {
-    game.redeal(rules, deals);
-    playToNextChoice(game, seats, moves, 1);
-    won += game.table.winShare(0);
+    series.begin({ rules, seats, games: 1, temperature: 1 }, deals);
+    series.deal(deals);
+    series.playOn();
+    won += series.game.table.winShare(0);
   }
   return won / DEALS;
 }

@@ -40,31 +40,55 @@ export interface Assessment {
   readonly winShares?: number[];
 }
 
-/** How the built-in agents play: straight from the table, with no position to build and check. */
-export interface Policy {
+/**
+ * The one kind of player inside the package. It plays straight from the table, with no position to build and check.
+ * Every policy has every member, and the defaults are those of a quick bot.
+ */
+export abstract class Policy {
+  /** Whether it answers faster about many tables at once, as a network or a process does. Any other moves inline. */
+  readonly batched: boolean = false;
+  /** Playouts spent on a move. */
+  readonly playouts: number = 0;
+  /** Roughly what a move takes. */
+  readonly microseconds: number = 0.1;
+  /** Identifies its weights, and is empty if it has none. */
+  readonly checksum: string = '';
+  /** Whether `assess` gives win shares. */
+  readonly hasWinShares: boolean = false;
+
   /** The probability of taking. The mover has a choice, and the table must be left as it is. */
-  takeChance(table: Table, random: Random): number;
-  /** The same for many tables, from a policy that answers faster in batches. Only a user's file draws from `randoms`. */
-  takeChances?(tables: readonly Table[], randoms?: readonly Random[]): number[];
-  /** Who takes its seat for one game, from a policy that stands for many players. */
-  forGame?(random: Random): Policy;
-  /** Estimated win shares by seat, from a policy that has them. */
-  winShares?(table: Table): number[];
-  /** `takeChances` and `winShares` together, from a policy that finds both in one pass. */
-  assess?(tables: readonly Table[]): Assessment[];
-  /** Throws an `InputError` if the policy cannot play under these rules, and gives a warning if it may play badly. */
-  checkRules?(rules: Rules): string | void;
-  /** Playouts spent on a move, for a policy that searches. */
-  readonly playouts?: number;
-  /** Roughly what a move takes, for a policy that must wait for another process. */
-  readonly microseconds?: number;
-  /** Identifies the weights, for a policy that has them. */
-  readonly checksum?: string;
+  abstract takeChance(table: Table, random: Random): number;
+
+  takeChances(tables: readonly Table[], randoms: readonly Random[]): number[] {
+    return tables.map((table, row) => this.takeChance(table, randoms[row]));
+  }
+
+  /** Here a move may be forced. */
+  assess(tables: readonly Table[], randoms: readonly Random[]): Assessment[] {
+    return tables.map((table, row) => ({ take: table.forced ? 1 : this.takeChance(table, randoms[row]) }));
+  }
+
+  /** Who takes its seat for a series. Only a policy that stands for many players gives another than itself. */
+  seated(_random: Random): Policy {
+    return this;
+  }
+
+  /** Throws an `InputError` if it cannot play under these rules, and gives warnings if it may play badly. */
+  checkRules(_rules: Rules): string[] {
+    return [];
+  }
+}
+
+/** A policy that is one function. */
+export class Rule extends Policy {
+  constructor(readonly takeChance: Policy['takeChance']) {
+    super();
+  }
 }
 
 export function playsRules(policy: Policy, rules: Rules): boolean {
   try {
-    policy.checkRules?.(rules);
+    policy.checkRules(rules);
     return true;
   } catch (error) {
     if (isInputError(error)) return false;
@@ -110,20 +134,20 @@ export function decisionsOf(
   temperature: number,
   seed: number,
 ): Decision[] {
-  const assessed = policy.assess?.(positions.map(({ table }) => table).filter(({ forced }) => !forced));
-  return positions.map(({ table, warnings }, index) => {
-    const random = new Random(seed + index, 'agent');
-    const { take, winShares } = (!table.forced && assessed?.shift()) || {
-      take: table.forced ? 1 : policy.takeChance(table, random),
-      winShares: policy.winShares?.(table),
-    };
+  const randoms = positions.map((_, index) => new Random(seed + index, 'agent'));
+  const assessed = policy.assess(
+    positions.map(({ table }) => table),
+    randoms,
+  );
+  return positions.map(({ table, warnings: guesses }, index) => {
+    const { take, winShares } = assessed[index];
     const decision: Decision = {
-      action: actionOf(table.forced || chooseTake(take, temperature, random)),
+      action: actionOf(table.forced || chooseTake(take, temperature, randoms[index])),
       probabilities: { take, pass: 1 - take },
     };
     if (winShares) decision.winShares = winShares;
-    const caveat = policy.checkRules?.(table.rules);
-    if (caveat || warnings.length > 0) decision.warnings = caveat ? [...warnings, caveat] : warnings;
+    const warnings = [...guesses, ...policy.checkRules(table.rules)];
+    if (warnings.length > 0) decision.warnings = warnings;
     return decision;
   });
 }
@@ -168,7 +192,7 @@ export class PolicyAgent implements BuiltInAgent {
 
   private read(position: Position): ReadPosition {
     const read = readPosition(position);
-    this.policy.checkRules?.(read.table.rules);
+    this.policy.checkRules(read.table.rules);
     return read;
   }
 }
@@ -223,16 +247,10 @@ export function shownPosition(table: Table): Position {
   return positionFor(table, table.player, table.guessesChips);
 }
 
-/** Where an agent that waits for a process keeps what it adds to its policy. */
-export const POLICY = Symbol('policy');
-
-/** The policy behind a built-in agent, or one that asks any other agent with a position. */
-export function policyOf(agent: Agent & { [POLICY]?: Partial<Policy> }): Policy {
-  if (agent instanceof PolicyAgent) return agent.policy;
+/** The policy behind an agent of this package, or one that asks any other agent with a position. */
+export function policyOf(agent: Agent): Policy {
   if (!isAgent(agent))
     throw new InputError(`the agent is ${quote(agent)}, expected an object with a synchronous act()`);
-  return {
-    takeChance: (table, random) => Number(askAgent(agent, () => shownPosition(table), random)),
-    ...agent[POLICY],
-  };
+  if ('policy' in agent && agent.policy instanceof Policy) return agent.policy;
+  return new Rule((table, random) => Number(askAgent(agent, () => shownPosition(table), random)));
 }

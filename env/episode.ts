@@ -1,182 +1,118 @@
 import * as z from 'zod';
-import { chooseTake, decide, type Policy } from './agent.js';
-import { Game } from './game.js';
-import { type Position, positionSchema } from './position.js';
+import { InputError } from '../input/errors.js';
+import { gameStateSchema, movesOf, movesSchema } from './game.js';
+import { MAX_EARLIER, type Position, positionSchema } from './position.js';
 import { Random, randomStateSchema } from './random.js';
-import type { Rules } from './rules.js';
-import type { Hidden, Table } from './table.js';
+import { type Matchup, Series } from './series.js';
+import type { Table } from './table.js';
 
-/** Who plays a game, and under which rules. */
-export interface Matchup {
-  readonly rules: Rules;
-  /** By seat: the opponent's policy, or null where the caller moves. */
-  readonly seats: readonly (Policy | null)[];
-  /** Drawn with the deal when absent. */
-  readonly firstPlayer?: number;
-  /** 0 has the opponents play their likeliest move, and 1 has them follow their probabilities. */
-  readonly temperature: number;
-  readonly hidden?: Hidden;
-  /** By seat: what is added to the log-odds of taking, for a policy that answers in batches. */
-  readonly leans?: readonly number[];
+/** A matchup, and perhaps other players who take its seats unannounced, after so many of its games. */
+export interface Draw extends Matchup {
+  readonly change?: { readonly after: number; readonly to: Matchup };
 }
 
-/** Arranges each new game. `draw` depends on its arguments alone, so that a saved game can be arranged again. */
+/** Arranges each new series. `draw` depends on its arguments alone, so that a saved one can be arranged again. */
 export interface Matchmaker {
   /** Changes when the choice of opponents does. */
   readonly round: number;
-  draw(random: Random, round: number): Matchup;
+  draw(random: Random, round: number): Draw;
   /** Told of each game as it ends. */
-  ended?(matchup: Matchup, table: Table): void;
-}
-
-/**
- * Plays the forced takes and the moves of the seats that have a policy, until another seat has a real choice or the
- * game is over. It returns how many choices the policies made.
- */
-export function playToNextChoice(
-  game: Game,
-  seats: Matchup['seats'],
-  random: Random,
-  temperature: number,
-): number {
-  const { table } = game;
-  let choices = 0;
-  while (!table.over) {
-    if (table.forced) {
-      game.move(true);
-      continue;
-    }
-    const policy = seats[table.player];
-    if (policy === null) break;
-    game.move(decide(policy, table, random, temperature));
-    choices++;
-  }
-  return choices;
+  ended(matchup: Matchup, table: Table): void;
 }
 
 export const episodeStateSchema = z.strictObject({
+  /** As it was before the series. */
   dealRandom: randomStateSchema,
   agentRandom: randomStateSchema,
   round: z.int().min(0),
+  /** The first game's deal, if it was not drawn from `dealRandom`. */
+  stacked: gameStateSchema.pick({ deck: true, firstPlayer: true }).optional(),
+  /** Where the first game began. */
   position: positionSchema.optional(),
-  moves: z.string().regex(/^[pt]*$/, 'expected only the letters p and t'),
+  /** The moves of the games of the series that came before the present one. */
+  finished: z.array(movesSchema).max(MAX_EARLIER).optional(),
+  moves: movesSchema,
 });
 export type EpisodeState = z.output<typeof episodeStateSchema>;
 
-/**
- * One game after another from a seed, as a learner meets them: `playOn` makes the opponents' moves and all forced
- * takes, until a learner has a real choice or the game is over.
- */
-export class Episode {
-  readonly game: Game;
-  /** Decisions with a real choice, by any seat, since the owner last cleared the count. */
-  steps = 0;
-  matchup: Matchup;
+/** One series after another from a seed, as a learner meets them, a game at a time. */
+export class Episode extends Series {
   private round = 0;
+  private change: Draw['change'] = undefined;
+  private stacked: EpisodeState['stacked'] = undefined;
   private readonly dealRandom = new Random(0);
-  /** `dealRandom` as it was before the present game. */
   private readonly dealStart = new Random(0);
-  readonly agentRandom = new Random(0);
+  /** Where the first game began, if not at its start, and its moves from there once it is over. */
+  private opening: { readonly position: Position; moves?: string } | undefined = undefined;
 
   constructor(private readonly matchmaker: Matchmaker) {
-    this.matchup = matchmaker.draw(this.dealRandom, 0);
-    this.game = new Game(this.matchup.rules);
+    super(matchmaker.draw(new Random(0), 0).rules);
   }
 
-  /** The policy of the seat to move, or null for a learner. */
-  get mover(): Policy | null {
-    return this.matchup.seats[this.game.table.player];
-  }
-
+  /** Restarts the stream, so the next game begins a series. */
   seed(seed: number, index = 0): void {
     this.dealRandom.reseed(seed, 'deal', index);
     this.agentRandom.reseed(seed, 'agent', index);
+    this.dealt = 0;
   }
 
-  /** Deals the next game. */
-  deal(position?: Position, round = this.matchmaker.round): void {
-    this.round = round;
-    this.dealStart.copyFrom(this.dealRandom);
-    this.matchup = this.matchmaker.draw(this.dealRandom, round);
-    this.game.redeal(this.matchup.rules, this.dealRandom, this.matchup.firstPlayer);
-    if (position) this.game.continueFrom(position);
-  }
-
-  /** Plays a choice of the seat to move. After the end of the game it does nothing. */
-  move(take: boolean): void {
-    if (this.game.over) return;
-    this.game.move(take);
-    this.steps++;
-  }
-
-  /** If it `mayWait`, it also stops at an opponent that answers in batches, and then returns true. */
-  playOn(mayWait = false): boolean {
-    const { game, agentRandom } = this;
-    const { table } = game;
-    const { seats, temperature } = this.matchup;
-    while (!table.over) {
-      if (table.forced) {
-        game.move(true);
-        continue;
-      }
-      const policy = seats[table.player];
-      if (policy === null) return false;
-      if (mayWait && policy.takeChances) return true;
-      this.move(
-        chooseTake(policy.takeChance(this.seenBy(table.player), agentRandom), temperature, agentRandom),
-      );
+  /** Deals the next game. It begins a new series if it starts at a `position`, or if the present game is unfinished. */
+  next(position?: Position, round = this.matchmaker.round): void {
+    const { game, dealRandom, change, opening } = this;
+    if (position || this.dealt === 0 || this.isLastGame || !game.over) {
+      this.round = round;
+      this.dealStart.copyFrom(dealRandom);
+      const draw = this.matchmaker.draw(dealRandom, round);
+      this.change = draw.change;
+      this.stacked = undefined;
+      this.opening = position && { position: structuredClone(position) };
+      this.begin(draw, dealRandom);
+    } else {
+      if (opening) opening.moves ??= game.moves();
+      if (this.dealt === change?.after) this.seat(change.to, dealRandom);
     }
-    this.matchmaker.ended?.(this.matchup, table);
-    return false;
+    this.deal(dealRandom, position);
   }
 
-  /** Plays for the opponent that the game waits on, given its probability of taking. */
-  answer(takeChance: number): void {
-    const { leans, temperature } = this.matchup;
-    const lean = leans?.[this.game.table.player];
-    const chance = lean ? takeChance / (takeChance + (1 - takeChance) * Math.exp(-lean)) : takeChance;
-    this.move(chooseTake(chance, temperature, this.agentRandom));
-  }
-
-  seenBy(seat: number): Table {
-    return this.game.table.seenBy(seat, this.matchup.hidden);
+  override playOn(mayWait = false): boolean {
+    const waits = super.playOn(mayWait);
+    if (this.game.over) this.matchmaker.ended(this.matchup, this.game.table);
+    return waits;
   }
 
   save(): EpisodeState {
-    const { round, dealStart, agentRandom, game } = this;
+    const { round, dealStart, agentRandom, game, stacked, opening, dealt } = this;
+    const first = opening?.moves === undefined ? [] : [opening.moves];
+    const { earlier } = game.table;
+    const finished = [...first, ...earlier.slice(earlier.length - (dealt - 1 - first.length)).map(movesOf)];
     return {
       dealRandom: dealStart.save(),
       agentRandom: agentRandom.save(),
       round,
-      moves: game.save().moves,
-      ...(game.origin && { position: game.origin }),
+      ...(stacked && { stacked }),
+      ...(opening && { position: structuredClone(opening.position) }),
+      ...(finished.length > 0 && { finished }),
+      moves: game.moves(),
     };
   }
 
-  restore(state: EpisodeState): void {
-    this.dealRandom.restore(state.dealRandom);
-    this.agentRandom.restore(state.agentRandom);
-    this.deal(state.position, state.round);
-    this.game.playMoves(state.moves);
-  }
-}
-
-/**
- * Asks each opponent once for all the `waiting` games that wait on it, until none waits. After an opponent's move in
- * a game, `playOn` carries that game further, and says whether it waits again.
- */
-export function answerWaiting(
-  episodes: readonly Episode[],
-  waiting: readonly number[],
-  playOn: (index: number) => boolean,
-): void {
-  while (waiting.length > 0) {
-    const opponent = episodes[waiting[0]].mover;
-    const asked = waiting.filter((index) => episodes[index].mover === opponent);
-    const others = waiting.filter((index) => episodes[index].mover !== opponent);
-    const tables = asked.map((index) => episodes[index].seenBy(episodes[index].game.player));
-    const randoms = asked.map((index) => episodes[index].agentRandom);
-    opponent?.takeChances?.(tables, randoms).forEach((chance, row) => episodes[asked[row]].answer(chance));
-    waiting = others.concat(asked.filter(playOn));
+  restore({ dealRandom, agentRandom, round, stacked, position, finished = [], moves }: EpisodeState): void {
+    this.dealRandom.restore(dealRandom);
+    this.agentRandom.restore(agentRandom);
+    this.dealt = 0;
+    this.next(position, round);
+    if (stacked) {
+      this.stacked = stacked;
+      this.dealRandom.restore(dealRandom);
+      this.game.stack(stacked.deck, stacked.firstPlayer);
+      if (position) this.game.continueFrom(position);
+    }
+    for (const earlier of finished) {
+      this.game.playMoves(earlier);
+      if (!this.game.over || this.isLastGame)
+        throw new InputError("the state's finished games are not those of one series");
+      this.next();
+    }
+    this.game.playMoves(moves);
   }
 }

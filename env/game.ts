@@ -16,7 +16,7 @@ import {
   type RulesOptions,
   rulesOptionsOf,
 } from './rules.js';
-import { Table, UNSEEN } from './table.js';
+import { type History, Table, UNSEEN } from './table.js';
 
 const dealSchema = z.strictObject({
   players: playersSchema.default(3),
@@ -41,12 +41,19 @@ export interface GameState {
   moves: string;
 }
 
+export const movesSchema = z.string().regex(/^[pt]*$/, 'expected only the letters p and t');
+
+/** The moves that took these cards. */
+export function movesOf(history: History): string {
+  return history.map(({ tokens }) => `${'p'.repeat(tokens)}t`).join('');
+}
+
 export const gameStateSchema = z.strictObject({
   players: playersSchema,
   rules: rulesChoiceSchema.options[1].optional(),
   deck: dealSchema.shape.deck.unwrap(),
   firstPlayer: dealSchema.shape.firstPlayer.unwrap(),
-  moves: z.string().regex(/^[pt]*$/, 'expected only the letters p and t'),
+  moves: movesSchema,
 }) satisfies z.ZodType<GameState>;
 
 export function checkFirstPlayer(firstPlayer: number, players: number): void {
@@ -73,11 +80,12 @@ export function readStart(position: Position, rules: Rules, label: string): Tabl
   throw new InputError(`${label} has ${describe(table.rules)}, expected ${describe(rules)}`);
 }
 
-/** The position as `seat` sees it. Hidden chips take the history with them, since it would give them away. */
+/** The position as `seat` sees it. Hidden chips take the histories with them, since those would give them away. */
 export function positionFor(table: Table, seat: number, hiddenChips: boolean): Position {
   const position = positionOf(table);
   if (!hiddenChips) return position;
   delete position.history;
+  delete position.earlier;
   position.chips = position.chips.map((purse, holder) => (holder === seat ? purse : null));
   return position;
 }
@@ -87,9 +95,10 @@ export class Game {
   /** @internal The public state, which is all that a policy sees. */
   readonly table: Table;
   private readonly deck = new Uint8Array(HIGHEST_CARD);
-  private firstPlayer = 0;
-  /** @internal The position that `continueFrom` set, if the game began there. */
-  origin: Position | undefined = undefined;
+  /** @internal */
+  firstPlayer = 0;
+  /** The cards taken and the tokens on offer where `continueFrom` took the game up. */
+  private origin: readonly [taken: number, tokens: number] | undefined = undefined;
 
   /** @internal A game that has yet to be dealt. */
   constructor(rules: Rules) {
@@ -101,13 +110,9 @@ export class Game {
     const { players, rules: choice, seed, deck, firstPlayer } = validate(dealSchema, options, 'options');
     const rules = resolveRules(players, choice);
     checkFirstPlayer(firstPlayer ?? 0, players);
-    if (deck) checkDeck(deck, rules);
     const game = new Game(rules);
     game.redeal(rules, new Random(seed ?? freshSeed(), 'deal'), firstPlayer);
-    if (deck) {
-      game.deck.set(deck);
-      game.restart(firstPlayer ?? (seed === undefined ? 0 : game.firstPlayer));
-    }
+    if (deck) game.stack(deck, firstPlayer ?? (seed === undefined ? 0 : game.firstPlayer));
     return game;
   }
 
@@ -127,6 +132,14 @@ export class Game {
     const cut = random.below(rules.players);
     this.table.rules = rules;
     this.restart(firstPlayer ?? cut);
+  }
+
+  /** @internal Starts a game of these cards, which it checks. */
+  stack(deck: readonly number[], firstPlayer: number): void {
+    checkFirstPlayer(firstPlayer, this.players);
+    checkDeck(deck, this.table.rules);
+    this.deck.set(deck);
+    this.restart(firstPlayer);
   }
 
   /** @internal Starts the same deck again. */
@@ -149,7 +162,7 @@ export class Game {
     const seen = [...table.takenCards.subarray(0, table.takenCount), table.card];
     this.deck.set([...seen, ...unseen.subarray(0, table.cardsLeft)]);
     this.table.copyFrom(table);
-    this.origin = positionOf(table);
+    this.origin = [table.takenCount, table.tokens];
   }
 
   get players(): number {
@@ -206,7 +219,7 @@ export class Game {
 
   /** By seat: card points less chips, as they stand now. The lowest wins. */
   scores(): number[] {
-    return Array.from({ length: this.players }, (_, seat) => this.table.score(seat));
+    return this.table.gameScores();
   }
 
   /** By seat: the share of the win if the game ended now. */
@@ -225,17 +238,20 @@ export class Game {
 
   /** The whole game as plain data. It includes the deck, so don't show it to a player. */
   save(): GameState {
-    const { table, origin } = this;
-    let moves = '';
-    for (let turn = origin?.hands.flat().length ?? 0; turn < table.takenCount; turn++)
-      moves += `${'p'.repeat(table.takenTokens[turn])}t`;
+    const { table } = this;
     const rules = rulesOptionsOf(table.rules);
     return {
       players: this.players,
       ...(Object.keys(rules).length > 0 && { rules }),
       deck: Array.from(this.deck.subarray(0, table.rules.played)),
       firstPlayer: this.firstPlayer,
-      moves: (moves + 'p'.repeat(table.tokens)).slice(origin?.tokens),
+      moves: this.moves(),
     };
+  }
+
+  /** @internal The moves so far, as `save` gives them. */
+  moves(): string {
+    const [taken, tokens] = this.origin ?? [];
+    return (movesOf(this.table.history().slice(taken)) + 'p'.repeat(this.table.tokens)).slice(tokens);
   }
 }

@@ -21,6 +21,15 @@ const seat = z
   .min(0)
   .max(MAX_PLAYERS - 1);
 
+const history = z.array(z.strictObject({ card, tokens: amount, player: seat })).max(HIGHEST_CARD);
+
+/** The most earlier games that a position holds, and the most games of a series in an environment or the arena. */
+export const MAX_EARLIER = 10;
+/** More than nine games can come to under any rules. */
+const MAX_TOTAL = 9000;
+
+export const seriesSchema = z.int().min(1).max(MAX_EARLIER);
+
 /** The shape of a position. `readPosition` also checks that it could occur in a game. */
 export const positionSchema = z.strictObject({
   card: card.describe('The face-up card.'),
@@ -36,11 +45,21 @@ export const positionSchema = z.strictObject({
     .min(MIN_PLAYERS)
     .max(MAX_PLAYERS)
     .describe("Each seat's chips; null for a hidden purse."),
-  history: z
-    .array(z.strictObject({ card, tokens: amount, player: seat }))
-    .max(HIGHEST_CARD)
+  history: history
     .optional()
     .describe('Each card taken so far, in order, with the tokens on it and the seat that took it.'),
+  earlier: z
+    .array(history)
+    .max(MAX_EARLIER, `expected at most ${MAX_EARLIER} games: send the latest`)
+    .optional()
+    .describe('The history of each finished game of the series, oldest first.'),
+  totals: z
+    .array(z.int().min(-MAX_TOTAL).max(MAX_TOTAL))
+    .max(MAX_PLAYERS)
+    .optional()
+    .describe(
+      "Each seat's score from the earlier games. The lowest sum of that and this game's score then wins.",
+    ),
   rules: rulesChoiceSchema
     .transform((choice) => (typeof choice === 'string' ? NAMED_RULES[choice] : choice))
     .optional()
@@ -54,12 +73,12 @@ export function positionOf(table: Table): Position {
   const hands = Array.from({ length: table.players }, (_, holder) => table.hand(holder));
   const chips = hands.map((_, holder) => table.chips[holder]);
   const position: Position = { card: table.card, tokens: table.tokens, player: table.player, hands, chips };
-  if (table.hasHistory) {
-    position.history = Array.from({ length: table.takenCount }, (_, turn) => {
-      const taken = table.takenCards[turn];
-      return { card: taken, tokens: table.takenTokens[turn], player: table.owner[taken] };
-    });
-  }
+  if (table.hasHistory) position.history = table.history();
+  if (table.earlier.length > 0)
+    position.earlier = table.earlier.map((game) =>
+      game.map(({ card, tokens, player }) => ({ card, tokens, player })),
+    );
+  if (table.totals) position.totals = [...table.totals];
   const rules = rulesOptionsOf(table.rules);
   if (Object.keys(rules).length > 0) position.rules = rules;
   return position;

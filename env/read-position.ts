@@ -4,7 +4,7 @@ import { validate } from '../input/validate.js';
 import { replayHistory } from './history.js';
 import { type Position, positionSchema } from './position.js';
 import { resolveRules } from './rules.js';
-import { Table, UNSEEN } from './table.js';
+import { type History, Table, UNSEEN } from './table.js';
 
 export interface ReadPosition {
   table: Table;
@@ -27,17 +27,39 @@ export function readPosition(input: unknown, label = 'position'): ReadPosition {
 }
 
 function setTable(position: Position): ReadPosition {
-  const { hands, chips, history, player } = position;
+  const { hands, chips, history, earlier, totals, player } = position;
   const players = hands.length;
-  if (chips.length !== players) {
-    throw new InputError(`chips has ${chips.length} entries, expected one for each of the ${players} hands`);
+  for (const [field, list] of [
+    ['chips', chips],
+    ['totals', totals],
+  ] as const) {
+    if (list && list.length !== players)
+      throw new InputError(
+        `${field} has ${list.length} entries, expected one for each of the ${players} hands`,
+      );
   }
   checkSeat(player, players, 'player');
   const table = new Table(resolveRules(players, position.rules));
+  earlier?.forEach((game, index) => checkWholeGame(table, game, `earlier[${index}]`));
   dealHands(table, position);
   const warnings = countChips(table, position);
   if (history) replay(table, position, history);
+  if (earlier) table.earlier = earlier;
+  if (totals) table.holdTotals(totals);
   return { table, warnings };
+}
+
+/** Plays `game` through on `table`, and resets that. */
+function checkWholeGame(table: Table, game: History, label: string): void {
+  const { rules } = table;
+  if (game.length !== rules.played)
+    throw new InputError(`${label} lists ${game.length} cards, expected the ${rules.played} of a whole game`);
+  game.forEach(
+    ({ player }, turn) =>
+      player < rules.players || checkSeat(player, rules.players, `${label}[${turn}].player`),
+  );
+  replayHistory(table, game, undefined, label);
+  table.reset(rules, 0);
 }
 
 function checkSeat(seat: number, players: number, field: string): void {
@@ -99,7 +121,7 @@ function countChips(table: Table, { chips, tokens, history, player }: Position):
 }
 
 /** Plays the game again from its start, which checks the history and counts hidden chips and habits. */
-function replay(table: Table, position: Position, history: NonNullable<Position['history']>): void {
+function replay(table: Table, position: Position, history: History): void {
   const { players, takenCount } = table;
   if (history.length !== takenCount) {
     throw new InputError(`history lists ${history.length} cards, expected the ${takenCount} in the hands`);

@@ -8,10 +8,31 @@ export const OUT = MAX_PLAYERS + 1;
 /** `Table.card` between a take and the next flip, and once the game is over. */
 export const NO_CARD = 0;
 
-/** What a player is not shown. Hidden chips take the history with them, since it would give them away. */
+/** What a player is not shown. Hidden chips take the history with them, and that the earlier games. */
 export type Hidden = 'history' | 'chips';
 
+/** A card, the tokens on it, and the seat that faces it or has taken it. */
+export interface Offer {
+  readonly card: number;
+  readonly tokens: number;
+  readonly player: number;
+}
+
+/** The cards of a game in the order that they were taken. Every move follows from it. */
+export type History = readonly Offer[];
+
+/** Follows the real choices at a table. */
+export interface Watcher {
+  /** Sees a choice before it is made, and leaves the table as it is. */
+  see(table: Table, took: boolean): void;
+  /** Who goes on watching in the next game of the series. */
+  nextGame(): Watcher | undefined;
+  /** Who watches a copy of the table. */
+  readonly heir: Watcher | undefined;
+}
+
 const NO_HABITS = new Habits();
+const NO_GAMES: readonly History[] = [];
 
 /**
  * The rules engine: all that lies in the open, and the moves that change it. It holds no deck, since to every
@@ -29,7 +50,7 @@ export class Table {
   /** By card: the seat that holds it, `UNSEEN` or `OUT`. It has room for the neighbours of every card. */
   readonly owner = new Uint8Array(HIGHEST_CARD + 3);
   readonly chips = new Int16Array(MAX_PLAYERS);
-  /** By seat: the sum of the lowest cards of its runs. */
+  /** By seat: the sum of the lowest cards of its runs, and any `totals`. */
   readonly points = new Int16Array(MAX_PLAYERS);
   /** The first `unseenCount` items are the cards that may still turn up, in ascending order. */
   readonly unseen = new Uint8Array(HIGHEST_CARD);
@@ -45,6 +66,12 @@ export class Table {
   guessesChips = false;
   /** By seat. */
   readonly habits = Array.from({ length: MAX_PLAYERS }, () => new Habits());
+  /** The finished games of the series, oldest first. Tables share the list, so it is never changed. */
+  earlier = NO_GAMES;
+  /** By seat: the points that it started with, when a series is played for the total. */
+  totals: readonly number[] | undefined = undefined;
+  /** Whoever reads profiles puts one here, so that no other table pays for them. */
+  watcher: Watcher | undefined = undefined;
   private view: Table | undefined = undefined;
 
   constructor(
@@ -76,6 +103,14 @@ export class Table {
     this.takenCount = 0;
     this.hasHistory = true;
     this.guessesChips = false;
+    this.earlier = NO_GAMES;
+    this.totals = this.watcher = undefined;
+  }
+
+  /** Adds `totals` to the points of a table that has none yet. */
+  holdTotals(totals: readonly number[]): void {
+    this.totals = totals;
+    totals.forEach((total, seat) => (this.points[seat] += total));
   }
 
   get players(): number {
@@ -108,6 +143,14 @@ export class Table {
     return this.points[seat] - this.chips[seat];
   }
 
+  /** By seat: the score of this game alone. */
+  gameScores(): number[] {
+    const scores: number[] = [];
+    for (let seat = 0; seat < this.players; seat++)
+      scores.push(this.score(seat) - (this.totals?.[seat] ?? 0));
+    return scores;
+  }
+
   /** A seat's share of the win if the game ended now. */
   winShare(seat: number): number {
     const own = this.score(seat);
@@ -130,6 +173,16 @@ export class Table {
     return this.rules.cards.filter((card) => this.owner[card] === seat);
   }
 
+  /** For a table that `hasHistory`. */
+  history(): Offer[] {
+    const history: Offer[] = [];
+    for (let turn = 0; turn < this.takenCount; turn++) {
+      const card = this.takenCards[turn];
+      history.push({ card, tokens: this.takenTokens[turn], player: this.owner[card] });
+    }
+    return history;
+  }
+
   /** Turns up `card`, which must be unseen. */
   flip(card: number): void {
     const { unseen } = this;
@@ -147,6 +200,7 @@ export class Table {
 
   pass(): void {
     const { player } = this;
+    this.watcher?.see(this, false);
     this.habits[player].notePass(this.price(player));
     this.chips[player]--;
     this.tokens++;
@@ -157,6 +211,7 @@ export class Table {
   take(): void {
     const { player, card, tokens } = this;
     const added = this.addedPoints(player);
+    if (this.watcher && !this.forced) this.watcher.see(this, true);
     this.habits[player].noteTake(card, added, tokens, this.chips[player]);
     this.takenCards[this.takenCount] = card;
     this.takenTokens[this.takenCount++] = tokens;
@@ -184,6 +239,9 @@ export class Table {
     this.takenCount = other.takenCount;
     this.hasHistory = other.hasHistory;
     this.guessesChips = other.guessesChips;
+    this.earlier = other.earlier;
+    this.totals = other.totals;
+    this.watcher = other.watcher?.heir;
     for (let seat = 0; seat < other.players; seat++) this.habits[seat].copyFrom(other.habits[seat]);
     return this;
   }
@@ -196,6 +254,8 @@ export class Table {
     if (!hidden) return this;
     const view = (this.view ??= new Table(this.rules)).copyFrom(this);
     view.hasHistory = false;
+    view.earlier = NO_GAMES;
+    view.watcher = undefined;
     if (hidden === 'history') return view;
     const { players, chips } = view;
     const rest = players * this.rules.chips - chips[viewer] - this.tokens;

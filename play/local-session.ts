@@ -31,7 +31,7 @@ function fillSeats({ opponents, players }: LocalOptions): string[] {
 }
 
 function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
-  if (agent instanceof PolicyAgent) agent.policy.checkRules?.(rules);
+  if (agent instanceof PolicyAgent) agent.policy.checkRules(rules);
 }
 
 export async function loadCoach(name: string | undefined, rules: Rules): Promise<Agent> {

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { YOUR_NAME } from '../agents/advice/reasons.js';
 import type { Action } from '../env/action.js';
-import { Game } from '../env/game.js';
+import type { Game } from '../env/game.js';
 import { Random, seedSchema } from '../env/random.js';
-import { MAX_PLAYERS, MIN_PLAYERS, rulesChoiceSchema } from '../env/rules.js';
+import { MAX_PLAYERS, MIN_PLAYERS, resolveRules, rulesChoiceSchema } from '../env/rules.js';
+import { Series } from '../env/series.js';
 import type { Table } from '../env/table.js';
 import { isInputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
@@ -58,6 +59,7 @@ export function numberNames(names: readonly string[]): string[] {
 
 /** One person's game against agents, as the page and the terminal both play it. */
 export class Session implements GameLog {
+  readonly series: Series;
   readonly game: Game;
   readonly names: readonly string[];
   readonly agents: GameLog['agents'];
@@ -65,7 +67,16 @@ export class Session implements GameLog {
 
   constructor(readonly setup: Setup) {
     const { opponents, rules, seed } = validate(setupSchema, setup, 'game');
-    this.game = Game.deal({ players: opponents.length + 1, rules, seed });
+    const table = resolveRules(opponents.length + 1, rules);
+    const decks = new Random(seed, 'deal');
+    this.series = new Series(table);
+    // The opponents may be on a server, so every seat's moves come through `play`.
+    this.series.begin(
+      { rules: table, seats: [null, ...opponents.map(() => null)], games: 1, temperature: 0 },
+      decks,
+    );
+    this.series.deal(decks);
+    this.game = this.series.game;
     this.names = numberNames([YOUR_NAME, ...opponents]).with(YOU, YOUR_NAME);
     this.agents = [null, ...opponents];
   }

@@ -10,6 +10,7 @@ import { gatherConfig } from '../training/settings.js';
 import { train } from '../training/train.js';
 import { scratch } from './cli.js';
 import { learningOf } from './training/tiny.js';
+import { winSharesOf } from './agents/policies.js';
 
 const { table } = readPosition({
   card: 26,
@@ -26,7 +27,7 @@ describe('a run of format version 1', () => {
 
   it('has a model that answers as it always did', async () => {
     const { policy } = await loadPolicyAgent(run);
-    const answer = [policy.takeChance(table, new Random(0)), ...policy.winShares!(table)];
+    const answer = [policy.takeChance(table, new Random(0)), ...winSharesOf(policy, table)];
     expect(answer.map((value) => value.toFixed(5)).join(' ')).toMatchInlineSnapshot(
       `"0.22864 0.32967 0.33325 0.33707"`,
     );

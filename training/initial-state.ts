@@ -133,7 +133,7 @@ async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<
   const spec = await resolveAgent(name);
   const agent = await startAgent(spec, { ask: 'sync' });
   try {
-    for (const rules of tables) policyOf(agent).checkRules?.(rules);
+    for (const rules of tables) policyOf(agent).checkRules(rules);
   } finally {
     await agent.close?.();
   }

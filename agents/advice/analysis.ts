@@ -8,6 +8,7 @@ import {
   type Policy,
   PolicyAgent,
   policyOf,
+  Rule,
 } from '../../env/agent.js';
 import { Random, seedSchema } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
@@ -123,15 +124,13 @@ export function checkAnalysisBudget(table: Table, options: AnalysisOptions): str
   const solved = isSolved(table, options);
   if (solved) checkSolvable(table);
   const players = solved ? [] : [agent, ...(opponents ?? [])];
-  return [...new Set(players.flatMap((one) => (one && policyOf(one).checkRules?.(table.rules)) ?? []))];
+  return [...new Set(players.flatMap((one) => (one ? policyOf(one).checkRules(table.rules) : [])))];
 }
 
 /** Who plays on in each seat. */
 function seatsOf(table: Table, coach: Policy, opponents: readonly (Agent | null)[]): Policy[] {
   // The figure for taking must be that of holding on to a certain win, which the coach might not.
-  const keeper: Policy = {
-    takeChance: (at, random) => (hasWinInHand(at) ? 1 : coach.takeChance(at, random)),
-  };
+  const keeper = new Rule((at, random) => (hasWinInHand(at) ? 1 : coach.takeChance(at, random)));
   return Array.from({ length: table.players }, (_, seat) => {
     if (seat === table.player) return hasWinInHand(table) ? keeper : coach;
     const known = opponents[(seat - table.player - 1 + table.players) % table.players];

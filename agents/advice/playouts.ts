@@ -34,12 +34,15 @@ export interface PlayoutValues extends MoveValues {
 /** What plays for `policy` in a playout, where a search for every move would take minutes. */
 export function standIn(policy: Policy): Policy {
   if (policy instanceof SearchPolicy) return policy.network;
-  return policy.playouts === undefined ? policy : advicePolicy;
+  return policy.playouts === 0 ? policy : advicePolicy;
 }
 
-/** The moves that a table of these policies makes in about a tenth of a second. */
+/** The moves that a table of these policies makes in about a tenth of a second. A playout's own move takes 1 µs. */
 function affordableMoves(seats: readonly Policy[]): number {
-  return (MICROSECONDS * seats.length) / seats.reduce((sum, { microseconds = 1 }) => sum + microseconds, 0);
+  return (
+    (MICROSECONDS * seats.length) /
+    seats.reduce((sum, { microseconds }) => sum + Math.max(1, microseconds), 0)
+  );
 }
 
 /** How the game ends if the mover takes its last card. The table is left as it is. */
@@ -121,9 +124,7 @@ function playTogether(
       const asked = queue.splice(0);
       const tables = asked.map((at) => games[at].table);
       const randoms = asked.map((at) => games[at].choices);
-      const chances =
-        policy.takeChances?.(tables, randoms) ??
-        tables.map((table, row) => policy.takeChance(table, randoms[row]));
+      const chances = policy.takeChances(tables, randoms);
       asked.forEach((at, row) => advance(at, chances[row]));
       moves += asked.length;
     }

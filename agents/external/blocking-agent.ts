@@ -15,12 +15,13 @@ import {
   AgentError,
   type AsyncAgent,
   type ClosableAgent,
-  POLICY,
-  type Policy,
+  Policy,
   type RandomSource,
   shownPosition,
 } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
+import type { Random } from '../../env/random.js';
+import type { Table } from '../../env/table.js';
 import { InputError, messageOf } from '../../input/errors.js';
 import { packageFile } from '../../io/package-files.js';
 import type { ModuleSpec, ProgramSpec } from '../spec.js';
@@ -34,8 +35,6 @@ interface Setup {
   /** Set to 1 when a reply has been posted. */
   readonly replied: Int32Array;
 }
-
-const ROUND_TRIP_MICROSECONDS = 100;
 
 type Request = [positions: readonly Position[], seeds?: readonly number[]];
 type Reply = Action[] | Pick<AgentError, 'problem' | 'position'>;
@@ -60,14 +59,29 @@ async function relay({ spec, options, port, replied }: Setup): Promise<void> {
 const { relaySetup } = Object(workerData) as { relaySetup?: Setup };
 if (relaySetup) void relay(relaySetup);
 
+class ProcessPolicy extends Policy {
+  override readonly batched = true;
+  override readonly microseconds = 100;
+
+  constructor(private readonly ask: (positions: Position[], randoms: readonly Random[]) => Action[]) {
+    super();
+  }
+
+  takeChance(table: Table, random: Random): number {
+    return this.takeChances([table], [random])[0];
+  }
+
+  override takeChances(tables: readonly Table[], randoms: readonly Random[]): number[] {
+    return this.ask(tables.map(shownPosition), randoms).map((action) => Number(action === 'take'));
+  }
+}
+
 /** It never keeps Node from exiting. */
 export class BlockingAgent implements ClosableAgent, AsyncAgent {
   readonly name: string;
-  readonly [POLICY]: Partial<Policy> = {
-    microseconds: ROUND_TRIP_MICROSECONDS,
-    takeChances: (tables, randoms) =>
-      this.ask(tables.map(shownPosition), this.seedsFrom(randoms)).map((action) => Number(action === 'take')),
-  };
+  readonly policy: Policy = new ProcessPolicy((positions, randoms) =>
+    this.ask(positions, this.seedsFrom(randoms)),
+  );
 
   private constructor(
     private readonly setup: Setup,

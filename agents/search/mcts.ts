@@ -1,4 +1,4 @@
-import { decide, type Policy } from '../../env/agent.js';
+import { decide, Policy } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import { MAX_PLAYERS } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
@@ -25,7 +25,7 @@ export function playOut(table: Table, policy: Policy, cards: Random, choices: Ra
  * The players of a playout. They follow the four tips, except that an opponent whose moves so far all fit one
  * limit on the price may be imagined to keep to such a limit.
  */
-class ImaginedPlayers implements Policy {
+class ImaginedPlayers extends Policy {
   /** By seat: the highest price that it pays, or NaN if it follows the tips. */
   private readonly limits = new Float64Array(MAX_PLAYERS).fill(NaN);
 
@@ -95,12 +95,16 @@ function softWinShare(table: Table, seat: number, softness: number): number {
  * Monte Carlo tree search on public information. The tree holds the searcher's own choices, while the next card
  * and the opponents' moves are drawn. Both moves at the root are tried on the same decks against the same players.
  */
-export class MctsPolicy implements Policy {
+export class MctsPolicy extends Policy {
   private readonly players = new ImaginedPlayers();
   private readonly cards = new Random(0);
   private readonly choices = new Random(0);
+  override readonly microseconds: number;
 
-  constructor(readonly playouts = DEFAULT_PLAYOUTS) {}
+  constructor(override readonly playouts = DEFAULT_PLAYOUTS) {
+    super();
+    this.microseconds = 2 * playouts;
+  }
 
   takeChance(table: Table, random: Random): number {
     // A soft win share would stake a certain win on a wider lead.

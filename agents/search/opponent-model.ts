@@ -1,5 +1,5 @@
-import { revisitChoices } from '../../env/history.js';
-import type { Table } from '../../env/table.js';
+import { replayHistory } from '../../env/history.js';
+import { Table } from '../../env/table.js';
 import { sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { NetworkPolicy } from '../network.js';
 
@@ -104,8 +104,13 @@ export function fitOpponentModels(table: Table, network: NetworkPolicy): Opponen
   const seats = Array.from({ length: table.players }, () => ({ examples: [] as Example[], differs: false }));
   const choices: { past: Table; took: boolean }[] = [];
   if (table.hasHistory) {
-    revisitChoices(table, (past, took) => {
+    const see = (past: Table, took: boolean): void => {
       if (past.player !== table.player) choices.push({ past: past.clone(), took });
+    };
+    replayHistory(new Table(table.rules), table.history(), table, 'history', {
+      see,
+      nextGame: () => undefined,
+      heir: undefined,
     });
   }
   const logits = network.readRows(

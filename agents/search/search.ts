@@ -1,4 +1,4 @@
-import type { Policy } from '../../env/agent.js';
+import { type Assessment, Policy } from '../../env/agent.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
@@ -22,19 +22,28 @@ const COPY_KNOWN = 0.25;
 const STRANGER_KNOWN = 0.45;
 
 /** A model that looks ahead when its move is in doubt, and it knows enough of its opponents to foresee theirs. */
-export class SearchPolicy implements Policy {
-  readonly checksum: string;
-  readonly checkRules: (rules: Rules) => void;
-  readonly winShares?: (table: Table) => number[];
+export class SearchPolicy extends Policy {
+  override readonly checksum: string;
+  override readonly microseconds: number;
+  override readonly hasWinShares = true;
 
   /** The network's critic must be one of win shares. */
   constructor(
     readonly network: NetworkPolicy,
-    readonly playouts = DEFAULT_PLAYOUTS,
+    override readonly playouts = DEFAULT_PLAYOUTS,
   ) {
+    super();
     this.checksum = network.checksum;
-    this.checkRules = network.checkRules;
-    this.winShares = network.winShares;
+    this.microseconds = 2 * playouts;
+  }
+
+  override checkRules(rules: Rules): string[] {
+    return this.network.checkRules(rules);
+  }
+
+  override assess(tables: readonly Table[], randoms: readonly Random[]): Assessment[] {
+    const moves = super.assess(tables, randoms);
+    return this.network.assess(tables).map(({ winShares }, row) => ({ ...moves[row], winShares }));
   }
 
   takeChance(table: Table, random: Random): number {

@@ -1,4 +1,4 @@
-import type { Policy } from '../../env/agent.js';
+import { Policy } from '../../env/agent.js';
 import { isSameRules } from '../../env/rules.js';
 import { OUT, type Table, UNSEEN } from '../../env/table.js';
 import { checkSolvable } from './budget.js';
@@ -158,10 +158,12 @@ export class Induction {
 }
 
 /** Exact play for endgames and tiny decks. As a policy it remembers its work from one move to the next. */
-export class Solver implements Policy {
+export class Solver extends Policy {
   private induction?: Induction;
 
-  constructor(private readonly objective: Objective = 'win') {}
+  constructor(private readonly objective: Objective = 'win') {
+    super();
+  }
 
   /** The exact values of both moves. A table beyond the budget is refused at once. */
   solve(table: Table): MoveValues {
@@ -170,6 +172,7 @@ export class Solver implements Policy {
     if (
       !induction ||
       !isSameRules(induction.table.rules, table.rules) ||
+      String(induction.table.totals) !== String(table.totals) ||
       induction.memo.size > MAX_REMEMBERED
     )
       induction = this.induction = new Induction(table.clone(), (take, pass, seat) =>

@@ -1,5 +1,5 @@
 import type { ObservationChoice } from '../../env/gym/observation.js';
-import { MultiAgentEnv, type MultiAgentEnvState, type SeatView } from '../../env/gym/multi-agent-env.js';
+import { MultiAgentEnv, type SeatView } from '../../env/gym/multi-agent-env.js';
 import type { EnvOptions, NoThanksEnvOptions, VectorEnvOptions } from '../../env/gym/options.js';
 import { NoThanksEnv, type NoThanksEnvState } from '../../env/gym/single-env.js';
 import { Box, type PositionSpace } from '../../env/gym/spaces.js';
@@ -35,7 +35,7 @@ function wireOf(env: NoThanksEnv<ObservationChoice> | MultiAgentEnv<ObservationC
     reset: (start) => send(env.reset(start)),
     step: (action) => send(env.step(action as number)),
     observe: env instanceof MultiAgentEnv ? (seat) => send(env.observe(seat as number)) : undefined,
-    restore: (state) => send(env.restore(state as NoThanksEnvState & MultiAgentEnvState)),
+    restore: (state) => send(env.restore(state as NoThanksEnvState)),
     render: () => env.render(),
     save: () => env.save(),
   };

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { InputError, quote } from '../../input/errors.js';
-import { type Agent, isAgent, type Policy, policyOf } from '../agent.js';
+import { type Agent, isAgent, type Policy, policyOf, Rule } from '../agent.js';
 import { ENCODER_NAMES, type EncoderChoice, encoderChoiceSchema } from '../encoders/index.js';
 import type { Matchmaker } from '../episode.js';
 import { checkFirstPlayer } from '../game.js';
-import { positionSchema } from '../position.js';
+import { positionSchema, seriesSchema } from '../position.js';
 import { seedSchema } from '../random.js';
 import { playersSchema, resolveRules, type Rules, type RulesChoice, rulesChoiceSchema } from '../rules.js';
 import { OBSERVATION_NAMES, type ObservationChoice, type ObservationName } from './observation.js';
@@ -21,7 +21,9 @@ export interface EnvOptions<Name extends ObservationChoice = ObservationName> {
   players?: number;
   /** A variant's name, or its fields. Default `standard`. */
   rules?: RulesChoice;
-  /** The seat that starts every game. By default it is drawn with each deal. */
+  /** How many games, up to 10, the same opponents play in a row. Positions then hold the `earlier` ones. Default 1. */
+  series?: number;
+  /** The seat that starts each series, after which the start moves round. By default it is drawn. */
   firstPlayer?: number;
   /** Default `win`. */
   reward?: RewardName | RewardFunction;
@@ -64,6 +66,7 @@ const rewardSchema = z.custom<RewardName | RewardFunction>(
 export const envOptionsSchema = z.strictObject({
   players: playersSchema.default(3),
   rules: rulesChoiceSchema.optional(),
+  series: seriesSchema.default(1),
   firstPlayer: z.int().min(0).optional(),
   reward: rewardSchema.default('win'),
   observation: encoderChoiceSchema(OBSERVATION_NAMES).default('planes'),
@@ -95,38 +98,36 @@ export const resetOptionsSchema = z.strictObject({
 
 /**
  * A `seed`, 0 too, restarts the stream of games. Without one the stream goes on.
- * With a `position`, the game starts there, and only the cards to come are dealt.
+ * With a `position`, a series starts there, and only the cards to come are dealt.
  */
 export type ResetOptions = z.input<typeof resetOptionsSchema>;
 
-export function rulesOf({ players, rules, firstPlayer }: z.output<typeof envOptionsSchema>): Rules {
+/** The options of any of the three environments, once they are checked. */
+export type EnvSettings = z.output<typeof envOptionsSchema> &
+  Partial<Pick<VectorEnvOptions, 'opponents' | 'temperature' | 'selfPlay'>>;
+
+export function rulesOf({ players, rules, firstPlayer }: EnvSettings): Rules {
   checkFirstPlayer(firstPlayer ?? 0, players);
   return resolveRules(players, rules);
 }
 
-const COIN: Policy = { takeChance: () => 0.5 };
+const COIN: Policy = new Rule(() => 0.5);
 
-/** Arranges every game alike: the learner and its opponents, or in self-play the caller wherever no opponent sits. */
-export function matchmakerOf(
-  rules: Rules,
-  options: z.output<typeof singleOptionsSchema> & { selfPlay?: boolean },
-): Matchmaker {
-  const { opponents, selfPlay, firstPlayer, temperature } = options;
+/** Arranges every series alike: the learner and its opponents, or in self-play the caller wherever no opponent sits. */
+export function matchmakerOf(settings: EnvSettings): Matchmaker {
+  const { opponents, selfPlay, series, firstPlayer, temperature = 0 } = settings;
+  const rules = rulesOf(settings);
   if (opponents && opponents.length >= rules.players) {
     throw new InputError(
       `options.opponents has ${opponents.length} agents, expected at most ${rules.players - 1} for ${rules.players} players`,
     );
   }
   const policies = opponents?.map(policyOf) ?? [COIN];
-  for (const policy of policies) policy.checkRules?.(rules);
+  for (const policy of policies) policy.checkRules(rules);
   const firstOpponent = selfPlay ? rules.players - (opponents?.length ?? 0) : LEARNER + 1;
   const seats = Array.from({ length: rules.players }, (_, seat) =>
     seat < firstOpponent ? null : policies[(seat - firstOpponent) % policies.length],
   );
-  const matchup = { rules, seats, firstPlayer, temperature };
-  if (!policies.some((policy) => 'forGame' in policy)) return { round: 0, draw: () => matchup };
-  return {
-    round: 0,
-    draw: (random) => ({ ...matchup, seats: seats.map((policy) => policy?.forGame?.(random) ?? policy) }),
-  };
+  const matchup = { rules, seats, games: series, firstPlayer, temperature };
+  return { round: 0, draw: () => matchup, ended() {} };
 }

@@ -9,8 +9,7 @@ import { NO_CARD } from '../table.js';
 
 /** A set of observations or actions, as in Gymnasium. It samples from a generator of its own. */
 export abstract class Space<Value> {
-  /** @internal */
-  protected readonly random = new Random(freshSeed(), 'space');
+  private generator: Random | undefined = undefined;
 
   /** Accepts exactly the members of the space. */
   abstract readonly schema: z.ZodType<Value>;
@@ -24,7 +23,12 @@ export abstract class Space<Value> {
 
   /** Makes the samples repeat. Seeding an environment does not seed its spaces. */
   seed(seed: number): void {
-    this.random.reseed(validate(seedSchema, seed, 'seed'), 'space');
+    this.generator = new Random(validate(seedSchema, seed, 'seed'), 'space');
+  }
+
+  /** @internal Seeded when it is first needed, since some hosts forbid entropy at start-up. */
+  protected get random(): Random {
+    return (this.generator ??= new Random(freshSeed(), 'space'));
   }
 }
 
@@ -119,10 +123,14 @@ function hasCards({ hands, card }: Position, rules: Rules): boolean {
   );
 }
 
-function hasChips({ chips, tokens, history }: Position, rules: Rules, hiddenChips: boolean): boolean {
+function hasChips(
+  { chips, tokens, history, earlier }: Position,
+  rules: Rules,
+  hiddenChips: boolean,
+): boolean {
   const known = chips.filter((purse) => purse !== null);
   const unknown = known.reduce((rest, purse) => rest - purse, rules.players * rules.chips - tokens);
-  if (hiddenChips) return known.length === 1 && unknown >= 0 && history === undefined;
+  if (hiddenChips) return known.length === 1 && unknown >= 0 && !history && !earlier;
   return known.length === chips.length && unknown === 0;
 }
 

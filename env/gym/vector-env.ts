@@ -3,31 +3,17 @@ import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { ACTIONS, PASS, TAKE } from '../action.js';
 import { encoderFor } from '../encoders/index.js';
-import { answerWaiting, Episode, episodeStateSchema, type Matchmaker } from '../episode.js';
+import { episodeStateSchema, type Matchmaker } from '../episode.js';
 import { readStart } from '../game.js';
 import { positionSchema } from '../position.js';
-import { freshSeed, seedSchema } from '../random.js';
+import { seedSchema } from '../random.js';
+import { answerWaiting } from '../series.js';
 import { boxOf } from './observation.js';
-import {
-  type AutoresetMode,
-  matchmakerOf,
-  rulesOf,
-  type VectorEnvOptions,
-  vectorOptionsSchema,
-} from './options.js';
-import {
-  checkOpen,
-  checkPlaying,
-  checkStarted,
-  type Phase,
-  checkSameTable,
-  restoredEpisode,
-  type StateHeader,
-  stateHeader,
-  stateHeaderSchema,
-} from './lifecycle.js';
+import { type AutoresetMode, matchmakerOf, type VectorEnvOptions, vectorOptionsSchema } from './options.js';
+import { checkAwaitsCaller, Lifecycle } from './lifecycle.js';
 import { renderTable } from './render.js';
 import { type Box, Discrete, MultiBinary } from './spaces.js';
+import { stateHeaderSchema } from './state.js';
 import { type VectorResetResult, type VectorStepResult, VectorWriter, viewerOf } from './vector-writer.js';
 
 const NOBODY = -1;
@@ -57,7 +43,7 @@ export type VectorEnvState = z.output<typeof vectorStateSchema>;
  * Many games in lockstep, over flat typed arrays: one learner against opponents in each, or self-play.
  * Forced takes happen by themselves, so both actions are always legal.
  */
-export class VectorEnv {
+export class VectorEnv extends Lifecycle {
   /**
    * Under `same-step`, the step that ends a game returns the first observation of the next. Under `next-step` it
    * returns the last one, and the following step ignores its action and deals.
@@ -69,18 +55,12 @@ export class VectorEnv {
   readonly observationSpace: Box;
   readonly singleActionSpace = new Discrete(ACTIONS.length);
   readonly singleObservationSpace: Box;
-  private readonly options: z.output<typeof vectorOptionsSchema>;
-  private readonly header: StateHeader;
-  private readonly matchmaker: Matchmaker;
   private readonly writer: VectorWriter;
-  /** @internal */
-  readonly episodes: readonly Episode[];
   /** By game: 1 if its end has been reported, and the next step deals it again. */
   private readonly ended: Uint8Array;
   /** By game: the seat whose action has been played and has yet to be paid, or `NOBODY`. */
   private readonly actors: Int8Array;
   private readonly isLeague: boolean;
-  private phase: Phase = 'new';
 
   constructor(options: VectorEnvOptions);
   /**
@@ -89,44 +69,39 @@ export class VectorEnv {
    */
   constructor(options: VectorEnvOptions, league: Matchmaker);
   constructor(options: VectorEnvOptions, league?: Matchmaker) {
-    this.options = validate(vectorOptionsSchema, options, 'options');
-    const { numEnvs, players, observation, hiddenChips, firstPlayer } = this.options;
-    const rules = rulesOf(this.options);
+    const settings = validate(vectorOptionsSchema, options, 'options');
+    const { numEnvs, players, observation, hiddenChips } = settings;
+    super(settings, league ?? matchmakerOf(settings), numEnvs);
+    const { rules } = this;
     const encoder = encoderFor(observation, rules, hiddenChips);
-    this.autoresetMode = this.options.autoresetMode;
+    this.autoresetMode = settings.autoresetMode;
     this.numEnvs = numEnvs;
     this.players = players;
     this.actionSpace = new MultiBinary(numEnvs);
     this.observationSpace = boxOf(encoder.features, rules, numEnvs);
     this.singleObservationSpace = boxOf(encoder.features, rules);
-    this.header = stateHeader(rules, firstPlayer);
     this.isLeague = league !== undefined;
-    this.matchmaker = league ?? matchmakerOf(rules, this.options);
-    this.writer = new VectorWriter(encoder, this.options, this.isLeague);
-    this.episodes = Array.from({ length: numEnvs }, () => new Episode(this.matchmaker));
+    this.writer = new VectorWriter(encoder, settings, this.isLeague);
     this.ended = new Uint8Array(numEnvs);
     this.actors = new Int8Array(numEnvs);
-    const seed = freshSeed();
-    this.episodes.forEach((episode, index) => episode.seed(seed, index));
   }
 
   /** Deals every game anew, or those of a mask. */
   reset(options: VectorResetOptions = {}): VectorResetResult {
-    checkOpen(this.phase, 'reset');
+    this.check('open', 'reset');
     const { seed, position, mask } = validate(resetSchema, options, 'options');
     for (const [name, value] of Object.entries({ seed, position, mask }))
       if (Array.isArray(value)) this.checkOneEach(value, `options.${name}`);
-    if (mask?.includes(false)) checkStarted(this.phase, 'reset only some games');
+    if (mask?.includes(false)) this.check('started', 'reset only some games');
     [position].flat().forEach((start, index) => {
       const label = Array.isArray(position) ? `options.position[${index}]` : 'options.position';
-      if (start) readStart(start, this.episodes[0].matchup.rules, label);
+      if (start) readStart(start, this.rules, label);
     });
     this.phase = 'failed';
     this.episodes.forEach((episode, index) => {
       if (mask?.[index] === false) return;
-      const own = typeof seed === 'number' ? seed + index : seed?.[index];
-      if (typeof own === 'number') episode.seed(own);
-      episode.deal(Array.isArray(position) ? (position[index] ?? undefined) : position);
+      this.seed(index, typeof seed === 'number' ? seed + index : seed?.[index]);
+      episode.next(Array.isArray(position) ? (position[index] ?? undefined) : position);
       this.ended[index] = 0;
     });
     return this.started();
@@ -134,7 +109,7 @@ export class VectorEnv {
 
   /** Plays `actions[i]`, 0 to pass or 1 to take, in game i. If any is neither, it throws and nothing moves. */
   step(actions: ArrayLike<number>): VectorStepResult {
-    checkPlaying(this.phase);
+    this.check('playing', 'step');
     this.checkOneEach(actions, 'actions');
     for (let index = 0; index < this.numEnvs; index++) {
       if (actions[index] !== PASS && actions[index] !== TAKE)
@@ -147,7 +122,7 @@ export class VectorEnv {
     for (let index = 0; index < this.numEnvs; index++) {
       if (ended[index]) {
         ended[index] = 0;
-        episodes[index].deal();
+        episodes[index].next();
       } else {
         actors[index] = viewerOf(episodes[index]);
         episodes[index].move(actions[index] === TAKE);
@@ -161,8 +136,8 @@ export class VectorEnv {
 
   /** Each game's table as text. */
   render(): string[] {
-    checkStarted(this.phase, 'render');
-    const { hiddenChips } = this.options;
+    this.check('started', 'render');
+    const { hiddenChips } = this.settings;
     return this.episodes.map((episode) =>
       renderTable(episode.game.table, hiddenChips ? viewerOf(episode) : undefined),
     );
@@ -170,28 +145,29 @@ export class VectorEnv {
 
   /** The games and the generators of the deals and the opponents, as data that survives JSON. */
   save(): VectorEnvState {
-    checkStarted(this.phase, 'save');
     const ended = [...this.ended.keys()].filter((index) => this.ended[index]);
     return {
-      ...this.header,
+      ...this.header(),
       episodes: this.episodes.map((episode) => episode.save()),
       ...(ended.length > 0 && { ended }),
     };
   }
 
-  /** Goes on from a state saved at the same table. A bad state throws and changes nothing. */
+  /** Goes on from a state that was saved under the same options. A bad state throws and changes nothing. */
   restore(state: VectorEnvState): VectorResetResult {
-    checkOpen(this.phase, 'restore');
+    this.check('open', 'restore');
     const saved = validate(vectorStateSchema, state, 'state');
-    checkSameTable(saved, this.header);
     this.checkOneEach(saved.episodes, 'state.episodes');
-    const isOver = saved.episodes.map((episode) => restoredEpisode(this.matchmaker, episode).game.over);
     const { ended = [] } = saved;
     if (ended.length > 0 && this.autoresetMode === 'same-step')
       throw new InputError('the state was saved under next-step autoreset, expected same-step');
-    if (!ended.every((index) => isOver[index]))
-      throw new InputError('state.ended lists a game that is not over');
-    this.episodes.forEach((episode, index) => episode.restore(saved.episodes[index]));
+    const notOver = new Set(ended);
+    this.takeUp(saved, saved.episodes, (trial, index) => {
+      checkAwaitsCaller(trial);
+      if (trial.game.over) notOver.delete(index);
+      if (index === this.numEnvs - 1 && notOver.size > 0)
+        throw new InputError('state.ended lists a game that is not over');
+    });
     this.ended.fill(0);
     for (const index of ended) this.ended[index] = 1;
     return this.started();
@@ -199,15 +175,10 @@ export class VectorEnv {
 
   /** An independent environment with the same future. It shares the opponents, and has spaces of its own. */
   clone(): VectorEnv {
-    checkStarted(this.phase, 'clone');
-    const copy = new VectorEnv(this.options);
+    this.check('started', 'clone');
+    const copy = new VectorEnv(this.settings as VectorEnvOptions);
     copy.restore(this.save());
     return copy;
-  }
-
-  /** Ends the environment's life. Closing twice is harmless. */
-  close(): void {
-    this.phase = 'closed';
   }
 
   /** Carries a game on to the caller's next choice and writes what came of it, or returns true if it must wait. */
@@ -220,7 +191,7 @@ export class VectorEnv {
       actors[index] = NOBODY;
       const hasEnded = episode.game.over && (hasActed || this.isLeague);
       if (hasEnded && this.autoresetMode === 'same-step') {
-        episode.deal();
+        episode.next();
         continue;
       }
       if (hasEnded) this.ended[index] = 1;

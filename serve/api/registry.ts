@@ -73,13 +73,13 @@ function modelSpecOf(served: ServedAgent | undefined): ModelSpec | undefined {
 function summaryOf(name: string, served: ServedAgent): AgentSummary {
   const { playouts, checksum } = served.policy ?? {};
   const metadata = modelSpecOf(served)?.model.metadata;
-  const plain = checksum === undefined ? 'bot' : 'model';
+  const plain = checksum ? 'model' : 'bot';
   return {
     name,
-    kind: playouts === undefined ? plain : 'search',
-    winShares: served.policy?.winShares !== undefined,
-    ...(playouts !== undefined && { playouts }),
-    ...(checksum !== undefined && { checksum }),
+    kind: playouts ? 'search' : plain,
+    winShares: served.policy?.hasWinShares ?? false,
+    ...(playouts ? { playouts } : {}),
+    ...(checksum && { checksum }),
     ...(metadata && { players: metadata.players, rules: metadata.rules }),
     ...(metadata?.houseRules && { houseRules: true }),
   };

@@ -35,7 +35,7 @@ function checkPlayouts({ policy }: ServedAgent, positions: number): void {
 
 function readPlayable({ policy }: ServedAgent, position: unknown, label: string): ReadPosition {
   const read = readSentPosition(position, label);
-  withProblemCode('unsupported_table', () => policy?.checkRules?.(read.table.rules), `${label}: `);
+  withProblemCode('unsupported_table', () => policy?.checkRules(read.table.rules), `${label}: `);
   return read;
 }
 

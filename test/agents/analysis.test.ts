@@ -3,12 +3,13 @@ import { analysisSchema, analyze, checkAnalysisBudget, knownOpponent } from '../
 import { playoutValues } from '../../agents/advice/playouts.js';
 import { loadPolicyAgent } from '../../agents/external/load.js';
 import { hasWinInHand } from '../../agents/solver/solver.js';
-import { type Agent, decide, PolicyAgent } from '../../env/agent.js';
+import { type Agent, decide } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { InputError } from '../../input/errors.js';
 import { withCardsLeft } from './tables.js';
+import { agentFrom } from './policies.js';
 
 const advice = await loadPolicyAgent('advice');
 const opening = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };
@@ -151,7 +152,7 @@ describe('a reason', () => {
   const names = ['Ann', 'Bob', 'Cy'];
   /** Like `advice`, but it makes this move on the first card, as does everyone in its care. */
   const coach = (action: string) =>
-    new PolicyAgent(action, {
+    agentFrom(action, {
       takeChance: (table, random) =>
         table.takenCount > 2 ? advice.policy.takeChance(table, random) : +(action === 'take'),
     });
@@ -252,7 +253,7 @@ describe('analyze', () => {
   });
 
   it("asks about the agent's rules only when it needs the agent", () => {
-    const agent = new PolicyAgent('picky', {
+    const agent = agentFrom('picky', {
       takeChance: () => 1,
       checkRules() {
         throw new InputError('not these rules');
@@ -268,7 +269,7 @@ describe('analyze', () => {
   });
 
   it("passes on an agent's warning about the rules, once", () => {
-    const agent = new PolicyAgent('wary', { takeChance: () => 1, checkRules: () => 'may play badly' });
+    const agent = agentFrom('wary', { takeChance: () => 1, checkRules: () => ['may play badly'] });
     expect(analyze(opening, { agent, opponents: [agent, null] }).warnings).toEqual(['may play badly']);
   });
 

@@ -11,13 +11,14 @@ import {
 import { Lookahead } from '../../agents/search/lookahead.js';
 import { decide, type Policy } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
-import { revisitChoices } from '../../env/history.js';
+import { replayHistory } from '../../env/history.js';
 import { positionOf } from '../../env/position.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { NO_CARD, type Table } from '../../env/table.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { withCardsLeft } from './tables.js';
+import { winSharesOf } from './policies.js';
 
 const network = new NetworkPolicy('champion-1', await openModel(modelFolder('champion-1')));
 
@@ -80,8 +81,8 @@ describe('MODEL+search', () => {
     const { policy } = await loadPolicyAgent('champion-1+search:2k');
     const { table } = withCardsLeft(10);
     expect(policy).toMatchObject({ playouts: 2000, checksum: network.checksum });
-    expect(policy.winShares!(table)).toEqual(network.winShares!(table));
-    expect(() => policy.checkRules!(Game.deal({ rules: { maxCard: 50 } }).table.rules)).toThrow(/plays /);
+    expect(winSharesOf(policy, table)).toEqual(winSharesOf(network, table));
+    expect(() => policy.checkRules(Game.deal({ rules: { maxCard: 50 } }).table.rules)).toThrow(/plays /);
   });
 
   it('leaves the table as it was, and repeats under a seed', async () => {
@@ -135,7 +136,8 @@ describe('opponent models', () => {
       game.move(take);
     }
     const revisited: unknown[] = [];
-    revisitChoices(game.table, (past, took) => revisited.push([positionOf(past), took]));
+    const see = (past: Table, took: boolean) => revisited.push([positionOf(past), took]);
+    replayHistory(game.table.clone(), game.table.history(), game.table, 'history', { see } as never);
     expect(revisited).toEqual(choices);
   });
 

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { loadAgent } from '../../agents/index.js';
-import { stylesPolicy } from '../../agents/styles.js';
-import { PolicyAgent } from '../../env/agent.js';
+import { Styles } from '../../agents/styles.js';
 import { type Agent, NoThanksEnv } from '../../env/index.js';
+import { agentFrom } from './policies.js';
 
 function playOut(env: NoThanksEnv) {
   let result = env.step('pass');
@@ -19,8 +19,8 @@ function spreadOf(opponent: Agent) {
 }
 
 it('keeps one style through a game, so its games differ more than with a style for each move', async () => {
-  const byMove = new PolicyAgent('blend', {
-    takeChance: (table, random) => stylesPolicy.takeChance(table, random),
+  const byMove = agentFrom('blend', {
+    takeChance: (table, random) => new Styles().takeChance(table, random),
   });
   expect(spreadOf(await loadAgent('styles'))).toBeGreaterThan(1.2 * spreadOf(byMove));
 });

@@ -6,9 +6,9 @@ import type { AgentChoice } from '../../arena/entrants.js';
 import { readRecords } from '../../arena/records/reader.js';
 import { Game } from '../../env/game.js';
 import { scratch } from '../cli.js';
-import { PolicyAgent } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
 import { passer, shownPosition, taker, thresholdMove } from './bots.js';
+import { agentFrom } from '../agents/policies.js';
 
 const oneCard = (card: number) => ({ minCard: card, maxCard: card, removed: 0, chips: 2 });
 
@@ -150,7 +150,7 @@ test('a temperature makes the games of a mirror match differ from seat to seat',
 
 test('a warning about the rules is given once, before the games', async () => {
   const warnings: string[] = [];
-  const agent = new PolicyAgent('novice', { takeChance: () => 1, checkRules: () => 'new to these rules' });
+  const agent = agentFrom('novice', { takeChance: () => 1, checkRules: () => ['new to these rules'] });
   await evaluate({ agent, against: ['random', agent], deals: 1, onWarning: (text) => warnings.push(text) });
   expect(warnings).toEqual(['new to these rules']);
   expect(agent.decide(Game.deal().position()).warnings).toEqual(warnings);
@@ -172,11 +172,11 @@ test('an object that throws or answers wrongly ends the match with its name and 
 
 test("every agent's rules are checked before any game is played", async () => {
   let moves = 0;
-  const agent = new PolicyAgent('counter', { takeChance: () => ++moves % 2 });
+  const agent = agentFrom('counter', { takeChance: () => ++moves % 2 });
   const checkRules = () => {
     throw new Error('not this table');
   };
-  const picky = new PolicyAgent('picky', { takeChance: () => 1, checkRules });
+  const picky = agentFrom('picky', { takeChance: () => 1, checkRules });
   await expect(evaluate({ agent, against: ['random', picky] })).rejects.toThrow('not this table');
   expect(moves).toBe(0);
 });

@@ -10,6 +10,7 @@ import { lossGradient, OLD_PROB, sampleWidth, SURE, TEACHER_PROB } from '../../t
 import { playedTrajectory, samplesAt } from './tiny.js';
 import { initialState } from '../../training/initial-state.js';
 import { sizesOf } from '../../training/state.js';
+import { policyFrom } from '../agents/policies.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -61,7 +62,7 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
     ppo: { games: 64, horizon: 32, shards: 1, thinning: 4 },
   });
   const state = await initialState(config);
-  const trajectory = playedTrajectory(state, { takeChance: () => 1 });
+  const trajectory = playedTrajectory(state, policyFrom({ takeChance: () => 1 }));
 
   const [inputs, width] = [sizesOf(state)[0], sampleWidth(7)];
   const rowsOf = ({ rows, observations, labels }) =>

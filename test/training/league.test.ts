@@ -44,8 +44,8 @@ describe('League', () => {
       [share(({ seats }) => seats[1] instanceof Style), 0.75 * 0.3 + 0.25 * (3 / 9)],
       [share(({ rules }) => rules.players === 6), 0.25],
       [share(({ rules }) => rules.chips === 5), 0.2],
-      [share(({ hidden }) => hidden === 'history'), 0.8 * 0.25],
-      [share(({ hidden }) => hidden === 'chips'), 0.2],
+      [share(({ hidden }) => hidden?.[0] === 'history'), 0.8 * 0.25],
+      [share(({ hidden }) => hidden?.[0] === 'chips'), 0.2],
     ]) {
       expect(Math.abs(actual - expected)).toBeLessThan(0.015);
     }

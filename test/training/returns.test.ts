@@ -7,6 +7,7 @@ import { ADVANTAGE, PLAYERS, sampleWidth, SELF_PLAY, TARGETS, TOOK } from '../..
 import { Trajectory } from '../../training/ppo/trajectory.js';
 import { initialState } from '../../training/initial-state.js';
 import { playedTrajectory, samplesAt } from './tiny.js';
+import { policyFrom } from '../agents/policies.js';
 
 /** Seat 0 makes every move. Gives its targets and its standardised advantages, row by row. */
 function returnsOf(
@@ -67,7 +68,9 @@ describe('the collector', () => {
     const ppo = { games: 8, shards: 1, horizon: 32 };
     const state = await initialState(resolveConfig({ encoder: 'derived', league: alone, ppo }));
     // An opponent that starts takes every card, so that most games end before the learner's turn.
-    const { observations, inputs } = playedTrajectory(state, undefined, [{ takeChance: () => 1 }]);
+    const { observations, inputs } = playedTrajectory(state, undefined, [
+      policyFrom({ takeChance: () => 1 }),
+    ]);
     expect(observations.filter((card, at) => at % inputs === 0 && card === 0)).toHaveLength(0);
   });
 
@@ -76,7 +79,9 @@ describe('the collector', () => {
     const state = await initialState(resolveConfig({ league: alone, ppo }));
     const batches: number[] = [];
     const takeChances = (tables: readonly unknown[]) => (batches.push(tables.length), tables.map(() => 0));
-    const { labels } = playedTrajectory(state, undefined, [{ takeChance: () => NaN, takeChances }]);
+    const { labels } = playedTrajectory(state, undefined, [
+      policyFrom({ takeChance: () => NaN, takeChances, batched: true }),
+    ]);
     // Two rounds of passes lead up to the learner's first move, and two follow it.
     expect(batches).toHaveLength(4);
     expect(batches[3]).toBeGreaterThan(32);

@@ -1,9 +1,10 @@
 import { NetworkPolicy } from '../../agents/network.js';
 import type { Policy } from '../../env/agent.js';
-import type { Matchmaker, Matchup } from '../../env/episode.js';
+import type { Matchmaker } from '../../env/episode.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
-import type { Table } from '../../env/table.js';
+import type { Matchup } from '../../env/series.js';
+import type { Hidden, Table } from '../../env/table.js';
 import { sitsAt, SNAPSHOTS, tableSizesOf, totalWeight, type TrainConfig, weightedTables } from '../config.js';
 import { type Design, type LeagueState, modelOf } from '../state.js';
 import { STYLES_PER_SIZE, type Tally, traitsOf, WIN_UNITS } from './population.js';
@@ -90,7 +91,15 @@ export class League implements Matchmaker {
       leans.push(isDrawn ? this.drawLean(seats[seat], random) : leans[1]);
     }
     const temperature = +random.chance(sampling);
-    return { rules: table.rules, seats, leans, temperature, hidden: this.drawHidden(random) };
+    const hidden = this.drawHidden(random);
+    return {
+      rules: table.rules,
+      seats,
+      games: 1,
+      leans,
+      temperature,
+      hidden: hidden && seats.map(() => hidden),
+    };
   }
 
   ended({ seats }: Matchup, table: Table): void {
@@ -106,7 +115,7 @@ export class League implements Matchmaker {
     return [...this.tallies.values()];
   }
 
-  private drawHidden(random: Random): Matchup['hidden'] {
+  private drawHidden(random: Random): Hidden | undefined {
     if (this.design.config.hiddenChips || random.chance(this.settings.hiddenChips)) return 'chips';
     return random.chance(this.settings.noHistory) ? 'history' : undefined;
   }

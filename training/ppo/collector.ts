@@ -126,8 +126,11 @@ export class Collector {
     if (!teacher) return;
     const { episodes } = this.env;
     const asked = [...episodes.keys()].filter((game) => trajectory.isTrainedOn(time, game));
-    const tables = asked.map((game) => episodes[game].seenBy(episodes[game].game.player));
-    const chances = teacher.takeChances?.(tables) ?? tables.map((table) => teacher.takeChance(table, random));
+    const tables = asked.map((game) => episodes[game].seenBy());
+    const chances = teacher.takeChances(
+      tables,
+      tables.map(() => random),
+    );
     asked.forEach((game, index) => {
       const row = time * trajectory.games + game;
       trajectory.labels[row * sampleWidth(trajectory.seats) + TEACHER_PROB] = chances[index];

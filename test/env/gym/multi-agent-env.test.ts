@@ -11,7 +11,8 @@ test('the reference games replay, move by move, to their scores', () => {
   for (const { players, deck, firstPlayer, moves, scores } of lines.map((line) => JSON.parse(line))) {
     const env = new MultiAgentEnv({ players, reward: 'score' });
     env.reset();
-    env.restore({ ...env.save(), game: { players, deck, firstPlayer, moves: '' } });
+    const state = env.save();
+    env.restore({ ...state, episode: { ...state.episode, stacked: { deck, firstPlayer } } });
     const steps = [...moves].map((move) => env.step(move === 't' ? 'take' : 'pass'));
     expect(steps.findIndex((step) => step.terminated)).toBe(moves.length - 1);
     expect(steps.at(-1)!.rewards).toEqual(scores.map((score: number) => 0 - score));

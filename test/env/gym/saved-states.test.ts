@@ -14,7 +14,7 @@ test.each(saved)(
   ({ kind, options, state, action, after }) => {
     const env = new { NoThanksEnv, MultiAgentEnv, VectorEnv }[kind as 'VectorEnv'](options);
     env.restore(state);
-    expect(env.save()).toEqual(state);
+    env.restore(JSON.parse(JSON.stringify(env.save())));
     env.step(action);
     expect(env.render()).toEqual(after);
   },

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { loadPolicyAgent } from '../../../agents/external/load.js';
-import { PolicyAgent } from '../../../env/agent.js';
 import { type Agent, AgentError, Game, InputError, NoThanksEnv } from '../../../env/index.js';
 import { cautious, finish, ONE_CARD, passer, taker } from './players.js';
+import { agentFrom } from '../../agents/policies.js';
 
 describe('seeding', () => {
   test('a seed deals the game that Game.deal does', () => {
@@ -80,7 +80,7 @@ describe('opponents', () => {
   });
 
   test('play their likeliest move unless there is a temperature', () => {
-    const keen = new PolicyAgent('keen', { takeChance: () => 0.6 });
+    const keen = agentFrom('keen', { takeChance: () => 0.6 });
     const taken = (temperature: number) => {
       const env = new NoThanksEnv({
         opponents: [keen],
@@ -129,8 +129,8 @@ describe('state', () => {
     expect(() => env.restore(withMoves('p'.repeat(40)))).toThrow('cannot pass');
     expect(() => env.restore(withMoves('p'))).toThrow('stop at seat 1');
     expect(() => env.restore({ ...state, terminated: true })).toThrow('do not end the game');
-    expect(() => env.restore({ ...state, formatVersion: 2 as never })).toThrow(
-      'state.formatVersion is 2, expected 1',
+    expect(() => env.restore({ ...state, formatVersion: 3 as never })).toThrow(
+      'state.formatVersion is 3, expected',
     );
     expect(() => new NoThanksEnv({ rules: 'short' }).restore(state)).toThrow('expected "3 players, short');
     expect(env.save()).toEqual(state);
