@@ -58,17 +58,26 @@ export function pastChart(
   return stepsChart(label, '.1~%', marks, domain);
 }
 
+/** In pixels, with room for a wide font. */
+const DIGIT_WIDTH = 7.5;
+const TICK_WIDTH = 10;
+
 function stepsChart(label: string, tickFormat: string, marks: Plot.Markish[], domain?: Interval): Markup {
-  return draw(label, {
+  const options: Plot.PlotOptions = {
     width: 360,
     height: 220,
-    marginLeft: 48,
     marginTop: 10,
     marginBottom: 34,
     x: { label: 'steps', ticks: 5, zero: true, tickFormat: compact },
     y: { label: null, grid: true, nice: true, ticks: 5, tickFormat, domain },
     marks,
-  });
+  };
+  // Plot leaves a margin of a fixed width, so a first drawing tells how long the labels are.
+  const labels = Plot.plot({ document, ...options }).querySelectorAll(
+    '[aria-label="y-axis tick label"] text',
+  );
+  const longest = Math.max(5, ...Array.from(labels, ({ textContent }) => textContent.length));
+  return draw(label, { ...options, marginLeft: TICK_WIDTH + DIGIT_WIDTH * longest });
 }
 
 const DOT_TICKS = 4;

@@ -74,10 +74,15 @@ figure small { overflow-wrap: anywhere; }
     border-bottom: 1px solid var(--line); }
   .rows.rows th, .rows.rows td { padding: 0; border: 0; text-align: left; white-space: normal; overflow-wrap: anywhere; }
   .rows th, .rows td:not([data-name]) { grid-column: 1 / -1; }
-  .rows [data-name='folder'] { grid-column: span 2; }
   .rows .name { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
   .rows [data-name]::before { content: attr(data-name); display: block; color: var(--faint); font-size: 0.8rem; }
   .rows svg { width: 100%; max-width: 26rem; }
   .words thead tr { padding: 0; }
+  /* A name or a value gets the width that it needs, and the next one goes on a new line. */
+  .words, .words thead, .words tbody { display: block; }
+  .words.words tr { display: flex; flex-wrap: wrap; column-gap: 1.25rem; }
+  .words.rows tbody th { flex-basis: 100%; }
+  .words:not(.rows) tr { justify-content: space-between; border-bottom: 1px solid var(--line); }
+  .words:not(.rows) :is(th, td) { padding-inline: 0; border: 0; }
 }
 `);

@@ -14,7 +14,7 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
   it('stands alone, draws its charts, keeps names as text, and is accessible on a phone', async () => {
     const plan = {
       settings: TINY,
-      variants: { plain: {}, [NAME]: { hidden: [4] } },
+      variants: { plain: {}, [NAME]: { hidden: [4], ppo: { valueLambda: 0.912345678901234 } } },
       seeds: [1, 2],
       evaluation: EVALUATION,
     };
@@ -51,6 +51,19 @@ describe.skipIf(lacks('Chromium', executablePath))('a report in a browser', () =
     const ticks = await places('[data-mark="x-axis tick"] path');
     expect(ticks.length).toBeGreaterThan(1);
     expect(await places('[data-mark=x-grid] line')).toEqual([...ticks, ...ticks]);
+    const isCut = (label: Element) =>
+      label.getBoundingClientRect().x < label.closest('svg')!.getBoundingClientRect().x;
+    const labels = await page.locator('[data-mark="y-axis tick label"] text').all();
+    for (const label of labels) expect(await label.evaluate(isCut), await label.innerHTML()).toBe(false);
+    await page.getByText('Settings in common').click();
+    const broken = await page.locator('.words td, .words:not(.rows) tbody th').evaluateAll((cells) =>
+      cells.flatMap((cell) => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return /^[\w.]+$/.test(cell.textContent) && range.getClientRects().length > 1 ? cell.textContent : [];
+      }),
+    );
+    expect(broken).toEqual([]);
     await page.evaluate(axe.source);
     expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual(
       [],
