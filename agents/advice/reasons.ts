@@ -35,6 +35,12 @@ interface Rival extends Person {
   readonly price: number;
 }
 
+function costOf(price: number, their: string): string {
+  return price < 0
+    ? `It would take ${-price} off ${their} score`
+    : `It would add ${price || 'nothing'} to ${their} score`;
+}
+
 function reasonToTake(table: Table, { they, their }: Person, rival?: Rival): string | undefined {
   const { tokens, player, cardsLeft } = table;
   const added = table.addedPoints(player);
@@ -42,7 +48,8 @@ function reasonToTake(table: Table, { they, their }: Person, rival?: Rival): str
   const otherwise = rival ? ` After a pass, ${rival.they} would usually take it.` : '';
   const pile = tokens === 1 ? 'its token' : `its ${tokens} tokens`;
   if (added < -1) return `It joins two of ${their} runs, which takes ${-added} points off.${otherwise}`;
-  if (added <= 0) return `It joins ${their} run, so it adds no points.${otherwise}`;
+  if (added < 0) return `It becomes the lowest card of ${their} run, which takes 1 point off.${otherwise}`;
+  if (added === 0) return `It joins ${their} run, so it adds no points.${otherwise}`;
   if (added <= tokens)
     return `It adds ${counted(added, 'point')}, but ${pile} would make up for that.${otherwise}`;
   if (rival?.joins)
@@ -67,7 +74,7 @@ function reasonToPass(
     return `It would usually come back to ${they} with ${pile}, which makes it cheaper.`;
   }
   if (rival && rival.price > 0) {
-    return `It would add ${price > 0 ? price : 'nothing'} to ${their} score. After a pass, ${rival.they} would usually take it, at a cost of ${counted(rival.price, 'point')}.`;
+    return `${costOf(price, their)}. After a pass, ${rival.they} would usually take it, at a cost of ${counted(rival.price, 'point')}.`;
   }
   return price > 1 ? `It would add ${price} to ${their} score, where a pass costs one chip.` : undefined;
 }
@@ -100,9 +107,6 @@ export function reasonFor(
     : reasonToPass(table, mover, rival, taker === player);
   if (fact) return fact;
   const move = takes ? 'taking' : 'passing';
-  const price = table.price();
-  const cost =
-    price > 0 ? `It would add ${price} to ${mover.their} score` : `It would cost ${mover.they} nothing`;
   const outcome = ground === 'chance' ? `${move} wins more often` : 'neither move wins clearly more often';
-  return `${cost}. Played to the end, ${outcome}.`;
+  return `${costOf(table.price(), mover.their)}. Played to the end, ${outcome}.`;
 }

@@ -164,6 +164,11 @@ describe('a reason', () => {
       "It joins Ann's run, so it adds no points. After a pass, Bob would usually take it.",
     ],
     [
+      { card: 21, tokens: 9, chips: [10, 6, 8] },
+      'take',
+      "It becomes the lowest card of Ann's run, which takes 1 point off. After a pass, Bob would usually take it.",
+    ],
+    [
       { card: 35 },
       'take',
       "It would add 32 to Ann's score. After a pass, Bob would usually take it, at a cost of 31 points.",
