@@ -38,6 +38,8 @@ async function keepOffline(workers: ServiceWorkerContainer): Promise<void> {
   await compare();
   await workers.register('./service-worker.js');
   const registration = await workers.ready;
+  // The address without its last slash is beyond a service worker's reach. A browser keeps the host's redirect from it.
+  await fetch(registration.scope.slice(0, -1)).catch(() => undefined);
   // On a home screen, the page may live for weeks without a reload.
   addEventListener('visibilitychange', () => void registration.update().catch(() => undefined));
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -29,6 +29,12 @@ async function hostSite() {
 }
 
 const isStored = (page: Page) => page.evaluate(() => navigator.serviceWorker.controller !== null);
+
+const storedFiles = (page: Page) =>
+  page.evaluate(async () => {
+    const [name] = await caches.keys();
+    return name ? (await (await caches.open(name)).keys()).length : 0;
+  });
 
 /** A new service worker may wait for the old one to stop. Chromium stops an idle one, but not while it is debugged. */
 async function stopOldWorker(page: Page) {
@@ -69,7 +75,21 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     expect(await page.getByRole('alert').count()).toBe(0);
   });
 
-  it('picks up a newer export, and keeps the game', async () => {
+  it('stores itself again after the browser has cleared its files', async () => {
+    const { url, stop } = await hostSite();
+    const page = await (await newContext()).newPage();
+    await page.goto(url);
+    await expect.poll(() => isStored(page), PATIENT).toBe(true);
+    const stored = await storedFiles(page);
+    await page.evaluate(async () => Promise.all((await caches.keys()).map((key) => caches.delete(key))));
+    await page.reload();
+    await expect.poll(() => storedFiles(page), PATIENT).toBe(stored);
+    stop();
+    await page.goto(`${url}?again#seed=0&vs=easy&vs=hard`);
+    await press(page, 'p');
+  });
+
+  it('picks up a newer export once its host serves all of it, and keeps the game', async () => {
     const { url, folder, stop } = await hostSite();
     const page = await (await newContext()).newPage();
     await page.goto(`${url}#seed=0&vs=advice&vs=advice`);
@@ -80,14 +100,19 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     const edit = (file: string, from: string, to: string) =>
       writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replace(from, to));
     const [script] = /assets\/index-.*?\.js/.exec(readFileSync(join(folder, 'index.html'), 'utf8'))!;
-    copyFileSync(join(folder, script), join(folder, 'assets/index-newer.js'));
+    renameSync(join(folder, script), join(folder, 'assets/index-newer.js'));
+    edit('service-worker.js', script, 'assets/index-newer.js');
+    edit('service-worker.js', '"index.html","revision":"', '"index.html","revision":"newer');
+    // At first the host still serves the older index.
+    const outcome = await page.evaluate(async () => {
+      const registration = await navigator.serviceWorker.ready;
+      await registration.update();
+      const worker = registration.installing!;
+      return new Promise((resolve) => worker.addEventListener('statechange', () => resolve(worker.state)));
+    });
+    expect(outcome).toBe('redundant');
     edit('index.html', script, 'assets/index-newer.js');
     edit('index.html', '<title>', '<title>Newer ');
-    edit(
-      'service-worker.js',
-      '"index.html","revision":"',
-      '"assets/index-newer.js"},{"url":"index.html","revision":"newer',
-    );
     await page.reload();
     const title = async () => {
       if (name === 'Chromium') await stopOldWorker(page);
@@ -99,8 +124,19 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     expect((await movesOn(page))[0]).toContain('You took');
   });
 
-  // Only Chromium can be asked about installing, or be kept from storing a site.
+  // Only Chromium can be asked about installing, or be kept from storing a site. A driven Firefox keeps no redirect.
   if (name === 'Firefox') return;
+
+  it('opens without its last slash and with no network, though it was never visited so', async () => {
+    const { url, stop } = await hostSite();
+    const page = await (await newContext()).newPage();
+    await page.goto(url);
+    const hasAsked = (address: string) => performance.getEntriesByName(address).length;
+    await expect.poll(() => page.evaluate(hasAsked, url.slice(0, -1)), PATIENT).toBe(1);
+    stop();
+    await page.goto(`${url.slice(0, -1)}#seed=0&vs=easy&vs=hard`);
+    await press(page, 'p');
+  });
 
   it('can be installed', async () => {
     const page = await (await newContext()).newPage();
