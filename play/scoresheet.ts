@@ -5,8 +5,6 @@ import { InputError, quote } from '../input/errors.js';
 import { wordsOf } from './rows.js';
 import { type GameLog, type Move, moveAt } from './session.js';
 
-const MOST_SLIPS = 3;
-
 /** What is settled before the first card. */
 export interface Seating {
   /** In the order of play. */
@@ -96,16 +94,17 @@ export class Scoresheet implements GameLog {
     );
   }
 
-  /** Whether `other` is this game with a few slips mended, rather than another game. */
-  isMendedBy(other: Scoresheet): boolean {
-    const kept = this.entries.filter(({ card, tokens, taker }) =>
-      other.entries.some((entry) => entry.card === card && entry.tokens === tokens && entry.taker === taker),
-    ).length;
-    const lost = this.entries.length - kept;
-    if (kept > 0) return lost <= Math.min(kept, MOST_SLIPS);
+  /** Whether `other` holds every card and token of this sheet, with the same players, who may have new names. */
+  isKeptBy(other: Scoresheet): boolean {
     return (
-      (lost === 0 || (lost === 1 && other.entries.length <= 1)) &&
-      other.names.some((name) => this.names.includes(name))
+      this.names.every((name, seat) => [-1, seat].includes(placeOf(name, other.names))) &&
+      this.entries.every(({ card, tokens, taker }, at) => {
+        const entry = other.entries.at(at);
+        if (entry?.card !== card) return false;
+        return taker === undefined
+          ? entry.tokens >= tokens
+          : entry.tokens === tokens && entry.taker === taker;
+      })
     );
   }
 

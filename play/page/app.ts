@@ -22,9 +22,11 @@ export interface Notice {
   readonly message: string;
   readonly needsToken?: boolean;
   readonly retry?: () => void;
-  /** The game waits for the request, so once the notice is `closed` it is made again by itself. */
+  /** The game waits for the request, so it is still made again once the notice is `closed`. */
   readonly blocks?: boolean;
   readonly closed?: boolean;
+  /** The request is on its way again, and its answer ends the notice. */
+  readonly retrying?: boolean;
 }
 
 /** The page's state, and all that the person can do to it. Every change ends in `draw`. */
@@ -56,11 +58,11 @@ export class App {
     },
     changed: (move) => this.draw(move),
     failed: (error, retry, blocks) => {
-      const needsToken = error instanceof RequestError && error.kind === 'needs token';
-      const wasClosed = this.notice?.closed;
-      this.notice = { message: messageOf(error), needsToken, retry, blocks };
-      if (wasClosed) this.closeNotice();
-      else this.draw();
+      const kind = error instanceof RequestError ? error.kind : undefined;
+      const closed = blocks && this.notice?.closed;
+      this.notice = { message: messageOf(error), needsToken: kind === 'needs token', retry, blocks, closed };
+      if (closed || kind === 'failed') this.retrySoon();
+      this.draw();
     },
     recovered: () => (this.notice = undefined),
     overtaken: () => this.open({ message: 'This game went on in another tab. Here it is as it now stands.' }),
@@ -80,21 +82,24 @@ export class App {
   /** Opens the game in the address, or else the last one played, or else the new-game form. */
   open(notice?: Notice): void {
     const turn = ++this.opened;
+    const load = (): void =>
+      void this.readAddress().then(
+        (open) => {
+          if (turn !== this.opened) return;
+          this.loading = false;
+          this.notice = undefined;
+          open();
+          if (!this.game) this.saved = [...SavedGame.all()];
+          this.notice ??= notice;
+          this.draw();
+        },
+        (error: unknown) => turn === this.opened && this.host.failed(error, load, true),
+      );
     this.game?.leave();
     this.game = this.notice = this.dialog = undefined;
     this.loading = true;
     this.draw();
-    this.readAddress().then(
-      (open) => {
-        if (turn !== this.opened) return;
-        this.loading = false;
-        open();
-        if (!this.game) this.saved = [...SavedGame.all()];
-        this.notice ??= notice;
-        this.draw();
-      },
-      (error: unknown) => turn === this.opened && this.host.failed(error, () => this.open(), true),
-    );
+    load();
   }
 
   /** Starts the game in the form, or throws the `InputError` that says why not. A deal goes on from its save. */
@@ -111,15 +116,17 @@ export class App {
     );
   }
 
-  /** Mends the open game by its text. The text of another game opens as a new one, so that neither is lost. */
+  /** Mends the open game by its text. A text that drops or changes a card is saved beside it, so that neither is lost. */
   correct(game: RealGame, text: string): void {
     const sheet = readGame(text, game.log.names);
-    if (game.log.isMendedBy(sheet)) {
+    // A game that storage could not take would be gone once it is left. Undo keeps it instead.
+    if (game.save.failed || (game.log.isKeptBy(sheet) && !game.save.stale)) {
       game.mend(sheet);
       return this.show(undefined);
     }
-    this.sitAt(sheet);
-    this.notice = { message: 'That text opened as a new game. The one before is among the saved games.' };
+    game.save.markCorrected();
+    this.sitAt(sheet, () => location.assign(game.save.link));
+    this.notice = { message: 'The earlier version is kept among the saved games, and Undo goes back to it.' };
     this.draw();
   }
 
@@ -144,23 +151,18 @@ export class App {
   }
 
   retry(token?: string): void {
-    const retry = this.notice?.retry;
+    const { retry, retrying } = this.notice ?? {};
     if (!retry) return;
     if (token && this.backend instanceof ServerBackend) this.backend.token = token;
     this.notice = undefined;
     this.draw();
-    retry();
+    if (!retrying) retry();
   }
 
   closeNotice(): void {
-    const notice = this.notice?.blocks ? { ...this.notice, closed: true } : undefined;
-    this.notice = notice;
+    this.notice = this.notice?.blocks ? { ...this.notice, closed: true } : undefined;
+    this.retrySoon();
     this.draw();
-    setTimeout(() => {
-      if (!notice || this.notice !== notice) return;
-      this.notice = { ...notice, retry: undefined };
-      notice.retry?.();
-    }, RETRY_MS);
   }
 
   closeWarning(): void {
@@ -200,10 +202,22 @@ export class App {
     this.draw();
   }
 
-  /** An answer ends the quiet retries of a closed notice. */
+  /** Makes the notice's request again by itself, so that the notice lasts no longer than its cause. */
+  private retrySoon(): void {
+    const { notice } = this;
+    setTimeout(() => {
+      if (!notice || notice.retrying || this.notice !== notice) return;
+      this.notice = { ...notice, retrying: true };
+      notice.retry?.();
+    }, RETRY_MS);
+  }
+
   private async answered<Reply>(request: Promise<Reply>): Promise<Reply> {
     const reply = await request;
-    if (this.notice?.closed) this.notice = undefined;
+    if (this.notice?.retrying) {
+      this.notice = undefined;
+      this.draw();
+    }
     return reply;
   }
 
@@ -234,7 +248,7 @@ export class App {
     const link = fields ? `#${fields}` : SavedGame.all().next().value?.link;
     if (link === undefined) return () => (this.draft = blankDraft(roster));
     if (isTableLink(link)) return () => this.openTable(link);
-    const draft = await draftOf(readLink(link), roster, this.backend);
+    const draft = await draftOf(readLink(link), roster, this.backend, new Save(link).moves !== undefined);
     return () => {
       this.draft = draft;
       if (!draft.problem) this.start();
@@ -249,8 +263,8 @@ export class App {
     if (sheet) this.sit(new RealGame(sheet, save, this.host));
   }
 
-  private sitAt(sheet: Scoresheet): void {
-    this.sit(new RealGame(sheet, new Save(`#table=${freshSeed()}`), this.host));
+  private sitAt(sheet: Scoresheet, goBack?: () => void): void {
+    this.sit(new RealGame(sheet, new Save(`#table=${freshSeed()}`), this.host, goBack));
   }
 
   private sit(game: DealtGame | RealGame): void {

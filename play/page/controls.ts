@@ -4,7 +4,7 @@ import type { App } from './app.js';
 import { DealtGame } from './dealt-game.js';
 
 function play(action: Action): (app: App) => void {
-  return ({ game }) => game instanceof DealtGame && game.play(action);
+  return ({ game }) => game instanceof DealtGame && game.play(action, 'key');
 }
 
 /** The shortcuts, as the help lists them. */

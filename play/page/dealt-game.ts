@@ -4,8 +4,8 @@ import { type Deal, linkOf } from './link.js';
 import { type Host, OpenGame } from './open-game.js';
 import { Save } from './storage.js';
 
-/** How long a new card takes to turn up and be read. The taker moves again, so a second press would take it unseen. */
-const TURN_UP_MS = 600;
+/** How long the person's next move waits, so that they see a new card first and a double click counts once. */
+const HOLD_MS = 600;
 
 /** A game against agents, from its first move to its review. It saves every move as it is made. */
 export class DealtGame extends OpenGame {
@@ -13,7 +13,7 @@ export class DealtGame extends OpenGame {
   finished: boolean;
   /** Only the first part of its save was a legal game. */
   readonly damaged: boolean;
-  private turningUp?: ReturnType<typeof setTimeout>;
+  private holding?: ReturnType<typeof setTimeout>;
 
   /** It goes on from its save. Each `replay` of a deal has a save of its own. */
   constructor(
@@ -29,7 +29,7 @@ export class DealtGame extends OpenGame {
 
   /** It is the person's turn, and they have seen the card. */
   get ready(): boolean {
-    return this.log.yourTurn && this.turningUp === undefined;
+    return this.log.yourTurn && this.holding === undefined;
   }
 
   /** Plays on until it is the person's turn, or the game is over and reviewed. */
@@ -42,8 +42,10 @@ export class DealtGame extends OpenGame {
   }
 
   /** The person's move. Out of turn, or a pass with no chips, it does nothing. */
-  play(action: Action): void {
+  play(action: Action, by: 'key' | 'button'): void {
     if (!this.ready || !this.log.game.legalActions().includes(action) || !this.isCurrent()) return;
+    // Opponents who do not pause have the card back before a double click's second half.
+    if (by === 'button') this.hold();
     this.host.recovered();
     this.move(action);
     this.resume();
@@ -77,15 +79,15 @@ export class DealtGame extends OpenGame {
   private move(action: Action): void {
     const move = this.log.play(action);
     this.record(this.log.game.save().moves);
-    if (action === 'take') this.turnUp();
+    if (action === 'take') this.hold();
     this.host.changed(move);
   }
 
-  private turnUp(): void {
-    clearTimeout(this.turningUp);
-    this.turningUp = setTimeout(() => {
-      this.turningUp = undefined;
+  private hold(): void {
+    clearTimeout(this.holding);
+    this.holding = setTimeout(() => {
+      this.holding = undefined;
       this.host.changed();
-    }, TURN_UP_MS);
+    }, HOLD_MS);
   }
 }

@@ -102,11 +102,12 @@ export function sameTable({ names, table }: GameLog): Partial<Draft> {
   return { mode: 'at a real table', names, first: 0, rules, house };
 }
 
-/** The form as a link fills it in. It has a `problem` unless the link can be played as it stands. */
+/** The form as a link fills it in, or a saved game's. It has a `problem` unless that can be played as it stands. */
 export async function draftOf(
   { problems, ...link }: ReadLink,
   roster: Roster,
   backend: Backend,
+  isSaved: boolean,
 ): Promise<Draft> {
   const blank = blankDraft(roster);
   const listed = choicesIn(roster);
@@ -116,7 +117,11 @@ export async function draftOf(
   const position = Game.deal({ players, rules: link.rules, seed: 0 }).position();
   for (const name of new Set(opponents)) {
     if (offers(roster, name) || (await plays(backend, name, position))) continue;
-    notes.push(`The link's "vs" is ${quote(name)}, which is no opponent here.${didYouMean(name, listed)}`);
+    notes.push(
+      isSaved
+        ? `Your saved game is against ${quote(name)}, who is no longer an opponent here. It stays among the saved games.`
+        : `The link's "vs" is ${quote(name)}, which is no opponent here.${didYouMean(name, listed)}`,
+    );
     opponents = opponents.map((other) => (other === name ? closest(name, listed) : other));
   }
   if (link.seed === undefined) notes.push('Deal will shuffle new cards.');

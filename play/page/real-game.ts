@@ -12,10 +12,12 @@ export class RealGame extends OpenGame {
   /** The sheet before each entry or correction that was made on this page. */
   private readonly earlier: Scoresheet[] = [];
 
+  /** If the game is a correction of another, `goBack` opens that. */
   constructor(
     public log: Scoresheet,
     save: Save,
     host: Host,
+    private readonly goBack?: () => void,
   ) {
     super(save, host);
   }
@@ -25,7 +27,7 @@ export class RealGame extends OpenGame {
   }
 
   get canUndo(): boolean {
-    return this.earlier.length > 0 || this.log.entries.length > 0;
+    return this.earlier.length > 0 || this.goBack !== undefined || this.log.entries.length > 0;
   }
 
   resume(): void {
@@ -51,7 +53,8 @@ export class RealGame extends OpenGame {
   }
 
   undo(): void {
-    if (this.canUndo) this.change(() => this.earlier.pop() ?? this.log.undone(), false);
+    if (this.goBack && this.earlier.length === 0) this.goBack();
+    else if (this.canUndo) this.change(() => this.earlier.pop() ?? this.log.undone(), false);
   }
 
   override askHint(): void {

@@ -24,13 +24,27 @@ function fromVersion1(link: string, moves: string): string {
   return isTableLink(link) ? moves.replace(names, (list) => list.split(', ').map(quoted).join(', ')) : moves;
 }
 
-/** `moves` are the letters of a dealt game, or the text of a real table's. `date` is when it began. */
-const storedGameSchema = z
-  .object({ link: z.string(), moves: z.string(), date: z.number().nullish() })
-  .transform(({ link, moves, date }) =>
-    date === undefined ? { link, moves: fromVersion1(link, moves), date: null } : { link, moves, date },
-  );
+const VERSION = 3;
+/** A game's key is this and its link. With a key each, no window writes over another's game. */
+const GAME = 'game:';
+/** Versions 1 and 2 kept all games in one list under this key. One stays there until it is next saved. */
+const OLD_LIST = 'games';
+
+const storedGameSchema = z.object({
+  version: z.literal(VERSION),
+  link: z.string(),
+  /** The letters of each dealt game, with a space between games, or the text of a real table's games. */
+  moves: z.string(),
+  /** When it began. */
+  date: z.number().nullable(),
+  /** When it was last saved, which orders the list. */
+  saved: z.number(),
+  /** A correction has taken its place. */
+  corrected: z.boolean().optional(),
+});
 type StoredGame = z.output<typeof storedGameSchema>;
+
+const oldGameSchema = z.object({ link: z.string(), moves: z.string(), date: z.number().nullish() });
 
 /** Apps that are mounted side by side share an origin, and so its storage. */
 function keyOf(name: string): string {
@@ -45,13 +59,26 @@ function read(name: string): unknown {
   }
 }
 
-/** False if storage is blocked or full. */
+/** Undefined removes the key. False if storage is blocked or full. */
 function write(name: string, value: unknown): boolean {
   try {
-    localStorage.setItem(keyOf(name), JSON.stringify(value));
+    if (value === undefined) localStorage.removeItem(keyOf(name));
+    else localStorage.setItem(keyOf(name), JSON.stringify(value));
     return true;
   } catch {
     return false;
+  }
+}
+
+/** The links of the games that have a key of their own. */
+function storedLinks(): string[] {
+  const prefix = keyOf(GAME);
+  try {
+    return Object.keys(localStorage).flatMap((key) =>
+      key.startsWith(prefix) ? key.slice(prefix.length) : [],
+    );
+  } catch {
+    return [];
   }
 }
 
@@ -64,14 +91,46 @@ export function saveSettings(change: Partial<Settings>): void {
   write('settings', { ...loadSettings(), ...change });
 }
 
-/** The last one opened comes first. An entry that cannot be read costs no other. */
-function loadGames(): StoredGame[] {
-  const entries = z.array(z.unknown()).catch([]).parse(read('games'));
-  return entries.flatMap((entry) => storedGameSchema.safeParse(entry).data ?? []);
+function oldEntries(): unknown[] {
+  return z.array(z.unknown()).catch([]).parse(read(OLD_LIST));
 }
 
-function gamesBeside(link: string): StoredGame[] {
-  return loadGames().filter((game) => game.link !== link);
+/** In their order, and after every newer game. An entry that cannot be read costs no other. */
+function oldGames(): StoredGame[] {
+  return oldEntries().flatMap((entry, place) => {
+    const { data } = oldGameSchema.safeParse(entry);
+    if (!data) return [];
+    const { link, moves, date } = data;
+    return {
+      version: VERSION,
+      link,
+      moves: date === undefined ? fromVersion1(link, moves) : moves,
+      date: date ?? null,
+      saved: -place,
+    };
+  });
+}
+
+function loadGame(link: string): StoredGame | undefined {
+  return storedGameSchema.safeParse(read(GAME + link)).data ?? oldGames().find((game) => game.link === link);
+}
+
+/** The last one saved comes first. */
+function loadGames(): StoredGame[] {
+  const links = new Set(storedLinks());
+  const games = [
+    ...[...links].flatMap((link) => loadGame(link) ?? []),
+    ...oldGames().filter(({ link }) => !links.has(link)),
+  ];
+  return games.toSorted((a, b) => b.saved - a.saved);
+}
+
+/** Stores the game at `link`, or with none deletes it. */
+function storeGame(link: string, game?: StoredGame): boolean {
+  if (!write(GAME + link, game)) return false;
+  const entries = oldEntries();
+  const others = entries.filter((entry) => oldGameSchema.safeParse(entry).data?.link !== link);
+  return others.length === entries.length || write(OLD_LIST, others.length > 0 ? others : undefined);
 }
 
 /** A real table's game, unless its text is missing or damaged. */
@@ -118,11 +177,15 @@ export class SavedGame {
     return this.stored.date;
   }
 
+  get corrected(): boolean {
+    return this.stored.corrected ?? false;
+  }
+
   deleteOrRestore(): void {
     const { link, deleted } = this;
     // Another tab may have played on since the list was made.
-    this.stored = loadGames().find((game) => game.link === link) ?? this.stored;
-    if (write('games', [...gamesBeside(link), ...(deleted ? [this.stored] : [])])) this.deleted = !deleted;
+    this.stored = loadGame(link) ?? this.stored;
+    if (storeGame(link, deleted ? this.stored : undefined)) this.deleted = !deleted;
   }
 }
 
@@ -134,23 +197,33 @@ export class Save {
   failed = false;
 
   constructor(readonly link: string) {
-    this.moves = this.stored()?.moves;
+    this.moves = loadGame(link)?.moves;
   }
 
   /** Whether another tab has played on, so that writing would undo its moves. */
   get stale(): boolean {
-    const stored = this.stored()?.moves;
+    const stored = loadGame(this.link)?.moves;
     return stored !== undefined && stored !== this.moves;
   }
 
   write(moves: string): void {
     const { link } = this;
-    const { date } = this.stored() ?? { date: Date.now() };
-    this.failed = !write('games', [{ link, moves, date }, ...gamesBeside(link)]);
+    const stored = loadGame(link);
+    const saved = Date.now();
+    const corrected = moves === stored?.moves ? stored.corrected : undefined;
+    this.failed = !storeGame(link, {
+      version: VERSION,
+      link,
+      moves,
+      date: stored ? stored.date : saved,
+      saved,
+      corrected,
+    });
     if (!this.failed) this.moves = moves;
   }
 
-  private stored(): StoredGame | undefined {
-    return loadGames().find(({ link }) => link === this.link);
+  markCorrected(): void {
+    const stored = loadGame(this.link);
+    if (stored) storeGame(this.link, { ...stored, corrected: true });
   }
 }

@@ -111,16 +111,17 @@ describe('a typed game', () => {
   });
 
   it.each([
-    [START, START.replace('26', '25'), true],
     [START, `${START.replaceAll('Bob', 'Rob')}5 Cy 0\n6 Cy 0`, true],
-    [`${PLAYERS}26 Bob 4`, `${PLAYERS}25 Bob 4`, true],
     [PLAYERS, START, true],
-    [START, `${PLAYERS}5 Cy 0\n6 Cy 0`, false],
-    [`${PLAYERS}5 Cy 0`, START, false],
-    [`${START}5 Cy 0\n6 Cy 0`, `${PLAYERS}26 Bob 4\n7 Bob 0`, false],
-    ['players: Di, Ed, Flo', START, false],
-  ])('%j is mended by %j: %s', (before, after, isMended) => {
-    expect(readGame(before).isMendedBy(readGame(after))).toBe(isMended);
+    [`${PLAYERS}26 1`, START, true],
+    [`${PLAYERS}26 7`, START, false],
+    [START, START.replace('26', '25'), false],
+    [START, START.replace('Cy 1', 'Cy 4'), false],
+    [`${START}5 Cy 0`, START, false],
+    [`${START}5 0`, START, false],
+    [START, 'players: Bob, Ann, Cy\n26 Ann 4\n17 Cy 1', false],
+  ])('%j is kept whole by %j: %s', (before, after, isKept) => {
+    expect(readGame(before).isKeptBy(readGame(after))).toBe(isKept);
   });
 
   it('carries any names', () => {

@@ -136,7 +136,7 @@ function textView(app: App): TemplateResult {
 }
 
 function savedGameView(app: App, saved: SavedGame): TemplateResult {
-  const { link, log, date, deleted } = saved;
+  const { link, log, date, deleted, corrected } = saved;
   const { over, takenCount, rules } = log.table;
   const facts = [
     date === null
@@ -144,6 +144,7 @@ function savedGameView(app: App, saved: SavedGame): TemplateResult {
       : new Date(date).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
     `${describeRules(rules)} rules`,
     log instanceof Session ? `deal ${log.setup.seed}` : 'real table',
+    ...(corrected ? ['before a correction'] : []),
   ];
   const summary = html`${log.names.join(', ')}
     <small>${over ? describeOutcome(log) : `At card ${takenCount + 1} of ${rules.played}`}</small>

@@ -64,7 +64,7 @@ function moveButton(game: DealtGame, action: Action, label: string, detail: stri
     class="move ${action} ${hint?.action === action ? 'advised' : ''} ${hint?.close ? 'narrowly' : ''}"
     aria-disabled=${!game.ready || !game.log.game.legalActions().includes(action)}
     aria-keyshortcuts=${key}
-    @click=${() => game.play(action)}
+    @click=${() => game.play(action, 'button')}
   >
     <b>${label}</b> <small>${detail}</small> <kbd aria-hidden="true">${key}</kbd>
     ${hasChance ? html`<span class="chance">${chanceAfter(hint, action)} ${hint.close ? 'either way' : 'to win'}</span>` : nothing}

@@ -171,6 +171,34 @@ inEachBrowser('the page', ({ visit, intercept, newContext }) => {
     expect(await page.locator('.table :focus').count()).toBe(1);
   });
 
+  it('passes once for a double click, though the card is back before its second half', async () => {
+    const page = await visit('#seed=0&vs=threshold:-99&vs=threshold:-99');
+    await yourTurn(page);
+    await stopClock(page);
+    await button(page, 'No thanks!').dispatchEvent('click');
+    const movesAfterATick = () => page.clock.runFor(1).then(() => movesOn(page));
+    await expect.poll(movesAfterATick, PATIENT).toHaveLength(3);
+    await button(page, 'No thanks!').dispatchEvent('click');
+    expect(await movesOn(page)).toHaveLength(3);
+    await page.clock.runFor(1000);
+    await button(page, 'No thanks!').dispatchEvent('click');
+    expect((await movesOn(page))[3]).toBe('You passed.');
+  });
+
+  it('drops the notice that the server is down once it is back, unasked', async () => {
+    const unavailable = (part: string) => intercept(part, (_request, response) => response.sendStatus(503));
+    unavailable('/v1/agents');
+    const page = await visit(DEAL);
+    for (const [next, key] of [['/v1/analyze', 'h'], ['/v1/act', 'p'], []]) {
+      expect(await alertOn(page)).toContain('503');
+      await page.getByRole('alert').waitFor({ state: 'detached' });
+      await yourTurn(page);
+      if (!next) break;
+      unavailable(next);
+      await page.keyboard.press(key);
+    }
+  });
+
   it('says that the opponents are loading', async () => {
     const asked = new Promise<() => void>((resolve) =>
       intercept('/v1/agents', (_request, _response, next) => resolve(next)),

@@ -85,7 +85,7 @@ inEachBrowser('a real table', ({ visit }) => {
     }
   });
 
-  it('renames in Correct, exports what is typed there, and opens another game as a new one', async () => {
+  it('renames a player in Correct, and exports what is typed there', async () => {
     const page = await visit('#table=1', { ...PHONE, games: [{ link: '#table=1', moves: START }] });
     await button(page, 'Correct').click();
     await page.getByRole('textbox').fill(START.replace('Bob', 'Rob'));
@@ -94,13 +94,31 @@ inEachBrowser('a real table', ({ visit }) => {
     await button(page, 'Save').click();
     expect(await page.getByRole('region', { name: 'Rob' }).innerText()).toContain('26');
 
-    await button(page, 'Correct').click();
-    await page.getByRole('textbox').fill('players: Ann, Rob, Cy\n5 Cy 0');
-    await button(page, 'Save').click();
-    expect(await alertOn(page)).toContain('opened as a new game');
     await button(page, 'New game').click();
-    await page.getByText('Saved games (1)').click();
-    expect(await exported(page, () => button(page, 'Export').click())).toBe(renamed);
+    expect(await page.locator('.saved').count()).toBe(0);
+  });
+
+  it.each([
+    ['another game', 'players: Ann, Bob, Cy\n26 Bob 4\n5 Bob 0\n'],
+    ['an older export', 'players: Ann, Bob, Cy\n26 Bob 4\n'],
+  ])('keeps the earlier version when Correct is given %s', async (_, text) => {
+    const page = await visit('#table=1', { ...PHONE, games: [{ link: '#table=1', moves: START }] });
+    const otherSaved = async () => {
+      await button(page, 'New game').click();
+      await page.getByText('Saved games (1)').click();
+      return exported(page, () => button(page, 'Export').click());
+    };
+    await button(page, 'Correct').click();
+    await page.getByRole('textbox').fill(text);
+    await button(page, 'Save').click();
+    expect(await alertOn(page)).toContain('The earlier version is kept');
+    expect(await otherSaved()).toBe(START);
+    expect(await page.locator('.saved a').innerText()).toContain('before a correction');
+    await button(page, 'Close').last().click();
+
+    await button(page, 'Undo').click();
+    await button(page, 'Card 17, taken').waitFor();
+    expect(await otherSaved()).toBe(text);
   });
 
   it.each(['/games/cards', '/site'])(

@@ -57,6 +57,47 @@ inEachBrowser('saved games and links', ({ visit, intercept }) => {
     expect(await first.getByRole('img', { name: 'Chips hidden' }).count()).toBe(0);
   });
 
+  it("write only their own game, so that no window undoes another's", async () => {
+    const page = await visit(DEAL);
+    await press(page, 'p');
+    const before = await page.evaluate(() => Object.entries(localStorage));
+    const other = await page.context().newPage();
+    await other.goto(page.url().replace(DEAL, OTHER));
+    await press(other, 'pt');
+    expect(await other.evaluate(() => Object.entries(localStorage))).toEqual(expect.arrayContaining(before));
+    await button(other, 'New game').click();
+    await other.getByText('Saved games (1)').waitFor();
+  });
+
+  it("carry version 2's games over with their dates and their order", async () => {
+    const date = Date.UTC(2024, 5, 15);
+    const table = 'players: Ann, Bob, "Cy and Di"\n26 Bob 4\n17 1\n';
+    const games = [
+      { link: '#table=7', moves: table, date },
+      { link: DEAL, moves: 'tt', date },
+      { link: OTHER, moves: 't', date: null },
+    ];
+    const page = await visit('', { games });
+    await page.getByRole('img', { name: 'Card 17' }).waitFor();
+    await page.goto(page.url().replace(/#.*/, '#seed=1&vs=advice&vs=advice'));
+    await yourTurn(page);
+    await button(page, 'New game').click();
+    await page.getByText('Saved games (3)').click();
+    expect(await page.locator('.saved a').allInnerTexts()).toEqual([
+      expect.stringMatching(/^Ann, Bob, Cy and Di\sAt card 2 .*2024/s),
+      expect.stringMatching(/At card 3 .*2024/s),
+      expect.stringMatching(/At card 2 .*No date/s),
+    ]);
+    expect(await exported(page, () => button(page, 'Export').first().click())).toBe(table);
+  });
+
+  it('blame no link when the last game was against a model that is gone', async () => {
+    const page = await visit('', { games: [{ link: '#seed=0&vs=mine&vs=mine', moves: 't' }] });
+    expect(await alertOn(page)).toBe(
+      'Your saved game is against "mine", who is no longer an opponent here. It stays among the saved games.',
+    );
+  });
+
   it('open what version 1 stored, whatever lies beside it, and export it', async () => {
     const games = [
       null,
