@@ -12,18 +12,18 @@ import { PAST_FOLDER, PAST_INDEX, pastFolder, readPast } from '../../models/file
 import { MODEL_FILE } from '../../models/model.js';
 import { CHECKPOINT_FILE } from '../../training/run/checkpoint.js';
 import { CONFIG_FILE } from '../../training/run/folder.js';
-import { EVENTS_FILE, METRICS_FILE } from '../../training/run/metrics.js';
+import { METRICS_FILE } from '../../training/run/metrics.js';
+import { EVENTS_FILE, eventsFileIn } from '../../training/run/tensorboard.js';
 import { EVALUATION_FILE } from '../evaluation.js';
 
 /** A run has 8 files of its own, and 2 for each of up to 23 past models. */
 const MAX_FILES = 100;
 const MAX_FILE_BYTES = 512 * 1024 * 1024;
 
-/** Each comes after those that it refers to, so that a crash while writing them leaves a sound run. */
+/** Each comes after those that it refers to, so that a crash while writing them leaves a sound run. Other files come first. */
 const ORDER = [
   `${PAST_FOLDER}/${PAST_INDEX}`,
   METRICS_FILE,
-  EVENTS_FILE,
   CHECKPOINT_FILE,
   MODEL_FILE,
   CONFIG_FILE,
@@ -36,7 +36,9 @@ const PAST_MODEL_NAME = new RegExp(`^${PAST_FOLDER}/\\d{1,16}/(model\\.json|weig
 const fileName = z
   .string()
   .refine(
-    (name) => ORDER.includes(name) || WEIGHTS_NAME.test(name) || PAST_MODEL_NAME.test(name),
+    (name) =>
+      ORDER.includes(name) ||
+      [WEIGHTS_NAME, PAST_MODEL_NAME, EVENTS_FILE].some((pattern) => pattern.test(name)),
     "expected one of a run's files",
   );
 
@@ -61,7 +63,7 @@ export async function packFiles(folder: string, names: readonly string[]): Promi
  * reach at least as far, and resuming drops what lies beyond it.
  */
 export async function packProgress(folder: string): Promise<FileBundle> {
-  const bundle = await packFiles(folder, [CHECKPOINT_FILE, METRICS_FILE, EVENTS_FILE]);
+  const bundle = await packFiles(folder, [CHECKPOINT_FILE, METRICS_FILE, await eventsFileIn(folder)]);
   for (const { steps } of readPast(folder)) {
     // The run may have dropped this model since the index was read.
     const files = await modelFiles(pastFolder(folder, steps)).catch(() => []);

@@ -12,6 +12,7 @@ import { MODEL_FILE, WEIGHTS_FILE } from '../../models/model.js';
 import { isOutcomeName } from '../../training/ppo/reward.js';
 import { readCheckpoint } from '../../training/run/checkpoint.js';
 import { FolderLock } from '../../training/run/lock.js';
+import { EVENTS_FILE } from '../../training/run/tensorboard.js';
 import type { TrainerState } from '../../training/state.js';
 import { type EvalSpec, evalSpecSchema, modelBehind } from '../evaluation.js';
 import { firstDifference } from '../folder.js';
@@ -123,12 +124,14 @@ export function checkReturned(data: unknown, planned: PlannedRun): Promise<Retur
   });
 }
 
-/** Removes the weights and the past models that `folder` held before `run` was unpacked over it. */
-async function removeOtherModels(folder: string, run: FileBundle, hasModel: boolean): Promise<void> {
-  const weights = hasModel ? (await readdir(folder)).filter((name) => WEIGHTS_FILE.test(name)) : [];
+/** Removes the weights, the events and the past models that `folder` held before `run` was unpacked over it. */
+async function removeReplaced(folder: string, run: FileBundle, hasModel: boolean): Promise<void> {
+  const own = (await readdir(folder)).filter(
+    (name) => EVENTS_FILE.test(name) || (hasModel && WEIGHTS_FILE.test(name)),
+  );
   const past = await readdir(join(folder, PAST_FOLDER), { recursive: true }).catch(() => []);
   const kept = new Set(run.flatMap(({ name }) => [normalize(name), normalize(dirname(name))]));
-  for (const path of [...weights, ...past.map((name) => join(PAST_FOLDER, name))]) {
+  for (const path of [...own, ...past.map((name) => join(PAST_FOLDER, name))]) {
     if (!kept.has(path)) await remove(join(folder, path));
   }
 }
@@ -139,7 +142,7 @@ export async function receiveRun({ run, steps, hasModel }: ReturnedRun, folder: 
   try {
     if (!hasModel && steps <= (await readCheckpoint(folder)).state.steps) return;
     await unpackFiles(run, folder);
-    await removeOtherModels(folder, run, hasModel);
+    await removeReplaced(folder, run, hasModel);
   } finally {
     lock.release();
   }

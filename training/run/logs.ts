@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { replaceFile, unwritable } from '../../io/atomic-file.js';
 import type { LogMarks } from './checkpoint.js';
 import type { FolderLock } from './lock.js';
-import { EVENTS_FILE, linesOf, type Metrics, METRICS_FILE, readLog } from './metrics.js';
-import { openingRecord, scalarsRecord, soundLength } from './tensorboard.js';
+import { linesOf, type Metrics, METRICS_FILE, readLog } from './metrics.js';
+import { eventsFileIn, openingRecord, scalarsRecord, soundLength } from './tensorboard.js';
 
 /** A file that only grows, once it has been cut to `length`. */
 class LogFile {
@@ -61,7 +61,8 @@ export class Logs {
 
   /** Opens the logs as they were at a save, which was made after `iteration`. */
   static async open(lock: FolderLock, marks: LogMarks, iteration: number): Promise<Logs> {
-    const [metricsPath, eventsPath] = [METRICS_FILE, EVENTS_FILE].map((file) => join(lock.renew(), file));
+    const files = [METRICS_FILE, await eventsFileIn(lock.folder)];
+    const [metricsPath, eventsPath] = files.map((file) => join(lock.renew(), file));
     // By what the lines say, since git or an editor may have moved every byte.
     const lines = linesOf(await readLog(metricsPath), metricsPath);
     const kept = lines.filter((line) => Number(/"iteration":\s*(\d+)/.exec(line)?.[1]) <= iteration);

@@ -7,7 +7,6 @@ import { validateExact } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 
 export const METRICS_FILE = 'metrics.jsonl';
-export const EVENTS_FILE = 'events.out.tfevents.nothanks';
 
 /** One line of `metrics.jsonl`. */
 const metricsSchema = z.object({

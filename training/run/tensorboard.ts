@@ -1,5 +1,19 @@
+import { readdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import crc32c from 'crc-32/crc32c.js';
 import protobuf from 'protobufjs';
+
+/** The suffix tells a run's event file from those of other writers. Earlier releases put nothing before it. */
+export const EVENTS_FILE = /^events\.out\.tfevents\.([\w.-]+\.)?nothanks$/;
+
+let filesNamed = 0;
+
+/** The name of a run's event file. A new one is named as TensorBoard's writers do, so an open TensorBoard sees it as new. */
+export async function eventsFileIn(folder: string): Promise<string> {
+  const own = (await readdir(folder)).findLast((name) => EVENTS_FILE.test(name));
+  const [time, host] = [Math.floor(Date.now() / 1000), hostname().replace(/[^\w.-]/g, '-')];
+  return own ?? `events.out.tfevents.${time}.${host}.${process.pid}.${filesNamed++}.nothanks`;
+}
 
 /** The part of TensorFlow's event.proto that scalars need. */
 const Event = protobuf

@@ -10,11 +10,10 @@ import { packageFile } from '../../../io/package-files.js';
 import { readCheckpoint } from '../../../training/run/checkpoint.js';
 import { FolderLock } from '../../../training/run/lock.js';
 import { readMetrics } from '../../../training/run/metrics.js';
+import { eventsFileIn } from '../../../training/run/tensorboard.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch } from '../../cli.js';
 import { TINY, write } from '../../experiments/tiny.js';
-
-const EVENTS = 'events.out.tfevents.nothanks';
 
 describe('resuming', () => {
   const stopped = scratch();
@@ -49,7 +48,8 @@ describe('resuming', () => {
   });
 
   it('adds events after the last whole one of a file that was cut', async () => {
-    const events = readFileSync(join(await resumeAfter(EVENTS, (bytes) => bytes.subarray(0, -9)), EVENTS));
+    const file = await eventsFileIn(stopped);
+    const events = readFileSync(join(await resumeAfter(file, (bytes) => bytes.subarray(0, -9)), file));
     let [at, records] = [0, 0];
     for (; at < events.length; records++) at += 16 + events.readUInt32LE(at);
     expect(at).toBe(events.length);

@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { Random } from '../../../env/random.js';
 import { openModel } from '../../../models/files/load.js';
 import { readCheckpoint } from '../../../training/run/checkpoint.js';
+import { eventsFileIn } from '../../../training/run/tensorboard.js';
 import { runCli, scratch, startCli } from '../../cli.js';
 import { learningOf, TINY } from '../../training/tiny.js';
 
@@ -33,8 +34,9 @@ describe('nothanks train, interrupted', () => {
     expect((await runCli(['train', '--resume', out])).code).toBe(0);
     expect((await openModel(out)).metadata).toEqual((await openModel(unbroken)).metadata);
     expect(learningOf(out)).toEqual(learningOf(unbroken));
-    const eventBytes = (folder: string) => readFileSync(join(folder, 'events.out.tfevents.nothanks')).length;
-    expect(eventBytes(out)).toBe(eventBytes(unbroken));
+    const eventBytes = async (folder: string) =>
+      readFileSync(join(folder, await eventsFileIn(folder))).length;
+    expect(await eventBytes(out)).toBe(await eventBytes(unbroken));
   }
 
   it('saves on SIGINT and SIGTERM, and says how to resume', async () => {
