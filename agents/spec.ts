@@ -104,9 +104,12 @@ const BENCHMARK_FIELD: readonly string[] = [
   'champion-2',
 ];
 
-/** A list of opponents, with the benchmark's name replaced by those of its members. */
+/** A list of opponents, with the benchmark's name replaced by those of its members. One that is named twice counts once. */
 export function expandBenchmark<Other>(against: readonly (string | Other)[]): (string | Other)[] {
-  return against.flatMap((one): readonly (string | Other)[] => (one === BENCHMARK ? BENCHMARK_FIELD : [one]));
+  const named = against.flatMap((one): readonly (string | Other)[] =>
+    one === BENCHMARK ? BENCHMARK_FIELD : [one],
+  );
+  return [...new Set(named)];
 }
 
 /** Whether `name` stands for an agent of this package, and so for no file. */

@@ -7,6 +7,7 @@ import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
+import { withoutQuery } from '../io/secrets.js';
 import { moduleDigest } from '../io/user-module.js';
 
 /** An agent's name, as `loadAgent` takes it and perhaps after `NAME=`, or the agent itself. */
@@ -38,7 +39,7 @@ export function splitLabel(text: string): { label?: string; source: string } {
 export function nameOf(choice: AgentChoice): string {
   if (typeof choice !== 'string') return choice.name;
   const { label, source } = splitLabel(choice);
-  return label ?? source;
+  return label ?? withoutQuery(source);
 }
 
 /** Which of a file, a program and a URL a name stands for, if any. */

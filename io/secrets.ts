@@ -1,4 +1,4 @@
-// The environment variables that hold secrets, which no bot, program or module of the user's needs.
+// Secrets: in environment variables, which no bot, program or module of the user's needs, and in the queries of URLs.
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 
 const SECRETS = ['NOTHANKS_TOKEN', 'NOTHANKS_AGENT_TOKEN', 'NOTHANKS_QUEUE_PASSWORD'] as const;
@@ -23,4 +23,19 @@ export function withholdSecrets(): void {
     if (process.env[name] !== undefined) setEnvironmentData(name, process.env[name]);
     delete process.env[name];
   }
+}
+
+/** The queries that each address has been named with. */
+const queries = new Map<string, string[]>();
+
+/**
+ * An agent's name as it may be shown. A URL's query, which may hold a key, becomes `?…`, and further queries for the
+ * same address `?…2` and so on. A hash would tell them apart too, but would let a weak key be guessed.
+ */
+export function withoutQuery(name: string): string {
+  return name.replace(/^(https?:\/\/[^?#]*)\?([^#]+)/i, (_, address: string, query: string) => {
+    const known = [...new Set(queries.get(address)).add(query)];
+    queries.set(address, known);
+    return `${address}?…${query === known[0] ? '' : known.indexOf(query) + 1}`;
+  });
 }

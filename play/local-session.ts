@@ -5,6 +5,7 @@ import type { Position } from '../env/position.js';
 import { freshSeed, Random } from '../env/random.js';
 import { MAX_PLAYERS, MIN_PLAYERS, playersSchema, type Rules, type RulesChoice } from '../env/rules.js';
 import { InputError } from '../input/errors.js';
+import { withoutQuery } from '../io/secrets.js';
 import { validate } from '../input/validate.js';
 import { type Move, Session } from './session.js';
 
@@ -49,11 +50,11 @@ export class LocalSession extends Session {
   /** Every agent is loaded and checked here, so that a bad name is refused before the first card. */
   static async open(options: LocalOptions): Promise<LocalSession> {
     const { rules, seed = freshSeed() } = options;
-    const session = new LocalSession({ opponents: fillSeats(options), rules, seed });
+    const session = new LocalSession({ opponents: fillSeats(options).map(withoutQuery), rules, seed });
     try {
       for (const name of new Set(options.opponents)) {
         const agent = await startAgent(name, { ask: 'async', seed: session.moveSeed });
-        session.loaded.set(name, agent);
+        session.loaded.set(withoutQuery(name), agent);
         checkPlays(agent, session.game.table.rules);
       }
       session.coach = await loadCoach(options.coach, session.game.table.rules);

@@ -1,10 +1,11 @@
 // A bot behind HTTP: a server that answers `POST /v1/act`, and perhaps `/v1/act/batch`.
 import { unescape } from 'node:querystring';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Action, actionOf } from '../../env/action.js';
 import { AgentError, readAnswer } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
 import { codeOf, InputError, messageOf, quote } from '../../input/errors.js';
-import { readSecret } from '../../io/secrets.js';
+import { readSecret, withoutQuery } from '../../io/secrets.js';
 import { botSeed, OutsideAgent, type OutsideOptions, timedOut } from './outside.js';
 
 const BATCH = 100;
@@ -13,6 +14,13 @@ const SINGLE_REQUESTS = 4;
 const REPLY_LIMIT = 8 * 1024 * 1024;
 const DETAIL_LIMIT = 300;
 const TOKEN_VARIABLE = 'NOTHANKS_AGENT_TOKEN';
+/** The servers that get a token which names none. A name under `.localhost` may be looked up, so it is not one. */
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+/** The statuses of a server that is busy, and the first pause before it is asked again. */
+const BUSY = [429, 503];
+const PAUSE_MS = 100;
+/** A value in a query that is shorter is no key, and hiding it would garble a server's words. */
+const SHORTEST_KEY = 4;
 
 /** The open agents that hold a token which names no server. They must all be on the same one. */
 const bearers = new Set<RemoteAgent>();
@@ -23,7 +31,7 @@ function parseUrl(url: string): URL {
     throw new InputError(
       `an agent's URL cannot hold a user or a password: put a bearer token in ${TOKEN_VARIABLE}`,
     );
-  if (!URL.canParse(url)) throw new InputError(`agent ${quote(url)} is not a valid URL`);
+  if (!URL.canParse(url)) throw new InputError(`agent ${quote(withoutQuery(url))} is not a valid URL`);
   return new URL(url);
 }
 
@@ -65,22 +73,34 @@ async function readText({ body }: Response): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
+/** The milliseconds that `Retry-After` asks for, in seconds or as a date. */
+function retryAfter({ headers }: Response): number {
+  const text = headers.get('retry-after') ?? '';
+  const now = Date.parse(headers.get('date') ?? '') || Date.now();
+  return (/^[\d.]+$/.test(text) ? 1000 * Number(text) : Date.parse(text) - now) || 0;
+}
+
+/** A server asked for a pause that the time limit has no room for, so no other request may follow. */
+class BusyError extends AgentError {}
+
 export class RemoteAgent extends OutsideAgent {
-  private readonly url: URL;
-  /** Hidden from `console.log` too. */
+  // These two are hidden from `console.log` too.
+  readonly #url: URL;
   readonly #token?: string;
   private takesBatches = true;
 
   constructor({ name, url }: { name: string; url: string }, options: Required<OutsideOptions>) {
-    super(name, options);
-    const { origin } = (this.url = parseUrl(url));
-    const own = readTokens().find((entry) => (entry.origin ?? origin) === origin);
+    super(withoutQuery(name), options);
+    const { origin, hostname } = (this.#url = parseUrl(url));
+    const own = readTokens().find((entry) =>
+      entry.origin ? entry.origin === origin : LOOPBACK.test(hostname),
+    );
     this.#token = own?.token;
     if (!own || own.origin) return;
-    const other = [...bearers].find((agent) => agent.#token === own.token && agent.url.origin !== origin);
+    const other = [...bearers].find((agent) => agent.#token === own.token && agent.#url.origin !== origin);
     if (other) {
       throw new InputError(
-        `${TOKEN_VARIABLE} does not say whether it is for ${other.url.origin} or ${origin}: name its server, as in ${TOKEN_VARIABLE}="${origin}=TOKEN"`,
+        `${TOKEN_VARIABLE} does not say whether it is for ${other.#url.origin} or ${origin}: name its server, as in ${TOKEN_VARIABLE}="${origin}=TOKEN"`,
       );
     }
     bearers.add(this);
@@ -110,7 +130,11 @@ export class RemoteAgent extends OutsideAgent {
    * single route too, and there with the position that is its cause.
    */
   private async askBatch(positions: readonly Position[], seed: number): Promise<Action[]> {
-    const reply = await this.post('/v1/act/batch', { positions, seed }, positions[0]).catch(() => undefined);
+    const reply = await this.post('/v1/act/batch', { positions, seed }, positions[0]).catch(
+      (error: unknown) => {
+        if (error instanceof BusyError) throw error;
+      },
+    );
     const decisions = fieldOf(reply, 'decisions');
     if (Array.isArray(decisions) && decisions.length === positions.length)
       return positions.map((position, index) => this.readDecision(decisions[index], position));
@@ -126,17 +150,18 @@ export class RemoteAgent extends OutsideAgent {
     );
   }
 
-  /** Gives the JSON of a 2xx reply. An error shows `position`. */
+  /** Gives the JSON of a 2xx reply, and asks a busy server again while there is time. An error shows `position`. */
   private async post(route: string, fields: object, position: Position): Promise<unknown> {
     const { timeout, temperature } = this.options;
-    const url = new URL(this.url);
+    const url = new URL(this.#url);
     url.pathname = url.pathname.replace(/(\/v1\/act(\/batch)?)?\/*$/, route);
     const agent = unescape(url.hash.slice(1));
+    const deadline = performance.now() + 1000 * timeout;
     const signal = AbortSignal.timeout(Math.ceil(1000 * timeout));
     const unanswered = (error: unknown): never => {
       const cause = fieldOf(error, 'cause') ?? error;
       // A refusal on both IPv4 and IPv6 comes as an error with a code and no message.
-      const problem = `gave no usable reply: ${messageOf(cause).trim() || codeOf(cause)}`;
+      const problem = `gave no usable reply: ${this.printable(messageOf(cause)).trim() || codeOf(cause)}`;
       throw new AgentError(this.name, signal.aborted ? timedOut(timeout) : problem, position);
     };
     const request: RequestInit = {
@@ -150,18 +175,32 @@ export class RemoteAgent extends OutsideAgent {
       redirect: 'manual',
       signal,
     };
-    // A server may have closed an idle connection while this thread was busy, and `fetch` learns that by using it.
-    const response = await fetch(url, request)
-      .catch(() => fetch(url, request))
-      .catch(unanswered);
-    const text = await readText(response).catch(unanswered);
-    const body = parseJson(text);
-    if (response.ok && body !== undefined) return body;
+    for (let pause = PAUSE_MS; ; pause *= 2) {
+      // A server may have closed an idle connection while this thread was busy, and `fetch` learns that by using it.
+      const response = await fetch(url, request)
+        .catch(() => fetch(url, request))
+        .catch(unanswered);
+      const text = await readText(response).catch(unanswered);
+      const body = parseJson(text);
+      if (response.ok && body !== undefined) return body;
+      const problem = this.problemOf(response, body, text);
+      if (!BUSY.includes(response.status)) throw new AgentError(this.name, problem, position);
+      const [asked, left] = [retryAfter(response), deadline - performance.now()];
+      if (asked > 0 && asked >= left) {
+        const limit = `and asks for a pause of ${asked / 1000} s, which would pass the timeout of ${timeout} s`;
+        throw new BusyError(this.name, `${problem}, ${limit}`, position);
+      }
+      if (pause >= left) throw new AgentError(this.name, problem, position);
+      await sleep(Math.max(asked, pause));
+    }
+  }
+
+  private problemOf({ ok, status }: Response, body: unknown, text: string): string {
     const detail = fieldOf(body, 'detail');
     const words = this.printable(typeof detail === 'string' ? detail : (JSON.stringify(body) ?? text)).trim();
-    const hint = response.status === 401 && !this.#token ? ` (set ${TOKEN_VARIABLE} to send it a token)` : '';
-    const answer = response.ok ? 'with no JSON' : `HTTP ${response.status}`;
-    throw new AgentError(this.name, `answered ${answer}${words && `: ${words}`}${hint}`, position);
+    const needsToken = (status === 401 || status === 403) && !this.#token;
+    const hint = needsToken ? ` (set ${TOKEN_VARIABLE}="${this.#url.origin}=TOKEN" to send it a token)` : '';
+    return `answered ${ok ? 'with no JSON' : `HTTP ${status}`}${words && `: ${words}`}${hint}`;
   }
 
   private readDecision(decision: unknown, position: Position): Action {
@@ -172,9 +211,19 @@ export class RemoteAgent extends OutsideAgent {
     return actionOf(readAnswer(this.name, answer, position));
   }
 
-  /** A server's words, fit to print: one short line, without the token, which some servers echo. */
+  /** A server's words, fit to print: one short line, without the token or the query, which some servers echo. */
   private printable(text: string): string {
-    const hidden = this.#token ? text.replaceAll(this.#token, '[token]') : text;
+    const { search, searchParams } = this.#url;
+    const sent = search
+      .slice(1)
+      .split('&')
+      .map((field) => field.replace(/^[^=]*=/, ''));
+    const hidden = [...sent, ...searchParams.values()]
+      .filter((value) => value.length >= SHORTEST_KEY)
+      .reduce(
+        (rest, key) => rest.replaceAll(key, '…'),
+        this.#token ? text.replaceAll(this.#token, '[token]') : text,
+      );
     const line = hidden.replace(/[\s\p{Cc}]+/gu, ' ');
     return line.length > DETAIL_LIMIT ? `${line.slice(0, DETAIL_LIMIT)}…` : line;
   }

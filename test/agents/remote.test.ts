@@ -1,30 +1,41 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { loadAgent, startAgent } from '../../agents/external/load.js';
 import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
+import { tournament } from '../../arena/tournament.js';
 import type { Position } from '../../env/position.js';
+import { LocalSession } from '../../play/local-session.js';
 import { shownPosition, thresholdMove } from '../arena/bots.js';
+import { scratch } from '../cli.js';
 
 type Body = { position: Position; positions?: Position[]; agent?: string; seed: number };
 /** A reply, or nothing to leave the request hanging. */
-type Handler = (body: Body, request: IncomingMessage) => [number, unknown] | undefined;
+type Handler = (
+  body: Body,
+  request: IncomingMessage,
+) => [number, unknown, Record<string, string>?] | undefined;
 
 const servers: Server[] = [];
 afterEach(() => {
   vi.unstubAllEnvs();
+  vi.unstubAllGlobals();
   for (const server of servers.splice(0)) server.close().closeAllConnections();
 });
 
 async function serve(handle: Handler) {
   const server = createServer((request, response) => {
-    void json(request).then((body) => {
-      const [status, reply] = handle(body as Body, request) ?? [];
-      if (status) response.writeHead(status).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
-    });
+    const answer = (body: unknown) => {
+      const [status, reply, headers] = handle(body as Body, request) ?? [];
+      if (status) response.writeHead(status, headers).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
+    };
+    // A match that fails leaves requests on their way, and the end of the test cuts them off.
+    void json(request).then(answer, () => response.destroy());
   });
   servers.push(server);
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -167,6 +178,106 @@ test('a secret is never shown, even if the server echoes it', async () => {
   shown.push(await loadAgent(url).catch((error) => error));
   expect(shown.at(-1).message).toContain('expected the bare token');
   expect(inspect(shown, { depth: 6, showHidden: true })).not.toContain('s3cret');
+});
+
+const FREE = { card: 30, tokens: 0, player: 0, hands: [[], [], []], chips: [11, 11, 11] };
+
+test.each([
+  ['http://localhost:1', true],
+  ['http://127.1:1', true],
+  ['http://[::1]:1', true],
+  ['https://bot.example', false],
+  ['http://192.0.2.7:8080', false],
+  ['http://localhost.bot.example', false],
+  ['http://127.0.0.1.bot.example', false],
+  ['http://bot.localhost', false],
+] as const)('a bare token goes to loopback only: %s', async (url, isSent) => {
+  vi.stubEnv('NOTHANKS_AGENT_TOKEN', 's3cret');
+  const sent = new Set();
+  vi.stubGlobal('fetch', async (_: URL, { headers }: RequestInit) => {
+    sent.add(new Headers(headers).get('authorization'));
+    return new Response('', { status: 401 });
+  });
+  const agent = await loadAgent(url);
+  const error = await agent.actBatch([FREE]).catch((thrown) => thrown);
+  await agent.close();
+  expect([...sent]).toEqual([isSent ? 'Bearer s3cret' : null]);
+  expect(error.message.includes(`NOTHANKS_AGENT_TOKEN="${url}=TOKEN"`)).toBe(!isSent);
+});
+
+test('a query is sent, but is in no result, record or error, and still tells two entrants apart', async () => {
+  const asked = new Set();
+  const url = await serve((body, request) => {
+    asked.add(request.url);
+    const { searchParams } = new URL(request.url!, url);
+    if (searchParams.has('v')) return [404, `no ${request.url} for ${searchParams.get('key')}`];
+    return honest(body, request);
+  });
+  const agents = [`${url}/?key=s3cret-a#me`, `${url}/?key=s3cret-b#me`, `${url}/?v=1&key=s3cret%2Fc`];
+  const rules = { removed: 31 };
+  const record = join(scratch(), 'games.msgpack');
+  const result = await tournament({ agents, deals: 1, record, rules });
+  expect(asked).toContain('/v1/act/batch?key=s3cret-b');
+  expect(result.ratings.map(({ agent }) => agent).sort()).toEqual([`${url}/?…#me`, `${url}/?…2#me`]);
+  expect(result.disqualified).toMatchObject([
+    { agent: `${url}/?…3`, cause: 'answered HTTP 404: no /v1/act?v=1&key=… for …' },
+  ]);
+  const shown = [
+    result,
+    readFileSync(record, 'latin1'),
+    await evaluate({ agent: agents[0], against: [agents[1], [agents[1], 'random']], deals: 1, rules }),
+    await evaluate({ agent: 'random', against: [[agents[1], 'random', 'random']] }).catch((error) => error),
+    await loadAgent(agents[0]),
+    (await LocalSession.open({ opponents: [agents[0]], rules: 'standard' })).names,
+    await loadAgent('http://[?key=s3cret').catch((error) => error),
+  ];
+  expect(inspect(shown, { depth: 9, showHidden: true, maxStringLength: null })).not.toContain('s3cret');
+});
+
+describe('a busy server', () => {
+  /** It refuses its first requests, and notes the route of each. */
+  async function busy(refusals: number, status: number, headers: Record<string, string>, timeout = 600) {
+    const routes: unknown[] = [];
+    const url = await serve((body, request) =>
+      routes.push(request.url) > refusals ? honest(body, request) : [status, '', headers],
+    );
+    return { routes, agent: await loadAgent(url, { timeout }) };
+  }
+
+  test.each([
+    [429, { 'retry-after': '0' }],
+    [503, {}],
+  ])('that answers %d with %j is asked again, and still in batches', async (status, headers) => {
+    const { routes, agent } = await busy(2, status, headers);
+    expect([await agent.actBatch([FREE]), await agent.actBatch([FREE])]).toEqual([['pass'], ['pass']]);
+    expect(routes).toEqual(Array(4).fill('/v1/act/batch'));
+  });
+
+  test('is left alone for as long as it asks', async () => {
+    let isBusy = true;
+    const url = await serve((body, request) => {
+      if (!isBusy) return honest(body, request);
+      refusals++;
+      setTimeout(() => (isBusy = false), 200);
+      return [429, '', { 'retry-after': '0.3' }];
+    });
+    let refusals = 0;
+    expect([await (await loadAgent(url)).actBatch([FREE]), refusals]).toEqual([['pass'], 1]);
+  });
+
+  test.each<Record<string, string>>([
+    { 'retry-after': '3600' },
+    { 'retry-after': 'Mon, 01 Jan 2001 01:00:00 GMT', date: 'Mon, 01 Jan 2001 00:00:00 GMT' },
+  ])('that asks for more than the timeout, by %j, fails at once', async (headers) => {
+    const { routes, agent } = await busy(1, 503, headers);
+    await expect(agent.actBatch([FREE])).rejects.toThrow('HTTP 503, and asks for a pause of 3600 s');
+    expect(routes).toHaveLength(1);
+  });
+
+  test('that never recovers fails', async () => {
+    const { agent } = await busy(Infinity, 503, {}, 0.2);
+    await expect(agent.actBatch([FREE])).rejects.toThrow(/answered HTTP 503|timed out/);
+  });
 });
 
 describe('with two servers', () => {

@@ -33,6 +33,14 @@ test('the benchmark never changes: the same members play the same games at every
   `);
 });
 
+test('a member that is also named counts once', async () => {
+  const options = { agent: 'threshold:12', deals: 2, workers: 1 };
+  const alone = await evaluate({ ...options, against });
+  const twice = await evaluate({ ...options, against: ['advice', 'benchmark-1', 'advice'] });
+  expect(twice.results).toHaveLength(10);
+  expect(twice.mean.winShare).toBeCloseTo(alone.mean.winShare, 12);
+});
+
 test('the strangers are hard, and leave room above the champion', async () => {
   const { mean, results } = await evaluate({ agent: 'champion-2', against, deals: 150, workers: 1 });
   const strangers = results.filter(({ opponent }) => opponent.startsWith('stranger:'));
