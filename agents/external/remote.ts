@@ -83,6 +83,12 @@ function retryAfter({ headers }: Response): number {
 /** A server asked for a pause that the time limit has no room for, so no other request may follow. */
 class BusyError extends AgentError {}
 
+/** A server's move, with its probability of taking if it gave one. */
+export interface RemoteDecision {
+  readonly action: Action;
+  readonly take?: number;
+}
+
 export class RemoteAgent extends OutsideAgent {
   // These two are hidden from `console.log` too.
   readonly #url: URL;
@@ -111,25 +117,29 @@ export class RemoteAgent extends OutsideAgent {
     return Promise.resolve();
   }
 
-  /** A request has one seed, so the positions count on from the first one's, however they are split into requests. */
   protected async ask(positions: readonly Position[], seeds: readonly number[]): Promise<Action[]> {
+    return (await this.decide(positions, seeds)).map(({ action }) => action);
+  }
+
+  /** A request has one seed, so the positions count on from the first one's, however they are split into requests. */
+  async decide(positions: readonly Position[], seeds: readonly number[]): Promise<RemoteDecision[]> {
     // Hashed again, since that game's next seed is this one plus 1.
     const seed = botSeed(seeds[0]);
-    const actions: Action[] = [];
-    for (let from = 0; from < positions.length; from = actions.length) {
+    const decisions: RemoteDecision[] = [];
+    for (let from = 0; from < positions.length; from = decisions.length) {
       const answers = this.takesBatches
         ? this.askBatch(positions.slice(from, from + BATCH), seed + from)
         : this.askSingly(positions.slice(from, from + SINGLE_REQUESTS), seed + from);
-      actions.push(...(await answers));
+      decisions.push(...(await answers));
     }
-    return actions;
+    return decisions;
   }
 
   /**
    * A batch may fail because the route is missing, or because it is too much work at once. A real fault shows on the
    * single route too, and there with the position that is its cause.
    */
-  private async askBatch(positions: readonly Position[], seed: number): Promise<Action[]> {
+  private async askBatch(positions: readonly Position[], seed: number): Promise<RemoteDecision[]> {
     const reply = await this.post('/v1/act/batch', { positions, seed }, positions[0]).catch(
       (error: unknown) => {
         if (error instanceof BusyError) throw error;
@@ -142,7 +152,7 @@ export class RemoteAgent extends OutsideAgent {
     return [];
   }
 
-  private askSingly(positions: readonly Position[], seed: number): Promise<Action[]> {
+  private askSingly(positions: readonly Position[], seed: number): Promise<RemoteDecision[]> {
     return Promise.all(
       positions.map(async (position, index) =>
         this.readDecision(await this.post('/v1/act', { position, seed: seed + index }, position), position),
@@ -203,8 +213,13 @@ export class RemoteAgent extends OutsideAgent {
     return `answered ${ok ? 'with no JSON' : `HTTP ${status}`}${words && `: ${words}`}${hint}`;
   }
 
-  private readDecision(decision: unknown, position: Position): Action {
-    const action = fieldOf(decision, 'action');
+  private readDecision(decision: unknown, position: Position): RemoteDecision {
+    const action = this.readAction(fieldOf(decision, 'action'), position);
+    const take = fieldOf(fieldOf(decision, 'probabilities'), 'take');
+    return typeof take === 'number' && take >= 0 && take <= 1 ? { action, take } : { action };
+  }
+
+  private readAction(action: unknown, position: Position): Action {
     if (action === 'take' || action === 'pass') return action;
     if (action === undefined) throw new AgentError(this.name, 'answered with no "action" field', position);
     const answer = typeof action === 'string' ? this.printable(action) : action;

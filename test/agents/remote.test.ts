@@ -32,7 +32,8 @@ async function serve(handle: Handler) {
   const server = createServer((request, response) => {
     const answer = (body: unknown) => {
       const [status, reply, headers] = handle(body as Body, request) ?? [];
-      if (status) response.writeHead(status, headers).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
+      if (status)
+        response.writeHead(status, headers).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
     };
     // A match that fails leaves requests on their way, and the end of the test cuts them off.
     void json(request).then(answer, () => response.destroy());
