@@ -40,6 +40,16 @@ export type { Metrics } from './training/run/metrics.js';
 export { train, type TrainOptions } from './training/train.js';
 
 export { type App, createApp } from './serve/app.js';
+export type {
+  ActRequest,
+  AgentsReply,
+  AgentSummary,
+  AnalyzeRequest,
+  BatchReply,
+  BatchRequest,
+  HealthReply,
+} from './serve/api/schemas.js';
+export type { ProblemReply } from './serve/http/problem.js';
 export type { AppOptions } from './serve/options.js';
 
 export { loadEncoder } from './models/files/load.js';

@@ -38,11 +38,15 @@ const playFields = {
 };
 
 export const actRequestSchema = z.strictObject({ position: positionSchema, ...playFields });
+/** The body of `POST /v1/act`, whose reply is a `Decision`. */
+export type ActRequest = z.input<typeof actRequestSchema>;
 
 export const batchRequestSchema = z.strictObject({
   positions: z.array(positionSchema).max(LIMITS.positions),
   ...playFields,
 });
+/** The body of `POST /v1/act/batch`. */
+export type BatchRequest = z.input<typeof batchRequestSchema>;
 
 export const analyzeRequestSchema = z.strictObject({
   position: positionSchema,
@@ -70,10 +74,14 @@ export const analyzeRequestSchema = z.strictObject({
     .default('win')
     .describe('What each player is after: the win, or the lowest score.'),
 });
+/** The body of `POST /v1/analyze`, whose reply is an `Analysis`. */
+export type AnalyzeRequest = z.input<typeof analyzeRequestSchema>;
 
 export const batchReplySchema = z.object({
   decisions: z.array(decisionSchema).describe('In the order of the positions.'),
 });
+/** The reply to `POST /v1/act/batch`. */
+export type BatchReply = z.output<typeof batchReplySchema>;
 
 const agentSummarySchema = z.object({
   name: z.string(),
@@ -88,6 +96,7 @@ const agentSummarySchema = z.object({
     .optional()
     .describe('Whether it also plays any other chips and removals on the cards of `rules`.'),
 });
+/** An agent as `GET /v1/agents` lists it. */
 export type AgentSummary = z.output<typeof agentSummarySchema>;
 
 export const agentsReplySchema = z.object({
@@ -97,8 +106,12 @@ export const agentsReplySchema = z.object({
     .object({ bodyBytes: z.int(), positions: z.int(), playouts: z.int() })
     .describe('The most that one request may ask for.'),
 });
+/** The reply to `GET /v1/agents`. */
+export type AgentsReply = z.output<typeof agentsReplySchema>;
 
 export const healthReplySchema = z.object({ status: z.literal('ok') });
+/** The reply to `GET /healthz`. */
+export type HealthReply = z.output<typeof healthReplySchema>;
 
 // `readPosition` checks each position's shape, and once is enough.
 const unread = z.custom<unknown>((value) => value !== undefined, 'expected a position');

@@ -34,6 +34,8 @@ export const problemSchema = z.object({
   code: z.string().describe('The kind of problem. A code never changes, but new ones may appear.'),
   detail: z.string().describe('The cause, for a person to read.'),
 });
+/** The reply to any request that fails. */
+export type ProblemReply = z.output<typeof problemSchema>;
 
 /** A failure that the client is told about. Its message is the reply's `detail`. */
 export class Problem extends Error {
@@ -47,7 +49,7 @@ export class Problem extends Error {
     super(detail, options);
   }
 
-  get details(): z.output<typeof problemSchema> {
+  get details(): ProblemReply {
     const status = PROBLEM_STATUS[this.code];
     return {
       type: 'about:blank',

@@ -7,6 +7,9 @@ import { promisify } from 'node:util';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { packageFile } from '../../io/package-files.js';
 import { scratch } from '../cli.js';
+import { findProgram, lacks } from '../needs.js';
+import { codeBlocks } from '../pages.js';
+import { serve } from '../serve/fixtures.js';
 
 // Without the settings that `npm run` hands down, which would point npm back at this checkout.
 const env = Object.fromEntries(
@@ -31,6 +34,48 @@ const { results } = await evaluate({ agent: champion, against: ['random'], deals
 const wrong: number = champion.act(position);
 console.log(observation.length > 0, results[0].games, typeof wrong);
 `;
+
+/** The README's network, under the type that the package gives it. */
+const NETWORK = codeBlocks('js')
+  .find(({ page, code }) => page === 'README.md' && code.includes('network.mjs'))!
+  .code.replace(
+    'export default',
+    "import { type NetworkFunction, train } from 'nothanks-rl';\nconst network: NetworkFunction =",
+  )
+  .concat('export const run = () => train({ network });');
+
+/** The package's own types against those that a generator makes of the server's description, and back. */
+const CLIENT = `
+import type * as ours from 'nothanks-rl';
+import { Game } from 'nothanks-rl/agents';
+import type { components } from './api.js';
+
+type Theirs = components['schemas'];
+const position = Game.deal({ rules: 'tactical' }).position();
+export const sent: Theirs['ActRequest'] = { position };
+export const own: [ours.ActRequest, ours.BatchRequest, ours.AnalyzeRequest] = [{ position }, { positions: [position] }, { position }];
+// @ts-expect-error: the types are real
+export const wrong: ours.AnalyzeRequest = { position, objective: 'fun' };
+
+export const requests = (all: Theirs): typeof own => [all.ActRequest, all.BatchRequest, all.AnalyzeRequest];
+export const replies = (all: Theirs): [ours.Decision, ours.BatchReply, ours.Analysis, ours.AgentsReply, ours.HealthReply, ours.ProblemReply] =>
+  [all.Decision, all.BatchReply, all.Analysis, all.Agents, all.Health, all.Problem];
+`;
+
+/** Compiles a file of a project that checks its libraries' declarations too, and gives the errors. */
+function compile(project: string, file: string, source: string, target: string) {
+  writeFileSync(join(project, file), source);
+  const tsc = packageFile('node_modules', 'typescript', 'bin', 'tsc');
+  const flags = ['--strict', '--module', 'nodenext', '--target', target, '--types', 'node'];
+  return run(project, process.execPath, tsc, file, ...flags).catch((error) => error.stdout || error);
+}
+
+async function projectWith(source: string) {
+  const project = scratch();
+  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+  await install(project, source);
+  return project;
+}
 
 async function expectCommandToWork(nothanks: string) {
   const cwd = scratch();
@@ -73,25 +118,8 @@ async function expectCommandToWork(nothanks: string) {
   }
 }
 
-async function expectDependencyToWork(source: string) {
-  const project = scratch();
-  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
-  await install(project, source);
-  writeFileSync(join(project, 'program.ts'), PROGRAM);
-  const tsc = packageFile('node_modules', 'typescript', 'bin', 'tsc');
-  await run(
-    project,
-    process.execPath,
-    tsc,
-    'program.ts',
-    '--strict',
-    '--module',
-    'nodenext',
-    '--target',
-    'es2023',
-    '--types',
-    'node',
-  );
+async function expectDependencyToWork(project: string) {
+  expect(await compile(project, 'program.ts', PROGRAM, 'es2020')).toBe('');
   expect(await run(project, process.execPath, 'program.js')).toBe('true 15 string\n');
   expect(existsSync(join(project, 'node_modules', '@tensorflow', 'tfjs-node'))).toBe(false);
   await expectCommandToWork(join(project, 'node_modules', '.bin', 'nothanks'));
@@ -100,6 +128,7 @@ async function expectDependencyToWork(source: string) {
 describe('the package, installed in a folder with spaces', { timeout: 900_000 }, () => {
   const [source, packed] = [scratch(), scratch()];
   let tarball: string;
+  let project: string;
 
   // From a copy with no build, as in a fresh clone, which also leaves this checkout's dist/ to the other tests.
   beforeAll(async () => {
@@ -130,9 +159,21 @@ describe('the package, installed in a folder with spaces', { timeout: 900_000 },
     );
     await run(source, 'npm', 'pack', '--pack-destination', packed);
     tarball = join(packed, readdirSync(packed)[0]);
+    project = await projectWith(tarball);
   }, 900_000);
 
-  it('works from the tarball as a dependency', () => expectDependencyToWork(tarball));
+  it('works from the tarball as a dependency', () => expectDependencyToWork(project));
+
+  it.each(['es2020', 'esnext'])("types the README's network under the target %s", async (target) => {
+    expect(await compile(project, 'network.ts', NETWORK, target)).toBe('');
+  });
+
+  const generator = findProgram('openapi-typescript');
+  it.skipIf(lacks('openapi-typescript', generator))('has the types of a generated client', async () => {
+    writeFileSync(join(project, 'openapi.json'), (await (await serve()).send('/openapi.json')).bytes);
+    await run(project, process.execPath, generator!, 'openapi.json', '--output', 'api.ts');
+    expect(await compile(project, 'client.ts', CLIENT, 'es2020')).toBe('');
+  });
 
   it('works from the tarball globally', async () => {
     const prefix = scratch();
@@ -140,6 +181,6 @@ describe('the package, installed in a folder with spaces', { timeout: 900_000 },
     await expectCommandToWork(join(prefix, 'bin', 'nothanks'));
   });
 
-  it('works from a git URL as a dependency', () =>
-    expectDependencyToWork(`git+${pathToFileURL(source).href}`));
+  it('works from a git URL as a dependency', async () =>
+    expectDependencyToWork(await projectWith(`git+${pathToFileURL(source).href}`)));
 });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
@@ -96,6 +96,15 @@ describe.each([
     const flags = ['--disallow-code-generation-from-strings', '--require', './bare.cjs'];
     expect(await run(['champion'], ...flags)).toEqual([gameOf('champion')]);
   });
+});
+
+it('makes at most 260 kB of nothanks-rl/agents with esbuild, without its models', async () => {
+  const folder = await withEsbuild({ format: 'esm', splitting: true, minify: true });
+  const isModel = (file: string) => /^(beginner|easy|medium|hard|champion)\b/.test(file);
+  const sizes = readdirSync(folder).flatMap((file) =>
+    isModel(file) ? [] : statSync(join(folder, file)).size,
+  );
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(260_000);
 });
 
 const executablePath = findProgram('chromium', 'chromium-browser', 'google-chrome');
