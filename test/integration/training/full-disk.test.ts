@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { Writable } from 'node:stream';
 import { expect, it, vi } from 'vitest';
 import { openModel } from '../../../models/files/load.js';
 import { train } from '../../../training/train.js';
@@ -8,18 +9,17 @@ import { learningOf, TINY } from '../../training/tiny.js';
 /** Once `full` is set, a write to a file whose path holds it gets half-way and fails. */
 const disk = vi.hoisted(() => ({ full: '' }));
 
-vi.mock('node:fs/promises', async (original) => {
-  const fs = await original<typeof import('node:fs/promises')>();
-  const open = async (path: string, flags: string) => {
-    const file = await fs.open(path, flags);
-    if (!disk.full || !path.includes(disk.full)) return file;
-    file.sync = async () => {
-      await file.truncate(4);
-      throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+vi.mock('node:fs', async (original) => {
+  const fs = await original<typeof import('node:fs')>();
+  const createWriteStream = (path: string, options: object) => {
+    if (!disk.full || !path.includes(disk.full)) return fs.createWriteStream(path, options);
+    const write = (bytes: Buffer, _: unknown, done: (error: Error) => void) => {
+      fs.writeFileSync(path, bytes.subarray(0, 4));
+      done(Object.assign(new Error('no space left on device'), { code: 'ENOSPC' }));
     };
-    return file;
+    return new Writable({ write });
   };
-  return { ...fs, open };
+  return { ...fs, createWriteStream };
 });
 
 it.each(['checkpoint.msgpack', 'weights-', 'model.json'])(
