@@ -206,7 +206,7 @@ export class AgentError extends Error {
     readonly agent: string,
     readonly problem: string,
     readonly position: Position,
-    options?: ErrorOptions,
+    options?: { cause?: unknown },
   ) {
     super(`agent ${JSON.stringify(agent)} ${problem}\nposition: ${JSON.stringify(position)}`, options);
   }

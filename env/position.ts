@@ -5,6 +5,7 @@ import {
   MAX_PLAYERS,
   MIN_PLAYERS,
   NAMED_RULES,
+  type PositionRules,
   rulesChoiceSchema,
   rulesOptionsOf,
 } from './rules.js';
@@ -61,7 +62,7 @@ export const positionSchema = z.strictObject({
       "Each seat's score from the earlier games. The lowest sum of that and this game's score then wins.",
     ),
   rules: rulesChoiceSchema
-    .transform((choice) => (typeof choice === 'string' ? NAMED_RULES[choice] : choice))
+    .transform((choice) => (typeof choice === 'string' ? NAMED_RULES[choice] : choice) as PositionRules)
     .optional()
     .describe("A variant's name, or how the game differs from the standard one."),
 });

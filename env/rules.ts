@@ -34,6 +34,8 @@ export const rulesSchema = z.strictObject({
 
 /** A variant of the game. Each field defaults to the standard game. */
 export type RulesOptions = z.output<typeof rulesSchema>;
+/** The same in a position, which must fit the types of a client that is generated from OpenAPI. */
+export type PositionRules = Omit<RulesOptions, 'excluded'> & { excluded?: number[] };
 
 export const RULES_NAMES = ['standard', 'tactical', 'short'] as const;
 /** The variants that have a name. */
@@ -108,9 +110,9 @@ export function resolveRules(players: number, choice: RulesChoice = 'standard'):
 }
 
 /** The fields in which `rules` differ from the standard game: the inverse of `resolveRules`. */
-export function rulesOptionsOf(rules: Rules): RulesOptions {
+export function rulesOptionsOf(rules: Rules): PositionRules {
   const standard = STANDARD[rules.players - MIN_PLAYERS];
-  const options: RulesOptions = {};
+  const options: PositionRules = {};
   for (const key of ['minCard', 'maxCard', 'removed', 'chips'] as const) {
     if (rules[key] !== standard[key]) options[key] = rules[key];
   }
