@@ -40,7 +40,7 @@ export function examplePosition({
 /** An agent as it is being served. A reload makes a new one, so a request sees one model from start to end. */
 export type ServedAgent = LocalAgent | ServedBot;
 
-interface LocalAgent {
+export interface LocalAgent {
   readonly agent: Agent;
   readonly policy: Policy;
   /** An agent that was given as an object has none, and so stays on the main thread. */
@@ -48,7 +48,7 @@ interface LocalAgent {
 }
 
 /** A file or a program, in its process. */
-interface ServedBot {
+export interface ServedBot {
   readonly agent: AsyncAgent;
   readonly policy?: undefined;
   readonly spec: AgentSpec;

@@ -1,19 +1,19 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Analysis, checkAnalysisBudget } from '../../agents/advice/analysis.js';
-import { isForced } from '../../agents/external/outside.js';
 import { buildAgent, type BuiltInSpec, builtInSpec } from '../../agents/spec.js';
-import { type Action, actionOf } from '../../env/action.js';
-import { type Agent, askAgent, type Decision, decisionsOf, PolicyAgent } from '../../env/agent.js';
-import { type Position, positionOf } from '../../env/position.js';
+import { type Agent, type Decision, decisionsOf, PolicyAgent } from '../../env/agent.js';
+import type { Position } from '../../env/position.js';
 import { freshSeed, Random } from '../../env/random.js';
 import type { ReadPosition } from '../../env/read-position.js';
 import { CHECKSUM_HEADER } from '../http/formats.js';
 import type { ServerMetrics } from '../http/monitoring.js';
 import { Problem, withProblemCode } from '../http/problem.js';
+import { asCoach, askBot, shownToBot } from './bots.js';
 import type { SearchPool } from './pool.js';
-import type { AgentRegistry, ServedAgent } from './registry.js';
+import type { AgentRegistry, LocalAgent, ServedAgent } from './registry.js';
 import { LIMITS, readActRequest, readAnalyzeRequest, readBatchRequest, readSentPosition } from './schemas.js';
+import { type ResultOf, runTask, type Task } from './worker.js';
 
 /** A batch lets other requests in after this many positions, which take about two milliseconds. */
 const SLICE = 64;
@@ -44,39 +44,10 @@ function builtInOnly({ agent, policy, spec }: ServedAgent): { agent: Agent; spec
   return policy && spec ? { agent, spec } : null;
 }
 
-/** A purse that was sent as null stays so, except the mover's own where it could be counted. */
-function shownToBot({ table, warnings }: ReadPosition, sent: unknown): Position {
-  const position = positionOf(table);
-  (sent as Position).chips.forEach((purse, seat) => {
-    if (purse === null && (seat !== table.player || warnings.length > 0)) position.chips[seat] = null;
-  });
-  return position;
-}
-
-/** A user's bot, in its process or as an object. Position i is decided under `seed` + i. */
-async function actionsOf(
-  { agent, policy }: ServedAgent,
-  positions: Position[],
-  seed: number,
-): Promise<Action[]> {
-  if (!policy)
-    return agent.actBatch(
-      positions,
-      positions.map((_, index) => seed + index),
-    );
-  return positions.map((position, index) =>
-    actionOf(
-      isForced(position) ||
-        askAgent(agent, () => structuredClone(position), new Random(seed + index, 'agent')),
-    ),
-  );
-}
-
 /** Turns the bodies of the POST routes into their replies. */
 export class AgentService {
   /** For requests that give no seed. Asking the system for each would cost more than the move. */
   private readonly seeds = new Random(freshSeed());
-  private readonly lastTurns = new Map<ServedAgent, Promise<unknown>>();
 
   constructor(
     readonly registry: AgentRegistry,
@@ -95,7 +66,7 @@ export class AgentService {
     return { decisions: await this.play(asked.positions, asked, (index) => `positions[${index}]`, response) };
   }
 
-  analyze(body: unknown, response: ServerResponse): Promise<Analysis> {
+  async analyze(body: unknown, response: ServerResponse): Promise<Analysis> {
     const { position, agent, opponents: others, ...options } = readAnalyzeRequest(body);
     const served = this.choose(agent, response);
     const { table } = readSentPosition(position, 'position');
@@ -118,7 +89,18 @@ export class AgentService {
     // The solver needs no agent, and one that was given as an object would keep it on the main thread.
     const analyst = options.exact ? this.registry.find('advice') : served;
     const opponents = known?.map((one) => one && one.spec);
-    return this.pool.run(analyst, { kind: 'analyze', position, options, opponents }, response);
+    const task = { kind: 'analyze', position, options, opponents } as const;
+    if (analyst.policy) return this.think(analyst, task, response);
+    return this.pool.run(asCoach(analyst, table, response), task, response);
+  }
+
+  /** An agent that was given as an object cannot leave this thread. */
+  private async think<Given extends Task>(
+    { agent, spec }: LocalAgent,
+    task: Given,
+    response: ServerResponse,
+  ): Promise<ResultOf<Given>> {
+    return spec ? this.pool.run(spec, task, response) : (runTask(agent, task) as ResultOf<Given>);
   }
 
   private choose(name: string | undefined, response: ServerResponse): ServedAgent {
@@ -147,33 +129,11 @@ export class AgentService {
       if (!policy) slices.push(slice.map((read, index) => shownToBot(read, positions[from + index])));
       else if (!policy.playouts) decisions.push(...decisionsOf(policy, slice, temperature, seed + from));
     }
-    if (policy?.playouts)
-      decisions = await this.pool.run(served, { kind: 'search', positions, temperature, seed }, response);
+    if (policy && served.policy?.playouts)
+      decisions = await this.think(served, { kind: 'search', positions, temperature, seed }, response);
     for (const slice of slices)
-      decisions.push(...(await this.askBot(served, slice, seed + decisions.length, response)));
+      decisions.push(...(await askBot(served, slice, seed + decisions.length, response)));
     this.metrics.decisions.inc(decisions.length);
     return decisions;
-  }
-
-  /** Requests take turns at a bot, a slice at a time, and one whose client has left gives up its turn. */
-  private async askBot(
-    bot: ServedAgent,
-    slice: Position[],
-    seed: number,
-    client: ServerResponse,
-  ): Promise<Decision[]> {
-    const turn = Promise.allSettled([this.lastTurns.get(bot)]).then(() => {
-      if (client.closed) throw new Problem('unavailable', 'the client left before its turn');
-      return actionsOf(bot, slice, seed);
-    });
-    this.lastTurns.set(bot, turn);
-    // A listener keeps Node from ending the silent connection. The bot has its own time limit.
-    const keepOpen = (): void => {};
-    client.on('timeout', keepOpen);
-    const actions = await turn.finally(() => client.off('timeout', keepOpen));
-    return actions.map((action) => ({
-      action,
-      probabilities: { take: Number(action === 'take'), pass: Number(action === 'pass') },
-    }));
   }
 }

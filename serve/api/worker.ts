@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Analysis, type AnalysisOptions, analyze } from '../../agents/advice/analysis.js';
-import { startAgent } from '../../agents/external/load.js';
+import { type Line, RelayedAgent } from '../../agents/external/relay.js';
 import { NetworkPolicy } from '../../agents/network.js';
-import { type AgentSpec, buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
+import { buildAgent, type BuiltInSpec, type ModelSpec } from '../../agents/spec.js';
 import { type Agent, type Decision, decisionsOf, policyOf } from '../../env/agent.js';
 import { readPosition } from '../../env/read-position.js';
 import { loadParentEncoders, prepareModel } from '../../models/files/load.js';
@@ -47,26 +47,23 @@ export function runTask(agent: Agent, task: Task): Decision[] | Analysis {
 /** A failure comes as data, since an error loses its class and its name on the way out of a thread. */
 export type TaskOutcome = { result: ResultOf<Task> } | Pick<Problem, 'code' | 'message' | 'cause'>;
 
-/** The entry point of the pool's threads. */
-export default async function work({
-  spec,
-  task,
-  timeout,
-}: {
-  spec: AgentSpec;
+/** A task with its agent, which is built here, or is a user's bot at the other end of a line. */
+export interface Job {
+  agent: BuiltInSpec | { name: string; line: Line };
   task: Task;
-  timeout: number;
-}): Promise<TaskOutcome> {
+}
+
+/** Loads all that a job with these agents needs. */
+export async function prepare(specs: readonly (BuiltInSpec | null)[]): Promise<void> {
+  await loadParentEncoders();
+  for (const spec of specs) if (spec?.kind === 'model') await prepareModel(spec.model);
+}
+
+export default function work({ agent, task }: Job): TaskOutcome {
   try {
-    await loadParentEncoders();
-    for (const one of [spec, ...(task.kind === 'analyze' ? (task.opponents ?? []) : [])])
-      if (one?.kind === 'model') await prepareModel(one.model);
-    const agent = spec.kind === 'model' ? build(spec) : await startAgent(spec, { ask: 'sync', timeout });
-    try {
-      return { result: runTask(agent, task) };
-    } finally {
-      await agent.close?.();
-    }
+    return {
+      result: runTask('kind' in agent ? build(agent) : new RelayedAgent(agent.name, agent.line), task),
+    };
   } catch (error) {
     const { code, message, cause } = problemOf(error);
     return { code, message, cause };

@@ -1,11 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, vi } from 'vitest';
+import type { Worker } from 'node:worker_threads';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { analyze } from '../../agents/advice/analysis.js';
 import { loadAgent } from '../../agents/external/load.js';
 import type { Decision } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import type { AppOptions } from '../../serve/options.js';
+import { botFile, program } from '../arena/bots.js';
 import { scratch } from '../cli.js';
 import { expectProblem, PATIENT, POSITION as position, serve, writeModel } from './fixtures.js';
 
@@ -93,12 +95,77 @@ describe('searching agents', () => {
   });
 });
 
+describe('a client that leaves', () => {
+  it('ends no thread that is starting, so that the next client finds it warm', async () => {
+    const threads: Worker[] = [];
+    const onWorker = (thread: Worker) => void threads.push(thread);
+    process.on('worker', onWorker);
+    onTestFinished(() => void process.off('worker', onWorker));
+    const cold = await serve({ models: { me: 'advice' } });
+    const leave = new AbortController();
+    process.once('worker', () => leave.abort());
+    await expect(cold.post('/v1/analyze', { position }, {}, leave.signal)).rejects.toThrow('aborted');
+    expect((await cold.post('/v1/analyze', { position })).status).toBe(200);
+    expect(threads).toHaveLength(1);
+  });
+
+  it('stops the analysis that asks a bot, which keeps its one process', async () => {
+    const [started, released] = ['started', 'released'].map((name) => join(scratch(), name));
+    const bot = botFile(`import { appendFileSync, existsSync } from 'node:fs';
+      appendFileSync(${JSON.stringify(started)}, 'started ');
+      export default ({ card }) => {
+        if (card !== 35) appendFileSync(${JSON.stringify(started)}, 'asked ');
+        while (!existsSync(${JSON.stringify(released)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        return 'take';
+      };`);
+    const served = await serve({ models: { bot }, timeout: 600 });
+    const leave = new AbortController();
+    const left = served.post('/v1/analyze', { position }, {}, leave.signal).catch(() => undefined);
+    await vi.waitUntil(() => readFileSync(started, 'utf8').includes('asked'), PATIENT);
+    leave.abort();
+    await left;
+    await vi.waitUntil(() => served.log.some(({ status }) => status === 499), PATIENT);
+    writeFileSync(released, '');
+    expect((await served.post('/v1/act', { position, agent: 'mcts:2' })).status).toBe(200);
+    expect((await served.post('/v1/act', { position: { ...position, card: 35 } })).status).toBe(200);
+    expect(readFileSync(started, 'utf8')).toBe('started asked ');
+  });
+});
+
+describe('an analysis that asks a bot', async () => {
+  const models = {
+    quick: program('answer(move)'),
+    slow: program('Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10); answer(move)'),
+    broken: program('answer("fold")'),
+  };
+  const bots = await serve({ models });
+
+  it('is that of the library', async () => {
+    const agent = await loadAgent(models.quick);
+    onTestFinished(() => agent.close());
+    expect((await bots.post('/v1/analyze', { position })).body).toEqual(analyze(position, { agent }));
+  });
+
+  it('is over budget if the bot is slow, unless it is solved without the bot', async () => {
+    const refusal = await bots.post('/v1/analyze', { position, agent: 'slow' });
+    expectProblem(refusal, 422, 'over_budget', /agent "slow" takes [\d.]+ ms a move/);
+    expect((await bots.post('/v1/analyze', { position: endgame.position, agent: 'slow' })).body.exact).toBe(
+      true,
+    );
+  });
+
+  it('fails with the bot, whose fault is logged', async () => {
+    expectProblem(await bots.post('/v1/analyze', { position, agent: 'broken' }), 500, 'agent_failed', 'log');
+    expect(JSON.stringify(bots.log)).toContain('fold');
+  });
+});
+
 describe('a full pool', () => {
   /** A server with an agent whose analyses never end. */
   async function serveStuck(options: AppOptions) {
     const bot = join(scratch(), 'stuck.mjs');
     writeFileSync(bot, 'export default () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);');
-    const busy = await serve({ models: { me: 'advice', stuck: bot }, ...options });
+    const busy = await serve({ models: { me: 'advice', stuck: bot }, timeout: 600, ...options });
     const pending = (count: number) =>
       vi.waitFor(
         async () => expect((await busy.send('/metrics')).body).toContain(`searches_pending ${count}\n`),
