@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { describeAgent, OPPONENTS } from '../../agents/descriptions.js';
 import { resolveAgent, startAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import {
@@ -17,12 +18,11 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveRules } from '../../env/rules.js';
 import { Table } from '../../env/table.js';
 import { didYouMean, InputError, quote } from '../../input/errors.js';
-import { LEVELS } from '../../models/sources.js';
 import { withProblemCode } from '../http/problem.js';
 import type { Settings } from '../options.js';
 import type { AgentSummary } from './schemas.js';
 
-const BUILT_IN = [...LEVELS, 'champion-1', 'champion-2', 'random', 'threshold:5', 'advice', 'mcts'];
+const BUILT_IN = [...OPPONENTS, 'champion-1', 'champion-2'];
 
 /** A short position at a table that an agent plays: the first card, after a round of passes. */
 export function examplePosition({
@@ -70,12 +70,15 @@ function modelSpecOf(served: ServedAgent | undefined): ModelSpec | undefined {
   return served?.spec?.kind === 'model' ? served.spec : undefined;
 }
 
-function summaryOf(name: string, served: ServedAgent): AgentSummary {
+/** `builtIn` is its name in this package, if it has one. Any other source is no client's business. */
+function summaryOf(name: string, served: ServedAgent, builtIn = ''): AgentSummary {
   const { playouts, checksum } = served.policy ?? {};
   const metadata = modelSpecOf(served)?.model.metadata;
   const plain = checksum ? 'model' : 'bot';
   return {
     name,
+    description:
+      describeAgent(builtIn) ?? `Is a ${plain} of this server's own${playouts ? ', and looks ahead' : ''}.`,
     kind: playouts ? 'search' : plain,
     winShares: served.policy?.hasWinShares ?? false,
     ...(playouts ? { playouts } : {}),
@@ -90,6 +93,8 @@ export class AgentRegistry {
   /** By served name: what the operator called each model that may change on disk. */
   readonly sources = new Map<string, string>();
   private readonly agents = new Map<string, ServedAgent>();
+  /** By served name. */
+  private readonly builtInNames = new Map<string, string>();
   /** The `+anyrules` form of each model that a request has asked it of. A network is too costly to build each time. */
   private readonly withAnyRules = new WeakMap<ModelSpec, ServedAgent>();
 
@@ -120,6 +125,7 @@ export class AgentRegistry {
       this.agents.set(name, { agent: source, policy: policyOf(source) });
       return;
     }
+    if (isBuiltIn(source)) this.builtInNames.set(name, source);
     // Under the served name, so that no message to a client tells the folder.
     const spec = { ...(await resolveAgent(source)), name };
     if (spec.kind === 'model') {
@@ -183,6 +189,6 @@ export class AgentRegistry {
   }
 
   list(): AgentSummary[] {
-    return Array.from(this.agents, ([name, served]) => summaryOf(name, served));
+    return Array.from(this.agents, ([name, served]) => summaryOf(name, served, this.builtInNames.get(name)));
   }
 }

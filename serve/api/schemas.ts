@@ -85,6 +85,7 @@ export type BatchReply = z.output<typeof batchReplySchema>;
 
 const agentSummarySchema = z.object({
   name: z.string(),
+  description: z.string().describe('One line on how it plays, for a menu of opponents.'),
   kind: z.enum(['model', 'search', 'bot']),
   winShares: z.boolean().describe('Whether its decisions carry win shares.'),
   playouts: z.int().optional().describe('What a searching agent spends on a position.'),
@@ -119,8 +120,8 @@ const actSchema = actRequestSchema.extend({ position: unread });
 const batchSchema = batchRequestSchema.extend({ positions: z.array(unread) });
 const analyzeSchema = analyzeRequestSchema.extend({ position: unread });
 
-/** Several times what the longest game needs. More is refused unread, since zod would list its every fault. */
-const SIZE = { values: 2000 };
+/** Room for the longest game and ten before it. More is refused unread, since zod would list its every fault. */
+const SIZE = { values: 4000 };
 
 export function readSentPosition(position: unknown, label: string): ReadPosition {
   return withProblemCode('invalid_position', () => {

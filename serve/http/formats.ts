@@ -18,7 +18,7 @@ const MSGPACK_TYPES = [MSGPACK_TYPE, 'application/x-msgpack', 'application/vnd.m
 
 /** After decompression. */
 export const MAX_BODY_BYTES = DOCUMENT_LIMIT;
-/** The deepest request, a batch, nests five lists and objects. */
+/** The deepest request, a batch, nests six lists and objects. */
 const MAX_DEPTH = 16;
 
 // Any type is read, because `curl -d` calls its JSON a form, and `fetch` calls it text. `express.json` would also

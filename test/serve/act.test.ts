@@ -1,7 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { STRANGERS } from '../../agents/strangers.js';
 import type { Decision } from '../../env/agent.js';
 import { pack, unpack } from '../../io/msgpack.js';
+import type { AgentSummary } from '../../serve/api/schemas.js';
 import { scratch } from '../cli.js';
 import { expectProblem, POOR, POSITION as position, serve, writeModel } from './fixtures.js';
 
@@ -224,14 +226,35 @@ describe('GET routes', () => {
     expect(body.default).toBe('me');
     expect(body.agents[0]).toEqual({
       name: 'me',
+      description: "Is a model of this server's own.",
       kind: 'model',
       winShares: true,
       checksum,
       players: [3],
       rules: ['standard'],
     });
-    expect(body.agents).toContainEqual({ name: 'advice', kind: 'bot', winShares: false });
+    expect(body.agents).toContainEqual({
+      name: 'advice',
+      description: 'Follows four classic tips.',
+      kind: 'bot',
+      winShares: false,
+    });
     expect(body.agents).toContainEqual(expect.objectContaining({ name: 'mcts', kind: 'search' }));
+  });
+
+  it('describes each agent by what it is, whatever it is served as, and lists the strangers', async () => {
+    const models = { hard: 'threshold:8', deep: 'champion+anyrules+search:9', own: `${folder}+search` };
+    const { body } = await (await serve({ models })).send('/v1/agents');
+    const { hard, deep, own, ...builtIn } = Object.fromEntries(
+      body.agents.map(({ name, description }: AgentSummary) => [name, description]),
+    );
+    expect([hard, deep, own]).toEqual([
+      'Takes any card that raises its score by 8 or less.',
+      'Plays as champion does, and looks ahead.',
+      "Is a model of this server's own, and looks ahead.",
+    ]);
+    expect(Object.keys(builtIn)).toEqual(expect.arrayContaining([...STRANGERS.keys()]));
+    expect(Object.values(builtIn).join()).not.toContain("this server's own");
   });
 
   it('counts and logs requests by route, never by the path that was asked for', async () => {

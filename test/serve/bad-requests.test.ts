@@ -62,12 +62,12 @@ describe('a readable mistake', () => {
     [{ position, temprature: 1 }, 'invalid_request', 'Did you mean "temperature"?'],
     [{ position, temperature: -1 }, 'invalid_request', 'body.temperature is -1'],
     [{ position, seed: '1' }, 'invalid_request', 'body.seed is "1"'],
-    [{ position, names: Array(500_000).fill(0) }, 'invalid_request', 'more than 2000 values'],
+    [{ position, names: Array(500_000).fill(0) }, 'invalid_request', 'more than 4000 values'],
     [{ position: { ...position, tokens: 1 } }, 'invalid_position', 'chips add up to 31'],
     [
       { position: { ...position, chips: Array(500_000).fill('') } },
       'invalid_position',
-      'more than 2000 values',
+      'more than 4000 values',
     ],
   ])('gets 422, case %#', async (body, code, detail) => {
     expectProblem(await post('/v1/act', body), 422, code, detail);
