@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import * as z from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
 import { expandBenchmark } from '../agents/spec.js';
+import { seriesSchema } from '../env/position.js';
 import { freshSeed, seedSchema } from '../env/random.js';
 import {
   MAX_PLAYERS,
@@ -29,6 +30,10 @@ export interface ArenaOptions {
   rules?: RulesName | RulesOptions;
   /** Deals in each match. Each is played once from every seat. Default 1,000. */
   deals?: number;
+  /** Games in a row by the same players, up to 10, who are shown the earlier ones. A deal is then as many decks. Default 1. */
+  series?: number;
+  /** The lowest total score wins a series, and a win share is of the series. Default false. */
+  totals?: boolean;
   /** Fixes the decks and the agents' coin tosses. Default 1, or a fresh one if a file, a program or a URL plays. */
   seed?: number;
   /** At 0 built-in agents play their likeliest move, and at 1 they follow their probabilities. Default 0. */
@@ -49,6 +54,8 @@ export const arenaSchema = z.strictObject({
   players: playersSchema.optional(),
   rules: rulesChoiceSchema.default('standard'),
   deals: z.int().min(1).max(MAX_DEALS).default(1000),
+  series: seriesSchema.optional(),
+  totals: z.boolean().default(false),
   seed: seedSchema.optional(),
   temperature: z.number().min(0).default(0),
   hiddenChips: z.boolean().default(false),
@@ -127,9 +134,13 @@ export class Arena {
       temperature,
       hiddenChips,
       timeout,
+      series = 1,
+      totals,
     } = settings;
+    if (totals && settings.series === undefined)
+      throw new InputError('totals adds up the games of a series, so it needs their number (--series)');
     const rules = resolveRules(playersFor(settings.players, against), settings.rules);
-    this.terms = { rules, seed, temperature, hiddenChips };
+    this.terms = { rules, seed, temperature, hiddenChips, series, totals };
     this.entrants = new Entrants(rules, { timeout, seed, temperature }, settings.onWarning);
     this.scheduler = new Scheduler(this.entrants, settings);
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { validate } from '../input/validate.js';
 import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
+import { gamesInDeal } from './match.js';
 import { type Interval, meanOf, sequentialInterval } from './statistics.js';
 
 /** Whom `compare` compares, and against whom. */
@@ -97,7 +98,7 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     };
     const found = await sequentialTest(play, settings.deals, settings.margin);
 
-    const games = 2 * sides[0][0].length * matches[0].rules.players;
+    const games = 2 * sides[0][0].length * gamesInDeal(matches[0]);
     const results = sides.map(([a, b], index): Comparison['results'][number] => {
       const { mean, interval } = sequentialInterval(a.map((share, deal) => share - b[deal]));
       return {

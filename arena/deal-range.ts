@@ -3,8 +3,16 @@ import type { Position } from '../env/position.js';
 import { answerWaiting } from '../env/series.js';
 import { isInputError, messageOf, quote } from '../input/errors.js';
 import type { Entrants } from './entrants.js';
-import { type Match, MatchGame, seatsHeld, type Tally } from './match.js';
-import { type GameRecord, recordOf } from './records/format.js';
+import {
+  addSums,
+  emptyTally,
+  type Match,
+  MatchSeries,
+  type Recording,
+  seatsHeld,
+  type Tally,
+} from './match.js';
+import type { GameRecord } from './records/format.js';
 
 /** By entrant. Absent for those that are asynchronous. */
 type Agents = readonly (Agent | undefined)[];
@@ -14,48 +22,42 @@ export interface DealRange {
   readonly match: Match;
   readonly firstDeal: number;
   readonly deals: number;
-  /** The entrants' names, when the games are to be recorded. */
-  readonly names?: readonly string[];
+  readonly recording?: Recording;
 }
 
 export interface RangeResult extends Tally {
   readonly records: GameRecord[];
 }
 
-function emptyResult({ deals }: { deals: number }): RangeResult {
-  return { shares: new Float64Array(deals), scoreSum: 0, records: [] };
+function emptyResult({ match, deals }: DealRange): RangeResult {
+  return { ...emptyTally(match, deals), records: [] };
 }
 
-/** A deal's games come in the order of their lone seats. */
-function addGame(result: RangeResult, { match, firstDeal, names }: DealRange, played: MatchGame): void {
-  const { table } = played.game;
+/** A deal's series come in the order of their lone seats. */
+function addSeries(result: RangeResult, { match, firstDeal }: DealRange, played: MatchSeries): void {
+  const { players } = match.rules;
   const index = played.dealNumber - firstDeal;
-  for (let seat = 0; seat < table.players; seat++) {
-    if (!played.isAgentSeat(seat)) continue;
-    result.shares[index] += table.winShare(seat);
-    result.scoreSum += table.score(seat);
-  }
-  if (played.loneSeat === table.players - 1) result.shares[index] /= table.players * seatsHeld(match);
-  if (!names) return;
-  const agents = played.entrants.map((entrant) => names[entrant]);
-  result.records.push(recordOf(played.game, played.dealNumber, agents));
+  result.shares[index] += played.winShare;
+  if (played.loneSeat === players - 1) result.shares[index] /= players * seatsHeld(match);
+  addSums(result, played);
+  result.records.push(...played.records);
 }
 
-function openGames({ match, firstDeal, deals }: DealRange, agents: Agents): MatchGame[] {
+function openGames({ match, firstDeal, deals, recording }: DealRange, agents: Agents): MatchSeries[] {
   const { players } = match.rules;
   return Array.from({ length: deals * players }, (_, index) =>
-    new MatchGame(match, agents).start(firstDeal + Math.floor(index / players), index % players),
+    new MatchSeries(match, agents, recording).start(firstDeal + Math.floor(index / players), index % players),
   );
 }
 
-function resultOf(range: DealRange, games: readonly MatchGame[]): RangeResult {
+function resultOf(range: DealRange, games: readonly MatchSeries[]): RangeResult {
   const result = emptyResult(range);
-  for (const played of games) addGame(result, range, played);
+  for (const played of games) addSeries(result, range, played);
   return result;
 }
 
 /** Plays games until each is over or waits for an asynchronous entrant. A network is asked about many at once. */
-function advance(games: readonly MatchGame[]): void {
+function advance(games: readonly MatchSeries[]): void {
   const playOn = (index: number): boolean => games[index].playOn(true);
   answerWaiting(games, [...games.keys()].filter(playOn), playOn);
 }
@@ -71,11 +73,11 @@ export function playDeals(range: DealRange, agents: Agents): RangeResult {
   }
   // Bots are so quick that making a table for each game would take much of the time.
   const result = emptyResult(range);
-  const played = new MatchGame(match, agents);
+  const played = new MatchSeries(match, agents, range.recording);
   for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
     for (let seat = 0; seat < match.rules.players; seat++) {
       played.start(deal, seat).playOn();
-      addGame(result, range, played);
+      addSeries(result, range, played);
     }
   }
   return result;
@@ -102,9 +104,9 @@ export async function askBatch(
 }
 
 /** Plays the games of one match until `taken` cards have been taken in all of them. */
-async function playUntil(taken: number, games: readonly MatchGame[], { batched }: Entrants): Promise<void> {
+async function playUntil(taken: number, games: readonly MatchSeries[], { batched }: Entrants): Promise<void> {
   const { agent, opponents } = games[0].match;
-  const isBehind = ({ game }: MatchGame): boolean => game.table.takenCount < taken;
+  const isBehind = (played: MatchSeries): boolean => played.cardsTaken < taken;
   for (let behind = games.filter(isBehind); behind.length > 0; behind = behind.filter(isBehind)) {
     for (const place of new Set([agent, ...opponents])) {
       const asked = batched.get(place);
@@ -131,7 +133,7 @@ export async function playDealsInBatches(
   entrants: Entrants,
   onCard: (part: number) => void,
 ): Promise<RangeResult[]> {
-  const cards = ranges[0].match.rules.played;
+  const cards = ranges[0].match.series * ranges[0].match.rules.played;
   const byMatch = ranges.map((range) => openGames(range, entrants.agents));
   for (const games of byMatch) advance(games);
   for (let taken = 1; taken <= cards; taken++) {

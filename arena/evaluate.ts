@@ -6,10 +6,9 @@ import { VERSION } from '../io/package-files.js';
 import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
 import { Explainer, type Explanation } from './explain.js';
-import { type Share, shareOver, type Standing, standingOf } from './match.js';
+import { type Share, shareOver, type Standing, standingOver } from './match.js';
 import { type RecordOptions, recordOptionsSchema, RecordWriter } from './records/writer.js';
 import type { Stage } from './scheduler.js';
-import { meanOf } from './statistics.js';
 
 /** Whom `evaluate` measures, against whom, and how. */
 export interface EvaluateOptions extends ArenaOptions, RecordOptions {
@@ -43,6 +42,8 @@ export interface Evaluation {
   players: number;
   /** The fields that differ from the standard game. */
   rules: RulesOptions;
+  series: number;
+  totals: boolean;
   hiddenChips: boolean;
   history: boolean;
   outnumber: boolean;
@@ -87,19 +88,19 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
       await writer?.write(match, records);
     };
     const onRecords = writer || explainer ? keep : undefined;
-    const results = await arena.scheduler.play(
+    const tallies = await arena.scheduler.play(
       matches,
       { firstDeal: 0, deals, onRecords },
-      (match, tally) => ({
-        result: { opponent: field[matches.indexOf(match)].name, ...standingOf(match, tally) },
-        dealShares: tally.shares,
-      }),
+      (_, tally) => tally,
     );
+    const results = tallies.map((tally, index) => ({
+      result: { opponent: field[index].name, ...standingOver([matches[index]], [tally]) },
+      dealShares: tally.shares,
+    }));
     await writer?.finish();
     writer = undefined;
     const explanation = await explainer?.explain();
-    const { rules, seed, hiddenChips, temperature } = arena.terms;
-    const means = results[0].dealShares.map((_, deal) => meanOf(results.map((one) => one.dealShares[deal])));
+    const { rules, seed, series, totals, hiddenChips, temperature } = arena.terms;
     const evaluation = {
       agent: arena.entrants.names[agent],
       checksum: arena.entrants.checksums[agent] ?? null,
@@ -108,11 +109,13 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
       deals,
       players: rules.players,
       rules: rulesOptionsOf(rules),
+      series,
+      totals,
       hiddenChips,
       history,
       outnumber,
       temperature,
-      mean: shareOver(matches, means),
+      mean: shareOver(matches, tallies),
       results: results.map(({ result }) => result),
       ...(explanation && { explanation }),
     };

@@ -10,7 +10,7 @@ import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import { readPosition } from '../env/read-position.js';
 import type { Table } from '../env/table.js';
-import { type Match, MatchGame, seatsHeld } from './match.js';
+import { gamesInDeal, type Match, MatchSeries, seatsHeld } from './match.js';
 import type { GameRecord } from './records/format.js';
 import { type Interval, meanInterval } from './statistics.js';
 
@@ -94,18 +94,21 @@ export class Explainer {
   ) {}
 
   static async start(matches: readonly Match[], agents: Explainer['agents']): Promise<Explainer> {
-    const [{ rules }] = matches;
-    const adviser = await strongestAgent(rules);
-    return new Explainer(adviser, agents, Math.ceil(GAMES / matches.length / rules.players));
+    const [match] = matches;
+    const adviser = await strongestAgent(match.rules);
+    const reviewed = match.totals ? match.rules.players : gamesInDeal(match);
+    return new Explainer(adviser, agents, Math.ceil(GAMES / matches.length / reviewed));
   }
 
-  /** Takes whole deals, each in the order of its lone seats. */
+  /** Takes whole deals, by lone seat and then by game. Under totals, only the last game has a win at stake. */
   review(match: Match, records: readonly GameRecord[]): void {
+    const played = new MatchSeries(match, this.agents);
     records.forEach(({ deal, game }, index) => {
       if (deal >= this.deals) return;
-      this.reviewGame(new MatchGame(match, this.agents).start(deal, index % game.players), game.moves);
-      this.games++;
-      this.seatsPlayed += seatsHeld(match);
+      if (index % match.series === 0) played.start(deal, (index / match.series) % game.players);
+      if (match.totals && !played.isLastGame) played.game.playMoves(game.moves);
+      else this.reviewGame(played, game.moves);
+      played.endGame();
     });
   }
 
@@ -140,9 +143,11 @@ export class Explainer {
     return { adviser: this.adviser.name, games: this.games, habits };
   }
 
-  private reviewGame(played: MatchGame, moves: string): void {
+  private reviewGame(played: MatchSeries, moves: string): void {
     const { game, match } = played;
     const { table } = game;
+    this.games++;
+    this.seatsPlayed += seatsHeld(match);
     const seats = played.entrants.map((place, seat): Policy => {
       const known = played.isAgentSeat(seat) ? null : knownOpponent(this.agents[place], table.rules);
       const policy = standIn((known ?? this.adviser).policy);

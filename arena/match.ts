@@ -4,7 +4,8 @@ import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { Series } from '../env/series.js';
-import { boundedInterval, type Interval } from './statistics.js';
+import { type GameRecord, recordOf } from './records/format.js';
+import { boundedInterval, type Interval, meanOf } from './statistics.js';
 
 /** One agent against its opponents, as plain data. Agents are given by their place in the list of entrants. */
 export interface Match {
@@ -22,7 +23,14 @@ export interface Match {
   readonly noHistory?: boolean;
   readonly hiddenChips: boolean;
   readonly temperature: number;
+  /** The games of a deal, each with a deck of its own. */
+  readonly series: number;
+  /** Only the lowest total of a series wins. */
+  readonly totals: boolean;
 }
+
+/** Wins are counted in parts that any tie divides evenly, so that the order of adding cannot change a sum. */
+const PARTS = 420;
 
 /** What the agent got from consecutive deals. */
 export interface Tally {
@@ -30,6 +38,18 @@ export interface Tally {
   readonly shares: Float64Array;
   /** The sum of its scores. They are whole numbers, so the order of adding cannot change it. */
   scoreSum: number;
+  /** By game of the series: the `PARTS` of wins that it got. */
+  readonly wins: number[];
+}
+
+export function emptyTally({ series }: Match, deals: number): Tally {
+  return { shares: new Float64Array(deals), scoreSum: 0, wins: Array<number>(series).fill(0) };
+}
+
+/** Adds the sums of `part`, which leaves its shares to the caller. */
+export function addSums(tally: Tally, part: Omit<Tally, 'shares'>): void {
+  tally.scoreSum += part.scoreSum;
+  part.wins.forEach((parts, game) => (tally.wins[game] += parts));
 }
 
 export interface Share {
@@ -37,6 +57,8 @@ export interface Share {
   winShare: number;
   /** The 95% interval of `winShare`, taken over deals. */
   interval: Interval;
+  /** The win share in each game of a series that is not played for the total. */
+  byGame?: number[];
 }
 
 /** How an agent did in a match, for each seat that it held. */
@@ -51,26 +73,56 @@ export function seatsHeld({ outnumber, rules }: Match): number {
   return outnumber ? rules.players - 1 : 1;
 }
 
-/** The agent's win share over some matches, given its mean over them in each deal. */
-export function shareOver(matches: readonly Match[], shares: Float64Array): Share {
-  const { mean, interval } = boundedInterval(shares, 0, 1 / seatsHeld(matches[0]));
+/** The games of a deal, from all its seats. */
+export function gamesInDeal({ rules, series }: Match): number {
+  return rules.players * series;
+}
+
+/** The agent's win share over matches on the same deals, each of which counts the same. */
+export function shareOver(matches: readonly Match[], tallies: readonly Tally[]): Share {
+  const [match] = matches;
+  const shares = meanShares(tallies);
+  const { mean, interval } = boundedInterval(shares, 0, 1 / seatsHeld(match));
   // Among its own copies an agent has an equal share by symmetry, and without coin tosses it gets exactly that.
   const isMirror = matches.every(({ agent, opponents }) => opponents.every((place) => place === agent));
-  const isExact = isMirror && Math.abs(mean - 1 / matches[0].rules.players) < 1e-12;
-  return { winShare: mean, interval: isExact ? [mean, mean] : interval };
+  const isExact = isMirror && Math.abs(mean - 1 / match.rules.players) < 1e-12;
+  const share: Share = { winShare: mean, interval: isExact ? [mean, mean] : interval };
+  if (match.series === 1 || match.totals) return share;
+  const most = PARTS * shares.length * match.rules.players * seatsHeld(match);
+  const byGame = tallies[0].wins.map((_, game) => meanOf(tallies.map(({ wins }) => wins[game])) / most);
+  return { ...share, byGame };
 }
 
-export function standingOf(match: Match, { shares, scoreSum }: Tally): Standing {
-  const games = shares.length * match.rules.players;
-  return { games, ...shareOver([match], shares), meanScore: scoreSum / (games * seatsHeld(match)) };
+/** By deal: the mean of the tallies' shares. */
+export function meanShares(tallies: readonly Tally[]): Float64Array {
+  if (tallies.length === 1) return tallies[0].shares;
+  return tallies[0].shares.map((_, deal) => meanOf(tallies.map(({ shares }) => shares[deal])));
 }
 
-/** One game of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
-export class MatchGame extends Series {
+export function standingOver(matches: readonly Match[], tallies: readonly Tally[]): Standing {
+  const games = matches.length * tallies[0].shares.length * gamesInDeal(matches[0]);
+  const scores = tallies.reduce((sum, { scoreSum }) => sum + scoreSum, 0);
+  return { games, ...shareOver(matches, tallies), meanScore: scores / (games * seatsHeld(matches[0])) };
+}
+
+/** What the records of a match need to be told. */
+export interface Recording {
+  /** By entrant. */
+  readonly names: readonly string[];
+  /** The number of the match's first series. */
+  readonly firstSeries: number;
+}
+
+/** One series of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
+export class MatchSeries extends Series {
   /** By seat: the entrant that holds it. */
   readonly entrants: number[] = [];
   dealNumber = 0;
   loneSeat = 0;
+  /** Of the games that have ended, as in a `Tally`. */
+  scoreSum = 0;
+  wins: number[] = [];
+  records: GameRecord[] = [];
   /** For the decks. No agent may hold it, and none but the built-in ones `agentRandom`, as they give the seed away. */
   private readonly decks = new Random(0);
   /** By seat: the seed of the next move, once there has been one. */
@@ -80,17 +132,21 @@ export class MatchGame extends Series {
   constructor(
     readonly match: Match,
     private readonly agents: readonly (Agent | undefined)[],
+    private readonly recording?: Recording,
   ) {
     super(match.rules);
   }
 
-  /** Seat 0 always starts, so moving the lone seat round gives it every place in the order of play. */
+  /** Seat 0 starts the first game, so moving the lone seat round gives it every place in the order of play. */
   start(deal: number, loneSeat: number): this {
     const { agentRandom, decks, entrants } = this;
-    const { rules, seed, agent, opponents, drawn, hiddenChips, noHistory, temperature } = this.match;
+    const { rules, seed, agent, opponents, drawn, hiddenChips, noHistory, temperature, series, totals } =
+      this.match;
     this.dealNumber = deal;
     this.loneSeat = loneSeat;
-    this.botSeeds.length = 0;
+    this.botSeeds.length = this.scoreSum = 0;
+    this.wins = [];
+    this.records = [];
     // The same players are drawn from whichever seat the deal is played.
     decks.reseed(seed, 'league', deal);
     const seats: (Policy | null)[] = [];
@@ -105,11 +161,46 @@ export class MatchGame extends Series {
       hiddenChips || noHistory
         ? seats.map((_, seat) => (hiddenChips ? 'chips' : this.isAgentSeat(seat) ? 'history' : undefined))
         : undefined;
-    this.begin({ rules, seats, games: 1, firstPlayer: 0, temperature, hidden }, decks);
+    this.begin({ rules, seats, games: series, totals, firstPlayer: 0, temperature, hidden }, decks);
     decks.reseed(seed, 'deal', deal);
     this.deal(decks);
     agentRandom.reseed(seed, 'agent', deal * rules.players + loneSeat);
     return this;
+  }
+
+  /** Goes on from each game to the next. */
+  override playOn(mayWait = false): boolean {
+    while (this.wins.length < this.match.series) {
+      const waits = super.playOn(mayWait);
+      if (!this.game.over) return waits;
+      this.endGame();
+    }
+    return false;
+  }
+
+  /** Counts the game that is over, and deals the next if there is one. */
+  endGame(): void {
+    const { table } = this.game;
+    let parts = 0;
+    for (let seat = 0; seat < table.players; seat++) {
+      if (!this.isAgentSeat(seat)) continue;
+      parts += Math.round(PARTS * table.winShare(seat));
+      this.scoreSum += table.score(seat) - (table.totals?.[seat] ?? 0);
+    }
+    if (this.recording) this.records.push(this.record(this.recording));
+    this.wins.push(parts);
+    if (!this.isLastGame) this.deal(this.decks);
+  }
+
+  /** The share of a series that has ended, summed over the agent's seats. */
+  get winShare(): number {
+    const { wins } = this;
+    return (this.match.totals ? wins[wins.length - 1] : meanOf(wins)) / PARTS;
+  }
+
+  /** The cards taken since the series began. */
+  get cardsTaken(): number {
+    return (this.dealt - 1) * this.match.rules.played + this.game.table.takenCount;
   }
 
   isAgentSeat(seat: number): boolean {
@@ -131,6 +222,15 @@ export class MatchGame extends Series {
     const { player } = this.game;
     this.botSeeds[player] ??= botSeed(this.match.seed, this.dealNumber, this.loneSeat, player);
     return this.botSeeds[player]++;
+  }
+
+  private record({ names, firstSeries }: Recording): GameRecord {
+    const { game, dealNumber, match } = this;
+    const agents = this.entrants.map((entrant) => names[entrant]);
+    const record = recordOf(game, dealNumber, agents);
+    if (match.series === 1) return record;
+    const number = firstSeries + dealNumber * game.players + this.loneSeat;
+    return { ...record, series: { number, game: this.dealt - 1, games: match.series, totals: match.totals } };
   }
 
   private policyAt(seat: number): Policy | null {

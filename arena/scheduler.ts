@@ -4,7 +4,7 @@ import { type Agent, AgentError, PolicyAgent } from '../env/agent.js';
 import { packageFile } from '../io/package-files.js';
 import { type DealRange, playDeals, playDealsInBatches, type RangeResult } from './deal-range.js';
 import type { Entrants } from './entrants.js';
-import type { Match, Tally } from './match.js';
+import { addSums, emptyTally, gamesInDeal, type Match, type Tally } from './match.js';
 import type { GameRecord } from './records/format.js';
 import { meanOf } from './statistics.js';
 import type { RangeOutcome } from './worker.js';
@@ -42,7 +42,7 @@ interface SchedulerOptions {
 export interface Stage {
   readonly firstDeal: number;
   readonly deals: number;
-  /** Is given every game as it ends. Those of one match come by deal and then by seat. */
+  /** Is given every game as it ends. Those of one match come by deal, by seat and then by game. */
   readonly onRecords?: (match: number, records: readonly GameRecord[]) => Promise<void>;
 }
 
@@ -60,6 +60,8 @@ export class Scheduler {
   private portableMs = 0;
   private gamesPlayed = 0;
   private allGames = 0;
+  /** The place of each match in the present stage. */
+  private numbers = new Map<Match, number>();
 
   constructor(
     private readonly entrants: Entrants,
@@ -72,21 +74,21 @@ export class Scheduler {
     stage: Stage,
     keep: (match: Match, tally: Tally) => Kept,
   ): Promise<Kept[]> {
-    const { players } = matches[0].rules;
-    this.allGames = matches.length * this.options.deals * players;
+    this.allGames = matches.length * this.options.deals * gamesInDeal(matches[0]);
+    this.numbers = new Map(matches.map((match, number) => [match, number]));
     const isBatched = (match: Match): boolean =>
       placesOf(match).some((place) => this.entrants.batched.has(place));
     const [batched, direct] = [matches.filter(isBatched), matches.filter((match) => !isBatched(match))];
     const tallies = new Map<Match, Tally>();
     const kept: Kept[] = [];
     for (const played of [this.sideBySide(batched, stage), this.inTurn(direct, stage)]) {
-      for await (const [{ match, firstDeal, deals }, { shares, scoreSum, records }] of played) {
-        const tally = tallies.get(match) ?? { shares: new Float64Array(stage.deals), scoreSum: 0 };
+      for await (const [{ match, firstDeal, deals }, result] of played) {
+        const tally = tallies.get(match) ?? emptyTally(match, stage.deals);
         tallies.set(match, tally);
-        tally.shares.set(shares, firstDeal - stage.firstDeal);
-        tally.scoreSum += scoreSum;
-        await stage.onRecords?.(matches.indexOf(match), records);
-        this.gamesPlayed += deals * players;
+        tally.shares.set(result.shares, firstDeal - stage.firstDeal);
+        addSums(tally, result);
+        await stage.onRecords?.(matches.indexOf(match), result.records);
+        this.gamesPlayed += deals * gamesInDeal(match);
         if (!isBatched(match)) this.options.onProgress?.(this.gamesPlayed, this.allGames);
         if (firstDeal + deals < stage.firstDeal + stage.deals) continue;
         kept[matches.indexOf(match)] = keep(match, tally);
@@ -100,10 +102,19 @@ export class Scheduler {
     await this.pool?.destroy();
   }
 
+  private recordingOf(match: Match, { deals, onRecords }: Stage): DealRange['recording'] {
+    const firstSeries = (this.numbers.get(match) ?? 0) * deals * match.rules.players;
+    return onRecords && { names: this.entrants.names, firstSeries };
+  }
+
   private *rangesOf(match: Match, stage: Stage, size: number): Generator<DealRange> {
-    const names = stage.onRecords && this.entrants.names;
     for (let dealt = 0; dealt < stage.deals; dealt += size)
-      yield { match, firstDeal: stage.firstDeal + dealt, deals: Math.min(size, stage.deals - dealt), names };
+      yield {
+        match,
+        firstDeal: stage.firstDeal + dealt,
+        deals: Math.min(size, stage.deals - dealt),
+        recording: this.recordingOf(match, stage),
+      };
   }
 
   private async *sideBySide(matches: readonly Match[], stage: Stage): AsyncGenerator<Played> {
@@ -111,8 +122,8 @@ export class Scheduler {
     const { players } = matches[0].rules;
     const size = Math.floor(Math.min(BATCH_GAMES, MAX_OPEN_GAMES / matches.length) / players);
     for (const first of this.rangesOf(matches[0], stage, size)) {
-      const ranges = matches.map((match) => ({ ...first, match }));
-      const games = matches.length * first.deals * players;
+      const ranges = matches.map((match) => ({ ...first, match, recording: this.recordingOf(match, stage) }));
+      const games = matches.length * first.deals * gamesInDeal(first.match);
       const results = await playDealsInBatches(ranges, this.entrants, (part) =>
         this.options.onProgress?.(this.gamesPlayed + Math.floor(part * games), this.allGames),
       );
@@ -125,7 +136,9 @@ export class Scheduler {
     const { agents, specs } = this.entrants;
     const isPortable = (match: Match): boolean => placesOf(match).every((place) => specs[place]);
     const dealMs = (match: Match): number =>
-      match.rules.players ** 2 * meanOf(placesOf(match).map((place) => gameMs(agents[place])));
+      gamesInDeal(match) *
+      match.rules.players *
+      meanOf(placesOf(match).map((place) => gameMs(agents[place])));
     for (const match of matches.filter(isPortable)) this.portableMs += stage.deals * dealMs(match);
     if (this.portableMs > WORTH_THREADS_MS && this.options.workers > 1) this.pool ??= await this.startPool();
 

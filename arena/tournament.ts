@@ -5,7 +5,7 @@ import { InputError, messageOf, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { Arena, type ArenaOptions, arenaSchema } from './arena.js';
 import { type AgentChoice, agentChoiceSchema, nameOf, outsideKindOf } from './entrants.js';
-import { type Standing, standingOf } from './match.js';
+import { type Standing, standingOver } from './match.js';
 import { type RecordOptions, recordOptionsSchema, RecordWriter } from './records/writer.js';
 import { type Interval, pairedDifference } from './statistics.js';
 
@@ -70,7 +70,7 @@ async function playAll(
   ];
   const onRecords = writer?.write.bind(writer);
   const played = await arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords }, (match, tally) => ({
-    rating: { agent: names[match.agent], ...standingOf(match, tally) },
+    rating: { agent: names[match.agent], ...standingOver([match], [tally]) },
     opponent: names[match.opponents[0]],
     shares: match.drawn ? tally.shares : [],
   }));

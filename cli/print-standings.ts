@@ -1,7 +1,7 @@
 import type { Comparison } from '../arena/compare.js';
 import type { Evaluation } from '../arena/evaluate.js';
 import type { Explanation } from '../arena/explain.js';
-import type { Standing } from '../arena/match.js';
+import type { Share, Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
 import { percent, percentRange, points, printTable, say, withReach } from './print.js';
 
@@ -22,6 +22,17 @@ export function printStandings<Key extends string>(
   );
 }
 
+/** Prints the win shares in each game of a series, if there are any. */
+function printGrowth<Key extends string>(key: Key, rows: readonly (Share & Record<Key, string>)[]): void {
+  const games = rows[0].byGame?.map((_, game) => String(game + 1));
+  if (!games) return;
+  say('', 'Win share in each game of the series, in percent.');
+  printTable(
+    [key, ...games],
+    rows.map((row) => [row[key], ...(row.byGame ?? []).map((share) => (100 * share).toFixed(1))]),
+  );
+}
+
 export function printEvaluation(evaluation: Evaluation, hasTables: boolean): void {
   const { agent, players, outnumber, mean, results, explanation } = evaluation;
   const seating = outnumber
@@ -30,6 +41,7 @@ export function printEvaluation(evaluation: Evaluation, hasTables: boolean): voi
   say(`${seating}. An equal share is ${percent(1 / players)}.`);
   printStandings('opponent', results);
   if (results.length > 1) say(`Mean: ${percent(mean.winShare)} (${percentRange(mean.interval)}).`);
+  printGrowth('opponent', results.length > 1 ? [...results, { opponent: 'mean', ...mean }] : results);
   if (explanation) printExplanation(explanation);
 }
 

@@ -1,14 +1,26 @@
 import * as z from 'zod';
 import type { Action } from '../../env/action.js';
 import { Game, type GameState, gameStateSchema } from '../../env/game.js';
-import type { Position } from '../../env/position.js';
+import { type Position, seriesSchema } from '../../env/position.js';
 
 export const RECORD_FORMAT = 'nothanks-games';
-export const RECORD_VERSION = 1;
+/** Version 2 adds `series`. A file of single games needs no more than version 1, and says so. */
+export const RECORD_VERSION = 2;
 
-/** A finished game, as a record file holds it. */
+/** Where a game stands in its series, whose games follow one another in a file. */
+export interface PlaceInSeries {
+  /** Tells the series from the others in the file. */
+  number: number;
+  /** Which game of the series this is, from 0. */
+  game: number;
+  games: number;
+  /** Whether the series was played for the total. */
+  totals: boolean;
+}
+
+/** A finished game, from a record file. */
 export interface GameRecord {
-  /** The deal's number, from 0. Under one seed, a number always gives the same deck. */
+  /** The deal's number, from 0. Under one seed, a number always gives the same decks. */
   deal: number;
   /** By seat: who played. */
   agents: string[];
@@ -16,6 +28,11 @@ export interface GameRecord {
   scores: number[];
   /** The deck and the moves, for `Game.restore`. */
   game: GameState;
+  series?: PlaceInSeries;
+  /** As in the game's positions. `readRecords` works it out from the games before. */
+  earlier?: Position['earlier'];
+  /** Likewise. */
+  totals?: Position['totals'];
 }
 
 /** The first value in a file. */
@@ -26,6 +43,9 @@ export const recordSchema = z.object({
   agents: z.array(z.string()),
   scores: z.array(z.int()),
   game: gameStateSchema,
+  series: z
+    .object({ number: z.int().min(0), game: z.int().min(0), games: seriesSchema, totals: z.boolean() })
+    .optional(),
 }) satisfies z.ZodType<GameRecord>;
 
 /** The last value in a file. Without it, a file cut between two games would look complete. */
@@ -33,6 +53,14 @@ export const footerSchema = z.object({ games: z.int().min(0) });
 
 export function recordOf(game: Game, deal: number, agents: string[]): GameRecord {
   return { deal, agents, scores: game.scores(), game: game.save() };
+}
+
+/** A recorded game after `moves`, at a table that knows of its series. */
+export function gameOf({ game: state, earlier, totals }: GameRecord, moves = state.moves): Game {
+  const game = Game.restore({ ...state, moves });
+  if (earlier) game.table.earlier = earlier;
+  if (totals) game.table.holdTotals(totals);
+  return game;
 }
 
 /** A move, and the position in which it was made. */
@@ -43,7 +71,7 @@ export interface RecordedMove {
 
 /** Every move of a recorded game, in order, forced takes included. */
 export function movesOf(record: GameRecord): RecordedMove[] {
-  const game = Game.restore({ ...record.game, moves: '' });
+  const game = gameOf(record, '');
   const moves: RecordedMove[] = [];
   game.playMoves(record.game.moves, (action) => moves.push({ position: game.position(), action }));
   return moves;

@@ -71,7 +71,7 @@ export class RecordWriter {
   }
 
   async write(match: number, records: readonly GameRecord[]): Promise<void> {
-    if (this.games === 0) await this.begin();
+    if (this.games === 0) await this.begin(records[0].series ? RECORD_VERSION : 1);
     await this.append(match, records);
     this.games += records.length;
   }
@@ -92,13 +92,13 @@ export class RecordWriter {
     if (this.isInPlace && !(wanted && this.games > 0)) await remove(this.path);
   }
 
-  private async begin(): Promise<void> {
+  private async begin(formatVersion: number): Promise<void> {
     if (this.isNew) {
       await this.file.close();
       this.file = await create(this.path, this.path);
       this.isInPlace = true;
     }
-    await this.append(-1, [{ format: RECORD_FORMAT, formatVersion: RECORD_VERSION }]);
+    await this.append(-1, [{ format: RECORD_FORMAT, formatVersion }]);
   }
 
   private async append(match: number, values: readonly object[]): Promise<void> {

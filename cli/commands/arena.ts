@@ -68,6 +68,12 @@ function addArenaFlags(
     )
     .option('--deals <count>', deals.help, wholeNumber, deals.count)
     .option(
+      '--series <count>',
+      'games in a row by the same players, up to 10, who see the earlier ones',
+      wholeNumber,
+    )
+    .option('--totals', 'the lowest total score wins a series')
+    .option(
       '--seed <number>',
       'fixes the deals (default: 1, or a fresh one if a file, a program or a URL plays)',
       seedNumber,

@@ -95,7 +95,7 @@ test.each([
   ['nothing', [], 0, 'is empty'],
   ['JSON', ['{"games":[]}'], 0, 'is not a file of game records'],
   ['half a header', [fixture.subarray(0, 20)], 0, 'lacks their header'],
-  ['a newer version', [pack({ format: 'nothanks-games', formatVersion: 2 })], 0, 'format version 2'],
+  ['a newer version', [pack({ format: 'nothanks-games', formatVersion: 3 })], 0, 'format version 3'],
   ['a changed move', [withOtherMove], 1, 'is damaged at game 2, byte 288'],
   ['a lost game', [firstGame, fixture.subarray(GAME_ENDS[1])], 2, 'counts 3 games, but it holds 2'],
   ['two files joined', [fixture, fixture], 3, 'more follows its end mark'],
