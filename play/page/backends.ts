@@ -12,6 +12,7 @@ const rosterSchema = z.object({
   agents: z.array(
     z.object({
       name: z.string(),
+      description: z.string().optional(),
       players: z.array(z.int()).optional(),
       rules: z.array(rulesChoiceSchema).optional(),
       houseRules: z.boolean().optional(),

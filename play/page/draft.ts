@@ -1,4 +1,5 @@
 // The new-game form: what it holds, whom it offers, and how a link or the last game fills it in.
+import { describeAgent } from '../../agents/descriptions.js';
 import { closest } from 'fastest-levenshtein';
 import { Game } from '../../env/game.js';
 import {
@@ -31,24 +32,10 @@ export interface Draft extends Omit<ReadLink, 'problems'> {
   readonly problem?: string;
 }
 
-const DESCRIPTIONS: Record<(typeof LEVELS)[number] | 'random' | 'advice' | 'mcts', string> = {
-  beginner: 'has just learnt the rules, and is the one to start with.',
-  easy: 'plays sensibly, but often misjudges what a card is worth.',
-  medium: 'plays a sound game, with a slip now and then.',
-  hard: 'makes few mistakes.',
-  champion: 'is the strongest. It counts chips and reads your habits.',
-  random: 'tosses a coin.',
-  advice: 'follows four classic tips.',
-  mcts: 'imagines many games before each move.',
-};
-
-/** What to expect of an opponent, to follow its name. */
-export function describeAgent(name: string): string {
-  const [, limit] = /^threshold:(.+)/.exec(name) ?? [];
-  if (limit) return `takes any card that raises its score by ${limit} or less.`;
-  const [, model] = /^(.+)\+search/.exec(name) ?? [];
-  if (model) return `plays as ${model} does, and looks ahead.`;
-  return new Map(Object.entries(DESCRIPTIONS)).get(name) ?? "is one of this server's own agents.";
+/** What to expect of an opponent, to follow its name. A server may have its own agent under a built-in name. */
+export function descriptionIn(roster: Roster, agent: string): string {
+  const line = roster.agents.find(({ name }) => name === agent)?.description ?? describeAgent(agent) ?? '';
+  return line.charAt(0).toLowerCase() + line.slice(1);
 }
 
 function offers(roster: Roster, agent: string): boolean {

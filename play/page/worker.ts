@@ -1,10 +1,10 @@
 // The worker of a static site. It does there what a server does elsewhere.
 import './no-eval.js';
 import { analyze } from '../../agents/advice/analysis.js';
+import { OPPONENTS } from '../../agents/descriptions.js';
 import { loadAgent } from '../../agents/load.js';
 import type { BuiltInAgent } from '../../env/agent.js';
 import { isInputError, messageOf } from '../../input/errors.js';
-import { LEVELS } from '../../models/sources.js';
 import type { Backend, Call, Reply } from './backends.js';
 
 const loaded = new Map<string, BuiltInAgent>();
@@ -19,7 +19,7 @@ const backend: Backend = {
   agents: () =>
     Promise.resolve({
       default: 'champion',
-      agents: [...LEVELS, 'random', 'threshold:5', 'advice', 'mcts'].map((name) => ({ name })),
+      agents: OPPONENTS.map((name) => ({ name })),
     }),
   act: async (position, agent, seed) => (await agentCalled(agent)).decide(position, { seed }).action,
   analyze: async (position, agent, { names, opponents }) =>

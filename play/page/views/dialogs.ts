@@ -48,7 +48,7 @@ function shareView({ deal, log }: DealtGame): TemplateResult {
     <button @click=${() => exportText(writeGame(log))}>Export the moves so far</button>`;
 }
 
-function helpView({ game }: App): TemplateResult {
+function helpView({ game, roster }: App): TemplateResult {
   return html`<p>
       The <b>lowest score</b> wins. A card counts its number in <b>points</b>, and your <b>score</b> is your
       points less your <b>chips</b>. Others' chips are hidden, so you see only their points.
@@ -76,7 +76,7 @@ function helpView({ game }: App): TemplateResult {
       and who took it, and the page counts everyone's chips. <b>Undo</b> goes back a step, and
       <b>Correct</b> mends any card or name.
     </p>
-    ${game instanceof DealtGame ? opponentsView(game.deal.opponents) : nothing}
+    ${game instanceof DealtGame ? opponentsView(roster, game.deal.opponents) : nothing}
     ${navigator.serviceWorker?.controller ? html`<p class="note">This device has stored the game, and needs no network.</p>` : nothing}
     <dl class="keys">
       ${KEYS.map(

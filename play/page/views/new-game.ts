@@ -7,7 +7,8 @@ import { writeGame } from '../../notation.js';
 import { Session } from '../../session.js';
 import { describeOutcome, sentence } from '../../wording.js';
 import type { App } from '../app.js';
-import { choicesIn, describeAgent, MODES, objectionTo } from '../draft.js';
+import type { Roster } from '../backends.js';
+import { choicesIn, descriptionIn, MODES, objectionTo } from '../draft.js';
 import type { SavedGame } from '../storage.js';
 import { choicesView, exportText, problemView, submitting } from './forms.js';
 import { avatarView } from './seat.js';
@@ -24,8 +25,10 @@ const RULES_NOTES: Record<RulesName, string> = {
 };
 
 /** Who these opponents are, each once. */
-export function opponentsView(opponents: readonly string[]): TemplateResult {
-  const lines = [...new Set(opponents)].map((name) => html`<p><b>${name}</b> ${describeAgent(name)}</p>`);
+export function opponentsView(roster: Roster, opponents: readonly string[]): TemplateResult {
+  const lines = [...new Set(opponents)].map(
+    (name) => html`<p><b>${name}</b> ${descriptionIn(roster, name)}</p>`,
+  );
   return html`<div class="note">${lines}</div>`;
 }
 
@@ -49,7 +52,7 @@ function lineupView(app: App): TemplateResult {
   const counts = SIZES.map((size) => size - 1);
   return html`${choicesView('Opponents', counts, opponents.length, resize)}
     <div class="lineup">${seats}</div>
-    ${opponentsView(opponents)}`;
+    ${opponentsView(app.roster, opponents)}`;
 }
 
 function playersView(app: App): TemplateResult {

@@ -9,7 +9,7 @@ import { handView } from './cards.js';
 const CHIPS_DRAWN = 11;
 
 export function avatarView(seat: number, name: string): TemplateResult {
-  const [initial] = name;
+  const [initial] = name.replace(/^stranger:(?=.)/, '');
   return html`<span class="avatar seat-${seat}" aria-hidden="true">${initial}</span>`;
 }
 

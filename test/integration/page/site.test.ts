@@ -56,6 +56,20 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     expect(games[0]).toEqual(games[1]);
   });
 
+  it.each(['/site', '/games/cards'])(
+    'offers and describes the strangers at %s, and they play',
+    async (mount) => {
+      const page = await visit('', { mount });
+      await page.getByLabel('Opponent 1').selectOption('stranger:milker');
+      await page.getByText('stranger:milker sends a card that suits it round again').waitFor();
+      const offered = await page.getByLabel('Opponent 2').locator('option').allTextContents();
+      expect(offered.filter((agent) => agent.startsWith('stranger:'))).toHaveLength(5);
+      await button(page, 'Deal').click();
+      await press(page, 'p');
+      expect((await movesOn(page)).join()).toMatch(/stranger:milker (passed|took)/i);
+    },
+  );
+
   it('works whole after one visit with its server stopped, with or without a reload', async () => {
     const { url, stop } = await hostSite();
     const page = await (await newContext()).newPage();
