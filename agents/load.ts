@@ -3,14 +3,10 @@ import type { BuiltInAgent } from '../env/agent.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { needsTensorflow, topologyOf } from '../models/dense-stack.js';
-import {
-  importModel,
-  importSchema,
-  isLayersModel,
-  type LayersModel,
-  type ModelSettings,
-} from '../models/import.js';
-import { prepareGraph, type Tensorflow } from '../models/layers-network.js';
+import { importModel, importSchema, type ModelSettings } from '../models/import.js';
+import { isLayersModel, type LayersModel } from '../models/layers-model.js';
+import { prepareGraph } from '../models/layers-network.js';
+import type { Tensorflow } from '../models/tfjs/types.js';
 import type { Model } from '../models/model.js';
 import { readModel } from '../models/read-model.js';
 import { embeddedModel, memorySource, type ModelFiles, urlSource } from '../models/sources.js';

@@ -1,7 +1,7 @@
 // A tanh network on tfjs, beside a plain tfjs loop and the kernels' ReLU stack of its size. It needs tfjs-node
 // installed, and takes widths as arguments. Every trainer has one thread, but libtensorflow uses all the cores.
 import { printTable } from '../cli/print.js';
-import type { Tensorflow } from '../models/layers-network.js';
+import type { Tensorflow } from '../models/tfjs/types.js';
 import { useBackend } from '../models/tfjs/backend.js';
 import { resolveConfig, type TrainSettings } from '../training/config.js';
 import { initialState } from '../training/initial-state.js';

@@ -8,8 +8,7 @@ import {
   encoderSpecFor,
 } from '../env/encoders/index.js';
 import { playersSchema, resolveRules, type RulesChoice, rulesChoiceSchema } from '../env/rules.js';
-import { InputError, messageOf, quote } from '../input/errors.js';
-import { validate } from '../input/validate.js';
+import { InputError, quote } from '../input/errors.js';
 import {
   type Activation,
   ACTIVATIONS,
@@ -18,6 +17,8 @@ import {
   denseLayersOf,
   fromDenseLayers,
 } from './dense-stack.js';
+import { boundingLayers, boundOf, describeBound, lastLayers } from './last-layers.js';
+import { dataOf, isLayersModel, type LayersModel } from './layers-model.js';
 import {
   bytesOf,
   checksumOf,
@@ -27,23 +28,7 @@ import {
   MODEL_FORMAT,
   outputCount,
 } from './model.js';
-import {
-  gatherWeights,
-  type LayerJson,
-  layerSchema,
-  type LayersData,
-  storedTensorSchema,
-} from './topology.js';
-
-/** What is used of a `tf.LayersModel`. tfjs's own types would make every caller set `skipLibCheck`. */
-export interface LayersModel {
-  readonly inputs: readonly { readonly shape: readonly (number | null)[] }[];
-  readonly outputs: readonly { readonly shape: readonly (number | null)[] }[];
-  predict(inputs: object): object;
-  save(handler: object): Promise<unknown>;
-  getUserDefinedMetadata(): unknown;
-  dispose(): unknown;
-}
+import type { LayerJson, LayersData } from './topology.js';
 
 /** A dense layer's weights. */
 export interface DenseLayer {
@@ -90,10 +75,6 @@ const denseSchema = z.strictObject({
   alpha: z.number().default(0.3),
 });
 
-export function isLayersModel(value: unknown): value is LayersModel {
-  return typeof value === 'object' && value !== null && 'getUserDefinedMetadata' in value;
-}
-
 export const importSchema = z.strictObject({
   model: z.custom<LayersModel>(isLayersModel, 'expected a tf.LayersModel').optional(),
   layers: z.array(denseSchema).min(1).optional(),
@@ -121,58 +102,29 @@ function stackOf(
   return fromDenseLayers(stack);
 }
 
-const artifactsSchema = z.object({
-  modelTopology: layerSchema,
-  weightSpecs: z.array(storedTensorSchema),
-  weightData: z.custom<ArrayBuffer>(),
-});
+/** The activations whose results have both signs, so that they can stand for a choice. */
+const SIGNED = ['tanh', 'softsign', 'elu', 'selu', 'swish', 'mish', 'gelu', 'gelu_new'];
 
-/** A copy of `model` as plain data, if it maps rows of `inputs` numbers to rows of one of these `widths`. */
-export async function dataOf(
-  model: LayersModel,
-  inputs: number,
-  widths: readonly number[],
-): Promise<LayersData> {
-  const shapeOf = (tensors: LayersModel['inputs']): string =>
-    tensors.map(({ shape }) => `[${shape.map((length) => length ?? 'batch').join(', ')}]`).join(' and ');
-  const [takes, gives] = [shapeOf(model.inputs), shapeOf(model.outputs)];
-  const outputs = widths.find((width) => gives === `[batch, ${width}]`);
-  if (takes !== `[batch, ${inputs}]` || outputs === undefined) {
+/** Takes off a last activation that turns logits into probabilities, and refuses one that would fix the move. */
+function exposeLogits({ topology }: LayersData): void {
+  const [first, ...others] = lastLayers(topology);
+  const isPair = topology.outputs === 2;
+  const isOneWide = topology.outputs === 1 || first?.config.units === 1;
+  const undone = isPair ? others.length === 0 && 'softmax' : isOneWide && 'sigmoid';
+  if (first && boundOf(first) === undone && !first.config.layer && !('return_sequences' in first.config)) {
+    if (first.class_name === 'Softmax') first.class_name = 'Activation';
+    first.config.activation = 'linear';
+  }
+  // A pair is compared, so it may be Q-values of any range. The outputs after the logit may be bounded values.
+  const wrong = boundingLayers(topology).find((layer, at) => {
+    const bound = boundOf(layer);
+    return bound === 'softmax' || (bound && at === 0 && !isPair && !SIGNED.includes(bound));
+  });
+  if (wrong) {
     throw new InputError(
-      `the network maps ${takes || 'nothing'} to ${gives || 'nothing'}, expected [batch, ${inputs}] to [batch, ${widths.join(' or ')}]`,
+      `the network's ${topology.outputs} outputs come from ${describeBound(wrong)}, expected logits: leave that activation out`,
     );
   }
-  let saved: unknown;
-  await model.save({ save: (artifacts: unknown) => (saved = artifacts) });
-  const { modelTopology, weightSpecs, weightData } = validate(artifactsSchema, saved, 'the network');
-  // Through JSON, so that it is what a file would give.
-  const json = JSON.parse(JSON.stringify(modelTopology)) as LayerJson;
-  try {
-    const { tensors, weights } = gatherWeights(json, weightSpecs, new Uint8Array(weightData));
-    return { topology: { inputs, outputs, json, tensors }, weights };
-  } catch (error) {
-    throw new InputError(`the network is damaged: ${messageOf(error)}`);
-  }
-}
-
-/** The layer that gives a model's outputs. */
-function lastLayer(model: LayerJson): LayerJson {
-  const { layers, output_layers: outputs } = model.config;
-  if (!layers) return model;
-  return lastLayer(layers.find(({ name }) => outputs && name === outputs[0][0]) ?? layers[layers.length - 1]);
-}
-
-/** Takes off a last activation that turns logits into probabilities, since a model's outputs are the logits. */
-function exposeLogits({ topology: { json, outputs } }: LayersData): void {
-  const last = lastLayer(json);
-  const activation = last.class_name === 'Softmax' ? 'softmax' : last.config.activation;
-  // Two sigmoids are Q-values.
-  if (activation !== 'softmax' && (activation !== 'sigmoid' || outputs === 2)) return;
-  if (outputs !== (activation === 'softmax' ? 2 : 1)) {
-    throw new InputError(`the network ends in ${quote(activation)} over ${outputs} outputs, expected logits`);
-  }
-  if (last.class_name === 'Softmax') last.class_name = 'Activation';
-  last.config.activation = 'linear';
 }
 
 /** `layer` with all of a model's outputs. Those that it lacks are 0. */
@@ -239,9 +191,17 @@ export async function importModel({
 
   let network: LayersData;
   if (model && !layers) {
-    network = await dataOf(model, inputs, widths).catch((error: unknown) => {
-      throw new InputError(`${messageOf(error)}, with ${source}`, { cause: error });
-    });
+    // Otherwise a logit and one value would be read as passing and taking, or a value as the logit.
+    const [first, ...others] = model.outputs.map(({ shape }) => shape[1]);
+    if (
+      others.length > 0 &&
+      (others.join() === '1' || (first !== 1 && first !== FIRST_VALUE + encoder.seats))
+    ) {
+      throw new InputError(
+        `the network has outputs of ${[first, ...others].join(' and ')} numbers, expected the logit of taking first, and then a value for each of ${encoder.seats} seats`,
+      );
+    }
+    network = await dataOf(model, inputs, widths, `, with ${source}`);
   } else if (layers && !model) network = stackOf(layers, inputs, source);
   else throw new InputError('options needs either a tfjs "model" or its dense "layers"');
   if (!widths.includes(network.topology.outputs))

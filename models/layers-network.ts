@@ -5,6 +5,8 @@ import { InputError, messageOf } from '../input/errors.js';
 import { chainOf, topologyOf } from './dense-stack.js';
 import { type Architecture, bytesOf } from './model.js';
 import { DenseNetwork, type Network } from './network.js';
+import { forwardFault, leavesOf } from './tfjs/faults.js';
+import type { Tensorflow } from './tfjs/types.js';
 import {
   allLayers,
   describeLayer,
@@ -13,8 +15,6 @@ import {
   splitWeights,
   type Topology,
 } from './topology.js';
-
-export type Tensorflow = Omit<typeof core & typeof layers, 'default'>;
 
 /** A new tfjs model, which the caller disposes of. */
 export async function buildLayersModel(
@@ -49,17 +49,20 @@ interface Graph {
 }
 
 const graphs = new Map<string, Graph>();
-const OWN = 'nothanks.';
 
-/** Gives the layers names of their own, since a caller's second copy of tfjs shares the names of variables with this one. */
-function renamed(topology: Topology): Topology {
-  const json = structuredClone(topology.json);
-  for (const { config } of allLayers(json).flatMap((layer) => layer.config.layers ?? []))
-    config.name = OWN + config.name;
-  return {
-    ...topology,
-    json,
-    tensors: topology.tensors.map(({ name, shape }) => ({ name: OWN + name, shape })),
+/** tfjs's own tiles its operands to the whole batch, which takes dozens of times as long as the rest of a pass. */
+function normalizeByBroadcast(tf: Tensorflow, layer: layers.layers.Layer): void {
+  const { axis, epsilon } = layer.getConfig() as { axis: number[]; epsilon: number };
+  const [gamma, beta] = ['/gamma', '/beta'].map((end) =>
+    layer.weights.find(({ originalName }) => originalName.endsWith(end)),
+  );
+  layer.call = (inputs) => {
+    const [x] = [inputs].flat();
+    const shape = x.shape.map((length, at) => (axis.includes(at) ? length : 1));
+    const centered = tf.sub(x, tf.mean(x, axis, true));
+    const normal = tf.mul(centered, tf.rsqrt(tf.add(tf.mean(tf.square(centered), axis, true), epsilon)));
+    const scaled = gamma ? tf.mul(normal, tf.reshape(gamma.read(), shape)) : normal;
+    return beta ? tf.add(scaled, tf.reshape(beta.read(), shape)) : scaled;
   };
 }
 
@@ -70,15 +73,14 @@ async function buildGraph(tf: Tensorflow, network: LayersData): Promise<Graph> {
   );
   // One that the user has registered would work here, and then fail on every other thread and machine.
   if (custom) throw new InputError(`${describeLayer(custom)} is not one of the layers that come with tfjs`);
-  const topology = renamed(network.topology);
-  const { inputs, outputs, tensors } = topology;
-  const model = await buildLayersModel(tf, { topology, weights: network.weights });
-  try {
-    const shape = tf.tidy(() => (model.predictOnBatch(tf.zeros([2, inputs])) as core.Tensor).shape);
-    if (shape.join() !== [2, outputs].join()) throw new Error(`it gives the shape [${shape.join(', ')}]`);
-  } catch (cause) {
+  const { inputs, outputs, tensors } = network.topology;
+  const model = await buildLayersModel(tf, network);
+  for (const layer of leavesOf(model))
+    if (layer.getClassName() === 'LayerNormalization') normalizeByBroadcast(tf, layer);
+  const fault = forwardFault(tf, model, inputs, outputs);
+  if (fault) {
     model.dispose();
-    throw new InputError(`it does not map [2, ${inputs}] to [2, ${outputs}]: ${messageOf(cause)}`, { cause });
+    throw new InputError(fault);
   }
   const byName = new Map(model.weights.map((weight) => [weight.originalName, weight.read()]));
   return { tf, model, variables: tensors.map(({ name }) => byName.get(name) as core.Variable), users: 0 };

@@ -13,7 +13,11 @@ export interface LayerJson {
     batch_input_shape?: (number | null)[] | null;
     layers?: LayerJson[];
     layer?: LayerJson;
-    /** Of a functional model: each output's layer, node and tensor. */
+    /** Of an `RNN`, and of its `StackedRNNCells`. */
+    cell?: LayerJson;
+    cells?: LayerJson[];
+    /** Of a functional model: each input's and each output's layer, node and tensor. */
+    input_layers?: [string, ...unknown[]][];
     output_layers?: [string, ...unknown[]][];
     [setting: string]: unknown;
   };
@@ -33,6 +37,9 @@ export const layerSchema: z.ZodType<LayerJson> = z.lazy(() =>
       batch_input_shape: z.array(z.int().nullable()).nullish(),
       layers: z.array(layerSchema).min(1).optional(),
       layer: layerSchema.optional(),
+      cell: layerSchema.optional(),
+      cells: z.array(layerSchema).optional(),
+      input_layers: linksSchema.optional(),
       output_layers: linksSchema.optional(),
     }),
     name: z.string().optional(),
@@ -43,7 +50,7 @@ export const layerSchema: z.ZodType<LayerJson> = z.lazy(() =>
 const tensorSchema = z.object({ name: z.string().default(''), shape: z.array(z.int().min(0)) });
 
 /** One of a network's kernels, biases and the like. */
-type TensorSpec = z.output<typeof tensorSchema>;
+export type TensorSpec = z.output<typeof tensorSchema>;
 
 export const topologySchema = z.object({
   inputs: z.int(),
@@ -84,11 +91,17 @@ export function describeLayer({ class_name: kind, config }: LayerJson): string {
 }
 
 /** The place among `layers` of the one that holds a tensor. One layer's name may start with another's and a slash. */
-export function ownerOf(tensor: string, layers: readonly LayerJson[]): number {
+function ownerOf(tensor: string, layers: readonly LayerJson[]): number {
   const lengths = layers.map(({ config: { name = '' } }) =>
     tensor.startsWith(`${name}/`) ? name.length : 0,
   );
   return lengths.indexOf(Math.max(...lengths));
+}
+
+/** The layer that holds each tensor. */
+export function ownersOf({ json, tensors }: Topology): LayerJson[] {
+  const layers = allLayers(json).filter(({ config }) => !config.layers);
+  return tensors.map(({ name }) => layers[ownerOf(name, layers)]);
 }
 
 /**

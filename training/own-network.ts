@@ -1,23 +1,28 @@
 // A network of the user's own: from their function to a topology and weights that a run can hold.
+import type { layers } from '@tensorflow/tfjs-layers';
 import * as z from 'zod';
 import { createEncoder, type EncoderSpec } from '../env/encoders/index.js';
 import { InputError, isInputError, messageOf, quote } from '../input/errors.js';
 import { importFunction, isModuleFile } from '../io/user-module.js';
 import { architectureOf, topologyOf } from '../models/dense-stack.js';
 import { startTensorflow } from '../models/files/load.js';
-import { dataOf, isLayersModel, type LayersModel } from '../models/import.js';
+import { boundingLayers, boundOf, describeBound } from '../models/last-layers.js';
+import { dataOf, isLayersModel, type LayersModel, trainedTensors } from '../models/layers-model.js';
 import { type Model, outputCount } from '../models/model.js';
+import type { LayersApi } from '../models/tfjs/types.js';
 import {
   allLayers,
   describeLayer,
   type LayerJson,
   type LayersData,
+  ownersOf,
   type Topology,
 } from '../models/topology.js';
+import { treatmentsOf } from './ppo/treatments.js';
 
-/** What a network's function is given. In TypeScript, name the type of `tf`: `NetworkContext<typeof tf>`. */
-export interface NetworkContext<Tensorflow = unknown> {
-  /** TensorFlow.js, with core and layers. The run's seed fixes the first weights of these layers. */
+/** What a network's function is given. For all of tfjs's types, write `NetworkContext<typeof tf>`. */
+export interface NetworkContext<Tensorflow = LayersApi> {
+  /** TensorFlow.js, with core and layers. Its layers, initializers and random tensors follow the run's seed. */
   tf: Tensorflow;
   inputs: number;
   outputs: number;
@@ -26,7 +31,10 @@ export interface NetworkContext<Tensorflow = unknown> {
 }
 
 /** Makes a `tf.LayersModel` from `[batch, inputs]` to `[batch, outputs]`. */
-export type NetworkFunction = (context: NetworkContext<never>) => LayersModel | Promise<LayersModel>;
+export type NetworkFunction = {
+  // As a method's, the parameter may be declared with a fuller type of `tf`.
+  build(context: NetworkContext): LayersModel | Promise<LayersModel>;
+}['build'];
 
 /** What a run's config has in place of a function that `train` was given. */
 export const IN_CODE = '(a function)';
@@ -53,45 +61,74 @@ export async function buildNetwork(
     ));
   const features = createEncoder(encoder).features.map(({ name }) => name);
   const [inputs, outputs] = [features.length, outputCount(encoder.seats)];
-  const tf = await startTensorflow();
-  const { withSeededLayers } = await import('../models/tfjs/seeded.js');
-  const { numTensors } = tf.memory();
-  let model: unknown;
+  await startTensorflow();
+  const { seededTensorflow } = await import('../models/tfjs/seeded.js');
+  const made: layers.Layer[] = [];
   try {
-    model = await build({ tf: withSeededLayers(seed) as never, inputs, outputs, features });
+    const model: unknown = await build({ tf: seededTensorflow(seed, made), inputs, outputs, features });
     if (!isLayersModel(model))
       throw new InputError(`the network's function gave ${quote(model)}, expected a tf.LayersModel`);
-    return await dataOf(model, inputs, [outputs]);
+    const network = await dataOf(model, inputs, [outputs]);
+    checkFrozen(model, network.topology);
+    return network;
   } catch (cause) {
     throw isInputError(cause)
       ? cause
       : new InputError(`cannot build the network ${setting}: ${messageOf(cause)}`, { cause });
   } finally {
-    // A model that was there before is the caller's.
-    if (isLayersModel(model) && tf.memory().numTensors > numTensors) model.dispose();
+    // Only the layers that came from this `tf` are the run's to free. Any others are the caller's.
+    for (const weight of new Set(made.flatMap((layer) => layer.weights))) weight.dispose();
   }
 }
 
-/** PPO compares a move's probability now with that when it was made, so an update must see the network as play did. */
+/** A topology can only say that a whole layer is frozen. */
+function checkFrozen(model: LayersModel, topology: Topology): void {
+  const trained = trainedTensors(model);
+  const owners = ownersOf(topology);
+  const part = owners.find(({ config }, at) => config.trainable && !trained.has(topology.tensors[at].name));
+  if (part && !unsupportedPart(part))
+    throw new InputError(`cannot train ${describeLayer(part)} with only some of its weights frozen`);
+}
+
+const UNSTEADY =
+  'PPO compares the probability of a move in an update with that in play, and this would make them differ for the same weights';
+
 function unsupportedPart(layer: LayerJson): string | undefined {
-  if (/Dropout|Noise|BatchNormalization/.test(layer.class_name))
-    return `${describeLayer(layer)}, which acts differently in play and in an update`;
-  const [setting] =
-    Object.entries(layer.config).find(
-      ([name, value]) => /dropout|regularizer|constraint|stateful/.test(name) && value,
-    ) ?? [];
-  return setting && `the ${setting} of ${describeLayer(layer)}`;
+  const { class_name: kind, config } = layer;
+  if (/Dropout|Noise/.test(kind))
+    return `${describeLayer(layer)}: ${UNSTEADY}. Leave it out, or use a weight regularizer`;
+  if (kind === 'BatchNormalization')
+    return `${describeLayer(layer)}: ${UNSTEADY}. Leave it out, or use layerNormalization`;
+  const setting = Object.keys(config).find((name) => {
+    const value = config[name] as Partial<LayerJson> | undefined;
+    if (name.endsWith('_regularizer')) return value && value.class_name !== 'L1L2';
+    return value && /dropout|constraint|stateful/.test(name);
+  });
+  if (!setting) return [config.cell ?? config.cells ?? []].flat().map(unsupportedPart).find(Boolean);
+  const reason = /dropout|stateful/.test(setting)
+    ? UNSTEADY
+    : "only tfjs's L1 and L2 penalties on weights are applied";
+  return `the ${setting} of ${describeLayer(layer)}: ${reason}. Leave it out`;
 }
 
-export function checkTrainable({ json }: Topology): void {
-  const part = allLayers(json).map(unsupportedPart).find(Boolean);
-  if (part) throw new InputError(`cannot train ${part}: leave it out`);
+/** Refuses a network that a run would not train as its author means. */
+export function checkTrainable(topology: Topology): void {
+  const part = allLayers(topology.json).map(unsupportedPart).find(Boolean);
+  if (part) throw new InputError(`cannot train ${part}`);
+  const bounding = boundingLayers(topology).find(boundOf);
+  if (bounding) {
+    throw new InputError(
+      `cannot train a network that ends in ${describeBound(bounding)}: its outputs are logits and values, which must be free to take any size and sign. Leave that activation out`,
+    );
+  }
+  if (treatmentsOf(topology).every(({ isFrozen }) => isFrozen))
+    throw new InputError('the network has no trainable weights');
 }
 
-/** The hidden widths of a network that the kernels can train. */
-export function reluWidths(network: LayersData): number[] | undefined {
-  const isFrozen = allLayers(network.topology.json).some(({ config }) => config.trainable === false);
-  return isFrozen ? undefined : architectureOf(network.topology).sizes?.slice(1, -1);
+/** The hidden widths of a network that is no more than a ReLU stack. */
+export function reluWidths({ topology }: LayersData): number[] | undefined {
+  const isPlain = treatmentsOf(topology).every(({ isFrozen, l1, l2 }) => !isFrozen && !l1 && !l2);
+  return isPlain ? architectureOf(topology).sizes?.slice(1, -1) : undefined;
 }
 
 /** Whether the weights of `model` mean the same in `network`. Names, initializers and frozen layers may differ. */

@@ -8,7 +8,7 @@ import { validate } from '../../input/validate.js';
 import { topologyOf } from '../../models/dense-stack.js';
 import { modelFolder, openModel, startTensorflow } from '../../models/files/load.js';
 import { type SaveModelOptions, saveToFolder } from '../../models/files/save.js';
-import type { LayersModel } from '../../models/import.js';
+import type { LayersModel } from '../../models/layers-model.js';
 import { buildLayersModel } from '../../models/layers-network.js';
 import { type ModelAgentOptions, type ModelAgentSource, modelAgentOf } from '../load.js';
 import { checkFolderName } from '../spec.js';

@@ -6,13 +6,8 @@ import { validate } from '../../input/validate.js';
 import { checkReplaceable, remove, replaceFile, replaceJson } from '../../io/atomic-file.js';
 import { parseJson } from '../../io/documents.js';
 import { topologyOf } from '../dense-stack.js';
-import {
-  type DenseLayer,
-  importModel,
-  importSchema,
-  type LayersModel,
-  type ModelSettings,
-} from '../import.js';
+import { type DenseLayer, importModel, importSchema, type ModelSettings } from '../import.js';
+import type { LayersModel } from '../layers-model.js';
 import { bytesOf, metadataSchema, type Model, MODEL_FILE, WEIGHTS_FILE } from '../model.js';
 import { prepareModel } from './load.js';
 

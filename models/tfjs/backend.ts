@@ -3,13 +3,20 @@ import util from 'node:util';
 import * as core from '@tensorflow/tfjs-core';
 import * as layers from '@tensorflow/tfjs-layers';
 import { codeOf, InputError, messageOf } from '../../input/errors.js';
-import type { Tensorflow } from '../layers-network.js';
+import type { Tensorflow } from './types.js';
 
 const require = createRequire(import.meta.url);
 const TFJS_NODE = '@tensorflow/tfjs-node';
 export const INSTALL_TFJS_NODE = `npm install ${TFJS_NODE}@${core.version_core}`;
 
 export const tf: Tensorflow = { ...core, ...layers };
+
+// All copies of tfjs in a program share one engine, which refuses a variable whose name it has. But each copy numbers
+// its layers by itself, so it repeats the others' names. A variable without a name is given a number.
+const engine = core.engine();
+const makeVariable = engine.makeVariable.bind(engine);
+engine.makeVariable = (value, trainable, name, dtype) =>
+  makeVariable(value, trainable, name && name in engine.registeredVariables ? undefined : name, dtype);
 
 async function startWasm(): Promise<void> {
   require('@tensorflow/tfjs-backend-wasm');

@@ -1,39 +1,15 @@
 // The backward pass of a tfjs model.
-import type { Tensor, Variable } from '@tensorflow/tfjs-core';
-import { InputError, messageOf } from '../../input/errors.js';
+import type { Variable } from '@tensorflow/tfjs-core';
+import { InputError } from '../../input/errors.js';
 import { LayersNetwork, prepareGraph } from '../layers-network.js';
 import type { Trainable } from '../trainable-network.js';
-import { allLayers, describeLayer, type LayersData, ownerOf, splitWeights } from '../topology.js';
+import { type LayersData, splitWeights } from '../topology.js';
 import { INSTALL_TFJS_NODE, tf, useBackend } from './backend.js';
+import { failureOf, trialsOf } from './faults.js';
+import { mendWasm } from './mends.js';
 
 /** Rows in one pass: enough that the cost of a call no longer counts. */
 const CAPACITY = 2048;
-
-/** Every kernel's gradient is a product with a transposed matrix, which wasm does 7 times faster if told in two steps. */
-function transposeFirst(): void {
-  const stock = tf.getKernel(tf.BatchMatMul, 'wasm');
-  const transpose = tf.getKernel(tf.Transpose, 'wasm').kernelFunc;
-  tf.unregisterKernel(tf.BatchMatMul, 'wasm');
-  tf.registerKernel({
-    ...stock,
-    kernelFunc({ inputs, backend, attrs }) {
-      const flip = (x: Tensor): Tensor => {
-        const perm = [...x.shape.keys()].toSpliced(-2, 2, x.shape.length - 1, x.shape.length - 2);
-        return transpose({ inputs: { x }, backend, attrs: { perm } }) as Tensor;
-      };
-      const { a, b } = inputs as Record<string, Tensor>;
-      const operands = { a: attrs?.transposeA ? flip(a) : a, b: attrs?.transposeB ? flip(b) : b };
-      const product = stock.kernelFunc({
-        inputs: operands,
-        backend,
-        attrs: { transposeA: false, transposeB: false },
-      });
-      if (operands.a !== a) tf.backend().disposeData(operands.a.dataId);
-      if (operands.b !== b) tf.backend().disposeData(operands.b.dataId);
-      return product;
-    },
-  });
-}
 
 export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
   readonly gradient: Float32Array;
@@ -44,10 +20,10 @@ export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
   /** It sets up tfjs for itself, so it wants a thread of its own. It fails if the backend lacks a gradient. */
   static async start(network: LayersData, backend: 'wasm' | 'tensorflow'): Promise<TrainableLayersNetwork> {
     await useBackend(backend);
-    if (backend === 'wasm') transposeFirst();
+    if (backend === 'wasm') mendWasm();
     await prepareGraph(tf, network, 'the network');
     const trainable = new TrainableLayersNetwork(network);
-    trainable.checkGradients(backend);
+    trainable.checkGradients();
     return trainable;
   }
 
@@ -62,10 +38,9 @@ export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
     this.parts = new Map(
       variables.flatMap((variable, at) => (trained.includes(variable) ? [[variable, parts[at]]] : [])),
     );
-    if (this.parts.size === 0) throw new InputError('the network has no trainable weights');
   }
 
-  differentiate(rows: number, writeOutputGradient: () => void, variables = [...this.parts.keys()]): void {
+  differentiate(rows: number, writeOutputGradient: () => void): void {
     this.loadWeights();
     tf.tidy(() => {
       const { grads } = tf.variableGrads(() => {
@@ -75,7 +50,7 @@ export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
         return tf.sum(
           tf.mul(outputs, tf.tensor(this.outputGradient.subarray(0, outputs.size), outputs.shape)),
         );
-      }, variables);
+      }, [...this.parts.keys()]);
       for (const [variable, sums] of this.parts) {
         const found = grads[variable.name]?.dataSync() ?? [];
         for (let at = 0; at < found.length; at++) sums[at] += found[at];
@@ -83,24 +58,25 @@ export class TrainableLayersNetwork extends LayersNetwork implements Trainable {
     });
   }
 
-  /** From the outputs backward, so that the first to fail is the layer at fault, or the one under it. */
-  private checkGradients(backend: string): void {
-    for (const variable of [...this.parts.keys()].reverse()) {
-      try {
-        this.differentiate(2, () => {}, [variable]);
-      } catch (cause) {
-        const { json, tensors } = this.topology;
-        const layers = allLayers(json);
-        const layer = layers[ownerOf(tensors[this.graph.variables.indexOf(variable)].name, layers)];
-        const way =
-          backend === 'wasm'
-            ? ` Install tfjs-node with "${INSTALL_TFJS_NODE}", and use the tensorflow backend.`
-            : '';
-        throw new InputError(
-          `the ${backend} backend has no gradient for ${describeLayer(layer)} (${messageOf(cause)}).${way}`,
-          { cause },
-        );
-      }
-    }
+  private checkGradients(): void {
+    const failure = failureOf(() => this.differentiate(2, () => {}));
+    if (!failure) return;
+    // The layer at fault fails alone in the same words. A backward pass meets the last such layer first.
+    const culprit = tf.tidy(
+      () =>
+        trialsOf(tf, this.graph.model).findLast(({ layer, inputs, run }) => {
+          const weights = layer.trainableWeights.map((weight) => weight.read() as Variable);
+          return [
+            () => tf.variableGrads(() => tf.sum(run(inputs)), weights),
+            () => tf.grads((...given) => tf.sum(run(given)))(inputs),
+          ].some((work) => failureOf(work) === failure);
+        })?.name,
+    );
+    const layer = culprit ?? "one of the network's layers";
+    throw new InputError(
+      failure.includes("backend 'wasm'")
+        ? `the wasm backend has no gradient for ${layer} (${failure}). Install tfjs-node with "${INSTALL_TFJS_NODE}", and use the tensorflow backend.`
+        : `tfjs has no gradient for ${layer} (${failure}): leave it out, or put it before every trained layer`,
+    );
   }
 }

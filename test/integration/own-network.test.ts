@@ -12,7 +12,7 @@ import { tf, useBackend } from '../../models/tfjs/backend.js';
 import { sweep } from '../../experiments/sweep.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
-import { residual, stack } from '../models/networks.js';
+import { residual, stack, twoHeads } from '../models/networks.js';
 import { PATIENT, POSITION as position, serve } from '../serve/fixtures.js';
 import { checksumIn, stopAfter } from '../training/tiny.js';
 
@@ -55,9 +55,9 @@ it('a seed fixes the weights on any number of workers, resuming needs no module,
   expect(readFileSync(join(folder, 'model.json'), 'utf8')).toContain('"Add"');
 });
 
-it('learns from a teacher', async () => {
+it.each([stack('tanh'), twoHeads()])('learns from a teacher: %#', async (network) => {
   const ppo = { games: 64, horizon: 8, minibatches: 4, shards: 1 };
-  const { folder } = await small({ network: stack('tanh'), teacher: 'threshold:5', steps: '30k', ppo });
+  const { folder } = await small({ network, teacher: 'threshold:5', steps: '80k', ppo });
   const agent = await loadModelAgent(folder);
   const chanceAt = (card: number) =>
     agent.decide({ ...position, history: undefined, card }).probabilities.take;
@@ -111,14 +111,17 @@ it('plays in a comparison and a tournament as it does in an evaluation', async (
   );
 });
 
-it("is saved and rated beside the caller's own copy of tfjs", () => {
+it("is saved, rated, loaded and trained beside the caller's own copy of tfjs", () => {
   const script = `import { createRequire } from 'node:module';
-    import { evaluate, saveModel } from 'nothanks-rl';
+    import { evaluate, loadModel, saveModel, train } from 'nothanks-rl';
     const require = createRequire(import.meta.url);
     require('@tensorflow/tfjs-backend-cpu');
     const tf = require('@tensorflow/tfjs-layers/dist/tf-layers.js');
     const model = (${residual.toString()})({ tf, inputs: 143, outputs: 1 });
     await saveModel(process.argv[1], { model });
+    await loadModel(process.argv[1]);
+    await train({ ...${JSON.stringify(SMALL)}, network: ${residual.toString()}, out: process.argv[1] + '/run' });
+    (${residual.toString()})({ tf, inputs: 143, outputs: 1 });
     console.log((await evaluate({ agent: process.argv[1], against: ['random'], deals: 2 })).results[0].games);`;
   const args = ['--input-type=module', '-e', script, scratch()];
   expect(Number(execFileSync(process.execPath, args, { cwd: packageFile(), stdio: 'pipe' }))).toBe(6);

@@ -1,8 +1,11 @@
-import type { SymbolicTensor } from '@tensorflow/tfjs-layers';
+import type { LayersModel, SymbolicTensor } from '@tensorflow/tfjs-layers';
 import { fromDenseLayers } from '../../models/dense-stack.js';
-import { buildLayersModel, type Tensorflow } from '../../models/layers-network.js';
+import { buildLayersModel } from '../../models/layers-network.js';
+import type { Tensorflow } from '../../models/tfjs/types.js';
 import { layersOf, reluActivations } from '../../models/network.js';
 import { tf } from '../../models/tfjs/backend.js';
+
+type Layer = InstanceType<Tensorflow['layers']['Layer']>;
 
 interface Context {
   tf: Tensorflow;
@@ -46,14 +49,47 @@ export function recurrent({ tf, inputs, outputs }: Context) {
       tf.layers.dense({ units: 6, inputShape: [inputs] }),
       tf.layers.reshape({ targetShape: [2, 3] }),
       tf.layers.bidirectional({ layer: tf.layers.gru({ units: 2, returnSequences: true }) as never }),
-      tf.layers.rnn({ cell: [tf.layers.gruCell({ units: 3 }), tf.layers.lstmCell({ units: outputs })] }),
+      tf.layers.rnn({ cell: [tf.layers.gruCell({ units: 3 }), tf.layers.lstmCell({ units: 4 })] }),
+      tf.layers.dense({ units: outputs }),
     ],
   });
 }
 
+/** A trunk under the head of the logit and that of the other outputs, which are `joined` or left apart. */
+export const twoHeads =
+  ({ joined = false, policy = 'linear', value = 'linear' } = {}) =>
+  ({ tf, inputs, outputs }: Context) => {
+    const input = tf.input({ shape: [inputs] });
+    const trunk = tf.layers.dense({ units: 8, activation: 'tanh' }).apply(input);
+    const heads = [
+      tf.layers.dense({ units: 1, activation: policy as 'linear', name: 'policy' }).apply(trunk),
+      tf.layers.dense({ units: outputs - 1, activation: value as 'linear', name: 'value' }).apply(trunk),
+    ] as SymbolicTensor[];
+    return tf.model({
+      inputs: input,
+      outputs: joined ? (tf.layers.concatenate().apply(heads) as SymbolicTensor) : heads,
+    });
+  };
+
+/** `network`, and then more layers. */
+export const followed =
+  (network: (context: Context) => LayersModel, more: (context: Context) => Layer[]) => (context: Context) => {
+    const input = context.tf.input({ shape: [context.inputs] });
+    const outputs = [network(context), ...more(context)].reduce(
+      (tensor, layer) => layer.apply(tensor) as SymbolicTensor,
+      input,
+    );
+    return context.tf.model({ inputs: input, outputs });
+  };
+
+export const reshapes = ({ tf, outputs }: Context) => [
+  tf.layers.reshape({ targetShape: [outputs, 1] }),
+  tf.layers.flatten(),
+];
+
 /** `layer` between two dense ones. */
 export const around =
-  (layer: (tf: Tensorflow) => InstanceType<Tensorflow['layers']['Layer']>) =>
+  (layer: (tf: Tensorflow) => Layer) =>
   ({ tf, inputs, outputs }: Context) =>
     tf.sequential({
       layers: [

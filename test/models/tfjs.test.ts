@@ -11,9 +11,9 @@ import { encode } from '../../env/gym/observation.js';
 import { packageFile } from '../../io/package-files.js';
 import { openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
-import { withSeededLayers } from '../../models/tfjs/seeded.js';
+import { seededTensorflow } from '../../models/tfjs/seeded.js';
 import { runCli, scratch } from '../cli.js';
-import { around, convolution, recurrent, residual, stack } from './networks.js';
+import { around, convolution, followed, recurrent, reshapes, residual, stack, twoHeads } from './networks.js';
 
 beforeAll(() => useBackend('wasm'));
 
@@ -28,7 +28,7 @@ const sigmoid = (logit: number) => 1 / (1 + Math.exp(-logit));
 
 function predict(model: LayersModel) {
   const rows = positions.map((position) => [...encode(position, { observation })]);
-  return tf.tidy(() => (model.predict(tf.tensor2d(rows)) as Tensor).arraySync() as number[][]);
+  return tf.tidy(() => tf.concat([model.predict(tf.tensor2d(rows))].flat(), 1).arraySync() as number[][]);
 }
 
 function expectChances(agent: portable.BuiltInAgent, chances: number[]) {
@@ -94,12 +94,23 @@ describe('a saved LayersModel', () => {
     ['sigmoid', 1],
     ['softmax', 2],
   ])('keeps the probabilities of a last %s', async (last, outputs) => {
-    const model = stack('tanh', last)(shape(outputs));
-    expectChances(
-      await loadModelAgent(await saved(model)),
-      predict(model).map((row) => row.at(-1)!),
-    );
+    for (const network of [stack('tanh', last), followed(stack('tanh', last), reshapes)]) {
+      const model = network(shape(outputs));
+      expectChances(
+        await loadModelAgent(await saved(model)),
+        predict(model).map((row) => row.at(-1)!),
+      );
+    }
   });
+
+  it.each([{}, { value: 'tanh' }, { policy: 'sigmoid' }, { policy: 'sigmoid', joined: true }])(
+    'reads two heads side by side: %j',
+    async (heads) => {
+      const model = twoHeads(heads)(shape(4));
+      const chances = predict(model).map(([first]) => (heads.policy ? first : sigmoid(first)));
+      expectChances(await loadModelAgent(await saved(model)), chances);
+    },
+  );
 
   it('runs on the kernels if it is a ReLU stack, however that is written', async () => {
     const folder = await saved(around(({ layers }) => layers.reLU())(shape(7)));
@@ -133,7 +144,14 @@ describe('a saved LayersModel', () => {
   it.each([
     [() => stack('tanh')(shape(3)), 'to [batch, 3], expected [batch, 73] to [batch, 1 or 2 or 4 or 7]'],
     [() => stack('tanh')({ ...shape(1), inputs: 9 }), 'with the observation "derived" for 3 players'],
-    [() => stack('tanh', 'softmax')(shape(4)), 'ends in "softmax" over 4 outputs, expected logits'],
+    [
+      () => stack('tanh', 'softmax')(shape(4)),
+      /4 outputs come from the softmax of the Dense .* expected logits/,
+    ],
+    [() => followed(stack('tanh', 'sigmoid'), reshapes)(shape(4)), 'come from the sigmoid of'],
+    [() => stack('tanh', 'relu')(shape(1)), 'come from the relu of'],
+    [() => stack('tanh', 'hardSigmoid')(shape(1)), 'come from the hard_sigmoid of'],
+    [() => twoHeads()(shape(2)), 'outputs of 1 and 1 numbers, expected the logit of taking first'],
     [() => named(73, 1, ['twin', 'twin']), 'two of its layers have weights called "twin/kernel"'],
     [
       () => around(() => new Doubler())(shape(1)),
@@ -169,7 +187,7 @@ describe('loadModel', () => {
   });
 
   it('gives a recurrent model, whose initializer core and layers alone cannot run', async () => {
-    const original = recurrent({ ...shape(7), tf: withSeededLayers(1) });
+    const original = recurrent({ ...shape(7), tf: seededTensorflow(1) });
     const { model } = await loadModel<LayersModel>(await saved(original));
     expect(predict(model)).toEqual(predict(original));
   });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Scalar, Variable } from '@tensorflow/tfjs-core';
 import type { LayersModel } from '@tensorflow/tfjs-layers';
 import { describe, expect, it } from 'vitest';
 import { loadModel, saveModel } from '../../agents/external/models.js';
@@ -14,11 +15,22 @@ import { splitWeights } from '../../models/topology.js';
 import { resolveConfig } from '../../training/config.js';
 import { initialState } from '../../training/initial-state.js';
 import { IN_CODE } from '../../training/own-network.js';
-import { lossGradient } from '../../training/ppo/loss.js';
+import { lossGradient, STATISTICS } from '../../training/ppo/loss.js';
+import { muonLayers, Optimizer } from '../../training/ppo/optimizer.js';
+import { formTeam } from '../../training/ppo/team.js';
 import { modelOf } from '../../training/state.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
-import { around, convolution, recurrent, residual, stack } from '../models/networks.js';
+import {
+  around,
+  convolution,
+  followed,
+  recurrent,
+  reshapes,
+  residual,
+  stack,
+  twoHeads,
+} from '../models/networks.js';
 import { playedTrajectory, samplesAt } from './tiny.js';
 
 const stateOf = (network, settings = {}) =>
@@ -56,12 +68,31 @@ it.each([
   expect((await stateOf(network, { seed: 2 })).weights).not.toEqual(weights);
 });
 
+it.each([
+  (tf) => tf.randomNormal([7]),
+  (tf) => tf.randomUniform([7], -1, 1),
+  (tf) => tf.truncatedNormal([7]),
+  (tf) => tf.randomStandardNormal([7]),
+  (tf) => tf.randomGamma([7], 2),
+  (tf) => tf.initializers.heNormal({}).apply([7]),
+])('a seed fixes random tensors, and no two are alike: %s', async (draw) => {
+  const network = (context) => {
+    const model = stack('tanh')(context);
+    const [kernel] = model.layers[1].getWeights();
+    model.layers[1].setWeights([kernel, tf.sub(draw(context.tf), draw(context.tf))]);
+    return model;
+  };
+  const biasOf = async (seed: number) => (await stateOf(network, { seed })).weights.slice(-7);
+  expect(await biasOf(1)).toEqual(await biasOf(1));
+  expect(await biasOf(2)).not.toEqual(await biasOf(1));
+});
+
 it('no two kernels start alike, even those of the halves of a bidirectional layer', async () => {
   const { topology, weights } = await stateOf(recurrent);
   const kernels = splitWeights(topology!.tensors, weights).filter((_, at) =>
     topology!.tensors[at].name.endsWith('kernel'),
   );
-  expect(new Set(kernels.map(String)).size).toBe(9);
+  expect(new Set(kernels.map(String)).size).toBe(10);
 });
 
 it('layers that share an initializer start apart, and given weights stay', async () => {
@@ -122,6 +153,83 @@ it('a ReLU stack goes to the kernels', async () => {
   expect(await stateOf(stack('relu'))).toMatchObject({ topology: undefined, config: { hidden: [12] } });
 });
 
+/** The gradient that the optimizer follows, if the samples' is `slope` for every weight. */
+function gradientOf(state, slope: number) {
+  const optimizer = new Optimizer(state, formTeam(1, 1, state.weights.length)[0]);
+  optimizer.setGradient([new Float32Array(state.weights.length + STATISTICS.length).fill(slope)], 1);
+  optimizer.step(0.01);
+  return { weights: optimizer.weights, gradient: optimizer.save().firstMoment.map((moment) => 10 * moment) };
+}
+
+it.each(['relu', 'tanh', 'sigmoid'])(
+  "a frozen %s base stays as it is, and stays the caller's",
+  async (activation) => {
+    const base = tf.sequential({ layers: [stack(activation, activation)({ tf, inputs: 102, outputs: 5 })] });
+    base.trainable = false;
+    const before = base.getWeights().flatMap((weights) => [...weights.dataSync()]);
+    const { numTensors } = tf.memory();
+    const state = await stateOf(({ tf, outputs }) =>
+      tf.sequential({ layers: [base, tf.layers.dense({ units: outputs })] }),
+    );
+    const { weights } = gradientOf(state, 1);
+    expect([...weights.subarray(0, before.length)]).toEqual(before);
+    expect(weights.at(-1)).not.toBe(state.weights.at(-1));
+    expect(tf.memory().numTensors).toBe(numTensors);
+    expect(base.getWeights().flatMap((weights) => [...weights.dataSync()])).toEqual(before);
+  },
+);
+
+it('regularizers add the gradient of the penalties that tfjs computes', async () => {
+  const [l1, l2] = [tf.regularizers.l1({ l1: 0.3 }), tf.regularizers.l2({ l2: 0.2 })];
+  const network = ({ tf: { layers, sequential }, inputs, outputs }) =>
+    sequential({
+      layers: [
+        layers.dense({ units: 6, inputShape: [inputs], kernelRegularizer: l2, biasInitializer: 'ones' }),
+        layers.layerNormalization({ gammaRegularizer: l1 }),
+        layers.reshape({ targetShape: [2, 3] }),
+        layers.timeDistributed({ layer: layers.dense({ units: 3, kernelRegularizer: l1 }) }),
+        layers.simpleRNN({ units: 3, recurrentRegularizer: l2, returnSequences: true }),
+        layers.rnn({
+          cell: [layers.gruCell({ units: 3 }), layers.gruCell({ units: 2, kernelRegularizer: l1 })],
+        }),
+        layers.dense({ units: outputs, biasInitializer: 'ones', biasRegularizer: 'l1l2' }),
+      ],
+    });
+  const state = await stateOf(network, { ppo: { maxGradientNorm: 1000 } });
+  const model = await buildLayersModel(tf, { topology: state.topology!, weights: state.weights });
+  const partsOf = (layer) => [
+    layer,
+    ...[layer.layer ?? layer.cell ?? layer.cells ?? []].flat().flatMap(partsOf),
+  ];
+  const penalties = new Set<() => Scalar>(model.layers.flatMap(partsOf).flatMap((layer) => layer.losses));
+  const { grads } = tf.variableGrads(() => tf.addN([...penalties].map((penalty) => penalty())));
+  const expected = state.topology!.tensors.flatMap(({ name }) => {
+    const variable = model.weights.find(({ originalName }) => originalName === name)!.read() as Variable;
+    return [...(grads[variable.name] ?? tf.zerosLike(variable)).dataSync()];
+  });
+  expect(Object.values(grads).filter(Boolean)).toHaveLength(6);
+  expect([...gradientOf(state, 0).gradient]).toEqual(expected.map((slope) => expect.closeTo(slope, 5)));
+});
+
+it('a ReLU stack keeps its regularizer', async () => {
+  const state = await stateOf(({ tf, inputs, outputs }) =>
+    tf.sequential({
+      layers: [
+        tf.layers.dense({ units: 2, activation: 'relu', inputShape: [inputs] }),
+        tf.layers.dense({ units: outputs, kernelRegularizer: 'l1l2' }),
+      ],
+    }),
+  );
+  expect(gradientOf(state, 0).gradient.filter(Boolean)).toHaveLength(14);
+});
+
+it.each([twoHeads(), twoHeads({ joined: true }), followed(twoHeads({ joined: true }), reshapes)])(
+  'Muon takes the trunk, and leaves every head to Adam: %#',
+  async (network) => {
+    expect(muonLayers(await stateOf(network))).toMatchObject([{ inputs: 102, units: 8 }]);
+  },
+);
+
 describe('as a start', () => {
   async function parent(network, options = {}) {
     const [folder, model] = [scratch(), network({ tf, inputs: 102, outputs: 7 })];
@@ -129,19 +237,22 @@ describe('as a start', () => {
     return folder;
   }
 
-  it('a model that saw no chips plays as before when it is first shown them', async () => {
-    const start = await parent(residual, { hiddenChips: true });
-    const state = await initialState(resolveConfig({ start }));
-    const model = modelOf(state, state.weights, 0);
-    await prepareModel(model);
-    const game = Game.deal({ seed: 1 });
-    game.playMoves('pp');
-    const { model: old, encode } = await loadModel<LayersModel>(start);
-    const [logit] = (old.predict(encode(game.position())) as ReturnType<typeof tf.tensor>).dataSync();
-    const { take } = buildAgent({ kind: 'model', name: '', model }).decide(game.position()).probabilities;
-    expect(state.encoder.hiddenChips).toBeUndefined();
-    expect(take).toBeCloseTo(1 / (1 + Math.exp(-logit)), 5);
-  });
+  it.each([residual, stack('tanh')])(
+    'a model that saw no chips plays as before when it is first shown them: %#',
+    async (network) => {
+      const start = await parent(network, { hiddenChips: true });
+      const state = await initialState(resolveConfig({ start }));
+      const model = modelOf(state, state.weights, 0);
+      await prepareModel(model);
+      const game = Game.deal({ seed: 1 });
+      game.playMoves('pp');
+      const { model: old, encode } = await loadModel<LayersModel>(start);
+      const [logit] = (old.predict(encode(game.position())) as ReturnType<typeof tf.tensor>).dataSync();
+      const { take } = buildAgent({ kind: 'model', name: '', model }).decide(game.position()).probabilities;
+      expect(state.encoder.hiddenChips).toBeUndefined();
+      expect(take).toBeCloseTo(1 / (1 + Math.exp(-logit)), 5);
+    },
+  );
 
   it('a model gives its weights to a network of the same layers, and to no other', async () => {
     const start = await parent(stack('tanh'));
@@ -151,11 +262,48 @@ describe('as a start', () => {
 });
 
 it.each<[RegExp, object]>([
-  [/Dropout layer .* acts differently/, { network: around(({ layers }) => layers.dropout({ rate: 0.1 })) }],
+  [
+    /Dropout layer .* in an update with that in play/,
+    { network: around(({ layers }) => layers.dropout({ rate: 0.1 })) },
+  ],
   [/BatchNormalization layer/, { network: around(({ layers }) => layers.batchNormalization()) }],
   [
-    /kernel_regularizer of the Dense/,
-    { network: around(({ layers }) => layers.dense({ units: 2, kernelRegularizer: 'l1l2' })) },
+    /kernel_constraint of the Dense/,
+    { network: around(({ layers }) => layers.dense({ units: 2, kernelConstraint: 'nonNeg' })) },
+  ],
+  ...['softmax', 'sigmoid', 'relu', 'tanh'].flatMap((last): [RegExp, object][] => [
+    [new RegExp(`ends in the ${last} of the Dense .* logits and values`), { network: stack('relu', last) }],
+    [new RegExp(`ends in the ${last}`), { network: followed(stack('relu', last), reshapes) }],
+  ]),
+  [/ends in the softmax of the Softmax/, { network: followed(residual, ({ tf }) => [tf.layers.softmax()]) }],
+  [/the sigmoid of the Dense layer "policy"/, { network: twoHeads({ policy: 'sigmoid', joined: true }) }],
+  [/the relu of the Dense layer "value"/, { network: twoHeads({ value: 'relu' }) }],
+  [
+    /ends in the relu/,
+    {
+      network: followed(twoHeads({ value: 'relu', joined: true }), (context) => [
+        context.tf.sequential({
+          layers: [context.tf.layers.activation({ activation: 'linear', inputShape: [7] })],
+        }),
+      ]),
+    },
+  ],
+  [
+    /ends in the tanh of the LSTM/,
+    {
+      network: followed(residual, (context) => [reshapes(context)[0], context.tf.layers.lstm({ units: 7 })]),
+    },
+  ],
+  [/no trainable weights/, { network: (context) => Object.assign(residual(context), { trainable: false }) }],
+  [
+    /only some of its weights frozen/,
+    {
+      network(context) {
+        const model = residual(context);
+        model.weights[0].trainable = false;
+        return model;
+      },
+    },
   ],
   [
     /no gradient for the Conv1D layer .*npm install @tensorflow\/tfjs-node@4\.22\.0/,

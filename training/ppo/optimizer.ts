@@ -1,10 +1,12 @@
 import { topologyOf } from '../../models/dense-stack.js';
 import { FLOAT, type Kernels, startKernels } from '../../models/kernels.js';
+import { headLayers } from '../../models/last-layers.js';
 import type { Layer } from '../../models/network.js';
-import { sizeOf } from '../../models/topology.js';
+import { ownersOf, sizeOf } from '../../models/topology.js';
 import { architectureIn, BETAS, type OptimizerState, type TrainerState } from '../state.js';
 import { STATISTICS } from './loss.js';
 import { meet, type Team } from './team.js';
+import { type Treatment, treatmentsOf } from './treatments.js';
 
 export const EPSILON = 1e-7;
 
@@ -40,18 +42,19 @@ export function muonScale(layer: Layer): number {
   return 0.2 * Math.sqrt((units * Math.max(inputs, blockWidth(layer))) / Math.max(inputs, units));
 }
 
-/** The kernels that Muon updates: all but the last, a convolution's as a matrix of filters. The rest is Adam's. */
+/** The kernels that Muon updates: all but the heads', a convolution's as a matrix of filters. The rest is Adam's. */
 export function muonLayers(state: TrainerState): Layer[] {
   if (state.config.ppo.optimizer !== 'muon') return [];
+  const topology = topologyOf(architectureIn(state));
+  const [owners, heads] = [ownersOf(topology), headLayers(topology)];
   let end = 0;
-  const layers = topologyOf(architectureIn(state)).tensors.flatMap((tensor): Layer[] => {
+  return topology.tensors.flatMap((tensor, at): Layer[] => {
     const [kernel, units] = [end, tensor.shape[tensor.shape.length - 1]];
     end += sizeOf(tensor);
-    return tensor.name.endsWith('kernel')
+    return tensor.name.endsWith('kernel') && !heads.includes(owners[at])
       ? [{ inputs: sizeOf(tensor) / units, units, kernel, bias: end, end }]
       : [];
   });
-  return layers.slice(0, -1);
 }
 
 function normOf(values: Float32Array): number {
@@ -119,6 +122,7 @@ export class Optimizer {
   private readonly muonLayers: readonly Layer[];
   /** For this thread's share of the blocks. */
   private readonly orthogonalizers: readonly Orthogonalizer[];
+  private readonly treatments: readonly Treatment[];
   private readonly maxNorm: number;
 
   constructor(
@@ -139,12 +143,13 @@ export class Optimizer {
       .flatMap(blocksOf)
       .filter((_, index) => index % team.threads === team.thread)
       .map((block) => new Orthogonalizer(block));
+    this.treatments = treatmentsOf(topologyOf(architectureIn(state)));
     this.maxNorm = state.config.ppo.maxGradientNorm;
   }
 
   /**
-   * Takes the mean over `rows` samples of the shards' sums, clips its norm, and returns the mean `STATISTICS`.
-   * The parts are always added in their order, on which a floating-point sum depends.
+   * Takes the mean over `rows` samples of the shards' sums, adds the weights' penalties, clips its norm, and returns
+   * the mean `STATISTICS`. The parts are always added in their order, on which a floating-point sum depends.
    */
   setGradient(parts: readonly Float32Array[], rows: number): Float32Array {
     const { gradient, part, weights } = this;
@@ -152,6 +157,12 @@ export class Optimizer {
     for (const sums of parts) {
       part.set(sums);
       this.kernels.mix(gradient.byteOffset, gradient.byteOffset, 1, part.byteOffset, 1 / rows, part.length);
+    }
+    for (const { start, end, isFrozen, l1, l2 } of this.treatments) {
+      if (isFrozen) gradient.fill(0, start, end);
+      else if (l1 || l2)
+        for (let at = start; at < end; at++)
+          gradient[at] += l1 * Math.sign(weights[at]) + 2 * l2 * weights[at];
     }
     const scale = this.maxNorm / normOf(gradient.subarray(0, weights.length));
     if (scale < 1) for (let at = 0; at < weights.length; at++) gradient[at] *= scale;

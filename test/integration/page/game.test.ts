@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { saveModel } from '../../../agents/external/models.js';
 import { startTensorflow } from '../../../models/files/load.js';
 import { LEVELS } from '../../../models/sources.js';
-import { withSeededLayers } from '../../../models/tfjs/seeded.js';
+import { seededTensorflow } from '../../../models/tfjs/seeded.js';
 import { runCli, scratch } from '../../cli.js';
 import { residual } from '../../models/networks.js';
 import { serve } from '../../serve/fixtures.js';
@@ -37,7 +37,7 @@ inEachBrowser('the page', ({ visit, intercept, newContext }) => {
     const cwd = scratch();
     await startTensorflow();
     // Some weights take every card, so that the person never moves again.
-    const model = residual({ tf: withSeededLayers(1), inputs: 143, outputs: 1 });
+    const model = residual({ tf: seededTensorflow(1), inputs: 143, outputs: 1 });
     await saveModel(join(cwd, 'mine'), { model });
     const { url } = await serve({ models: { mine: join(cwd, 'mine') } });
     const page = await (await newContext()).newPage();
