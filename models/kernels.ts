@@ -52,16 +52,20 @@ function needsWebAssembly(): never {
 }
 
 const { fround } = Math;
-const SERIES = [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1].map(fround);
+const plus = (left: number, right: number): number => fround(left + fround(right));
+const times = (left: number, right: number): number => fround(left * fround(right));
 
 function expm1(exponent: number): number {
   const x = Math.max(exponent, -20);
   const rounder = 1.5 * 2 ** 23 + 127;
-  const n = fround(fround(x * fround(Math.LOG2E)) + rounder) - rounder;
-  const r = fround(x - fround(n * fround(Math.LN2)));
-  const series = SERIES.reduce((sum, factor) => fround(r * fround(sum + factor)), 0);
+  const n = plus(times(x, Math.LOG2E), rounder) - rounder;
+  const r = plus(x, -times(n, Math.LN2));
+  const square = times(r, r);
+  const middle = times(square, plus(times(r, 1 / 6), 1 / 2));
+  const high = plus(plus(times(r, 1 / 120), 1 / 24), times(square, 1 / 720));
+  const series = plus(plus(r, middle), times(times(square, square), high));
   const power = 1 / (1 << -n);
-  return fround(fround(power * series) + fround(power - 1));
+  return plus(times(power, series), power - 1);
 }
 
 /** All that a forward pass needs, in plain JavaScript: the same bits, only slower. */

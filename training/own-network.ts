@@ -131,6 +131,19 @@ export function reluWidths({ topology }: LayersData): number[] | undefined {
   return isPlain ? architectureOf(topology).sizes?.slice(1, -1) : undefined;
 }
 
+/** What makes a network more than a ReLU stack, for a backend that has nothing else. */
+export function beyondRelu(topology: Topology): string {
+  const treated = treatmentsOf(topology).findIndex(({ isFrozen, l1, l2 }) => isFrozen || l1 || l2);
+  if (treated >= 0) return `frozen or regularized weights in ${describeLayer(ownersOf(topology)[treated])}`;
+  const layers = allLayers(topology.json);
+  const activated = layers.find((layer) => (boundOf(layer) ?? 'relu') !== 'relu');
+  if (activated) return describeBound(activated);
+  const other = layers.find(
+    ({ class_name: kind, config }) => !config.layers && !/Input|Dense|Activation|^ReLU/.test(kind),
+  );
+  return other ? describeLayer(other) : 'dense layers that are not such a stack';
+}
+
 /** Whether the weights of `model` mean the same in `network`. Names, initializers and frozen layers may differ. */
 export function hasSameLayers(network: LayersData, model: Model): boolean {
   const outline = ({ json, tensors }: Topology): string =>

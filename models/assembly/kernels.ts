@@ -14,8 +14,18 @@ const ITEMS: usize = 4 * (MAX_TERMS + 16);
 /** About as much of `right` as stays in the second-level cache. */
 const PART_BYTES: usize = 128 * 1024;
 
-/** For each set of four lanes, writes the shuffle that moves those lanes to the front. Call it once. */
+// V8 builds a constant vector anew at each use, which is slower than loading a variable.
+let ONE: v128, TWO: v128, SIGN: v128, LOWEST: v128, LOG2E: v128, LN2: v128, ROUNDER: v128;
+let TAYLOR2: v128, TAYLOR3: v128, TAYLOR4: v128, TAYLOR5: v128, TAYLOR6: v128;
+
+/** Sets those vectors, and writes for each set of four lanes the shuffle that moves them to the front. Call it once. */
 export function prepare(): void {
+  ONE = f32x4.splat(1); TWO = f32x4.splat(2); SIGN = f32x4.splat(-0.0); LOWEST = f32x4.splat(-20);
+  LOG2E = f32x4.splat(Mathf.LOG2E); LN2 = f32x4.splat(Mathf.LN2);
+  // Adding 1.5 × 2²³ rounds to a whole number, and leaves it in the low bits. 127 is the bias of an exponent.
+  ROUNDER = f32x4.splat(12582912 + 127);
+  TAYLOR2 = f32x4.splat(1.0 / 2); TAYLOR3 = f32x4.splat(1.0 / 6); TAYLOR4 = f32x4.splat(1.0 / 24);
+  TAYLOR5 = f32x4.splat(1.0 / 120); TAYLOR6 = f32x4.splat(1.0 / 720);
   for (let lanes = 0; lanes < 16; lanes++) {
     let at = SHUFFLES + (lanes << 4);
     for (let lane = 0; lane < 4; lane++) {
@@ -123,19 +133,16 @@ export function gate(gradient: usize, activations: usize, count: i32): void {
 
 /** eˣ − 1 for x ≤ 0, within 2e-7. With x = n ln 2 + r, that is 2ⁿ (eʳ − 1) + 2ⁿ − 1, and r is small enough for a short series. */
 function expm1(x: v128): v128 {
-  x = f32x4.pmax(x, f32x4.splat(-20));
-  // Adding 1.5 × 2²³ rounds to a whole number, and leaves it in the low bits. 127 is the bias of an exponent.
-  const rounder = f32x4.splat(12582912 + 127);
-  const rounded = f32x4.add(f32x4.mul(x, f32x4.splat(<f32>Math.LOG2E)), rounder);
-  const r = f32x4.sub(x, f32x4.mul(f32x4.sub(rounded, rounder), f32x4.splat(<f32>Math.LN2)));
-  let series = f32x4.mul(r, f32x4.splat(<f32>(1.0 / 720)));
-  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 120))));
-  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 24))));
-  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(<f32>(1.0 / 6))));
-  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(0.5)));
-  series = f32x4.mul(r, f32x4.add(series, f32x4.splat(1)));
+  x = f32x4.pmax(x, LOWEST);
+  const rounded = f32x4.add(f32x4.mul(x, LOG2E), ROUNDER);
+  const r = f32x4.sub(x, f32x4.mul(f32x4.sub(rounded, ROUNDER), LN2));
+  // In three parts, which do not wait for each other.
+  const square = f32x4.mul(r, r);
+  const middle = f32x4.mul(square, f32x4.add(f32x4.mul(r, TAYLOR3), TAYLOR2));
+  const high = f32x4.add(f32x4.add(f32x4.mul(r, TAYLOR5), TAYLOR4), f32x4.mul(square, TAYLOR6));
+  const series = f32x4.add(f32x4.add(r, middle), f32x4.mul(f32x4.mul(square, square), high));
   const power = i32x4.shl(rounded, 23);
-  return f32x4.add(f32x4.mul(power, series), f32x4.sub(power, f32x4.splat(1)));
+  return f32x4.add(f32x4.mul(power, series), f32x4.sub(power, ONE));
 }
 
 // Each smooth activation replaces `values` with its results, and writes its derivatives to `slopes`, in groups of four.
@@ -143,10 +150,10 @@ function expm1(x: v128): v128 {
 export function tanh(values: usize, slopes: usize, count: i32): void {
   for (let at: usize = 0; at < <usize>count << 2; at += 16) {
     const x = v128.load(values + at);
-    const m = inline.always(expm1(f32x4.mul(f32x4.abs(x), f32x4.splat(-2))));
-    const y = f32x4.div(m, f32x4.add(m, f32x4.splat(2)));
-    v128.store(values + at, v128.bitselect(x, y, f32x4.splat(-0.0)));
-    v128.store(slopes + at, f32x4.sub(f32x4.splat(1), f32x4.mul(y, y)));
+    const m = inline.always(expm1(v128.or(f32x4.add(x, x), SIGN)));
+    const y = f32x4.div(m, f32x4.add(m, TWO));
+    v128.store(values + at, v128.bitselect(x, y, SIGN));
+    v128.store(slopes + at, f32x4.sub(ONE, f32x4.mul(y, y)));
   }
 }
 
@@ -156,20 +163,19 @@ export function elu(values: usize, slopes: usize, count: i32): void {
     const x = v128.load(values + at);
     const m = inline.always(expm1(f32x4.pmin(x, zeros)));
     v128.store(values + at, f32x4.add(f32x4.pmax(x, zeros), m));
-    v128.store(slopes + at, f32x4.add(m, f32x4.splat(1)));
+    v128.store(slopes + at, f32x4.add(m, ONE));
   }
 }
 
 /** SiLU: x × sigmoid(x). */
 export function swish(values: usize, slopes: usize, count: i32): void {
-  const ones = f32x4.splat(1);
   for (let at: usize = 0; at < <usize>count << 2; at += 16) {
     const x = v128.load(values + at);
-    const e = f32x4.add(inline.always(expm1(f32x4.neg(f32x4.abs(x)))), ones);
-    const sigmoid = f32x4.div(v128.bitselect(e, ones, i32x4.shr_s(x, 31)), f32x4.add(e, ones));
+    const e = f32x4.add(inline.always(expm1(v128.or(x, SIGN))), ONE);
+    const sigmoid = f32x4.div(v128.bitselect(e, ONE, i32x4.shr_s(x, 31)), f32x4.add(e, ONE));
     const y = f32x4.mul(x, sigmoid);
     v128.store(values + at, y);
-    v128.store(slopes + at, f32x4.add(sigmoid, f32x4.mul(y, f32x4.sub(ones, sigmoid))));
+    v128.store(slopes + at, f32x4.add(sigmoid, f32x4.mul(y, f32x4.sub(ONE, sigmoid))));
   }
 }
 

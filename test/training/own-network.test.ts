@@ -309,7 +309,11 @@ it.each<[RegExp, object]>([
     /no gradient for the Conv1D layer .*npm install @tensorflow\/tfjs-node@4\.22\.0/,
     { network: convolution },
   ],
-  [/webgpu backend trains only ReLU stacks/, { network: residual, backend: 'webgpu' }],
+  [
+    /only ReLU stacks, and this network has the tanh of the Dense/,
+    { network: stack('tanh'), backend: 'webgpu' },
+  ],
+  [/only ReLU stacks, and this network has the Reshape layer/, { network: convolution, backend: 'webgpu' }],
   [
     /to \[batch, 2\], expected \[batch, 102\] to \[batch, 7\]/,
     { network: (given) => residual({ ...given, outputs: 2 }) },

@@ -10,6 +10,7 @@ import { drawTunedTraits } from '../league/families.js';
 import { STYLES_PER_SIZE } from '../league/population.js';
 import { drawTraits, type Traits } from '../../agents/styles.js';
 import { isOutcomeName } from '../ppo/reward.js';
+import { beyondRelu } from '../own-network.js';
 import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { ENCODER_VERSION } from './features.js';
 
@@ -80,7 +81,7 @@ export class Roster {
     if (!hasShader(encoder)) throw refusal(`the encoder ${quote(encoder.name)}, version ${encoder.version}`);
     if (state.topology) {
       throw new InputError(
-        'the webgpu backend trains only ReLU stacks. Use the wasm backend for this network, or the tensorflow one after "npm install @tensorflow/tfjs-node"',
+        `the webgpu backend trains only ReLU stacks, and this network has ${beyondRelu(state.topology)}. Use the wasm backend`,
       );
     }
     if (!isOutcomeName(config.reward)) throw refusal(`the reward ${quote(config.reward)}`);
