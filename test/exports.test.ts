@@ -71,9 +71,9 @@ describe('the public surface', () => {
     expect(lines).toMatchInlineSnapshot(`
       [
         "train --players --rules --steps --seed --workers --backend --preset --config --network --start --out --resume --save-every --timeout --encoder",
-        "eval --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --json --outnumber --no-history --explain --record --overwrite --timeout --encoder",
-        "compare --against --table --players --rules --hidden-chips --temperature --deals --seed --workers --json --margin --timeout --encoder",
-        "tournament --players --rules --hidden-chips --temperature --deals --seed --workers --json --record --overwrite --timeout --encoder",
+        "eval --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --outnumber --no-history --explain --record --overwrite --timeout --encoder",
+        "compare --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --margin --timeout --encoder",
+        "tournament --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --record --overwrite --timeout --encoder",
         "exploit --players --rules --exact --steps --start --no-start --backend --deals --seed --workers --out --json --timeout --encoder",
         "analyze --agent --opponents --exact --objective --seed --json --timeout --encoder",
         "serve --model --host --port --cors --allow-host --workers --queue --request-timeout --log-level --timeout --encoder",
