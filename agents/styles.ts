@@ -41,7 +41,13 @@ export const TRAIT_RANGES = {
   perPointSpoiled: [0, 0.5],
 } as const;
 
-export type Traits = Record<keyof typeof TRAIT_RANGES, number>;
+export interface Traits extends Record<keyof typeof TRAIT_RANGES, number> {
+  /** What it pays more at the start, shrinking with the deck. */
+  baseEarly: number;
+  /** It passes a card that touches one of its runs until the tokens come to this share of it; and more at the start. */
+  greed: number;
+  greedEarly: number;
+}
 
 /** A style that lacks a trait has it at 0. Spelled out, since V8 then gives all styles one fast shape. */
 // oxfmt-ignore
@@ -50,6 +56,7 @@ export function noTraits(): Traits {
     base: 0, perPoint: 0, perPointEarly: 0, comfortableChips: 0, perChipShort: 0, perChipSpare: 0, perOpenNeighbour: 0,
     perLink: 0, perRivalChipShort: 0, perLead: 0, fadeCards: 0, milksUpTo: 0, rivalLimit: 0, rivalPerPoint: 0, doubt: 0,
     blunders: 0, perPointShort: 0, perPointOpen: 0, perChipBehindPace: 0, perPointSpoiled: 0,
+    baseEarly: 0, greed: 0, greedEarly: 0,
   };
 }
 
@@ -57,9 +64,10 @@ export function noTraits(): Traits {
 const MANY = 10_000;
 
 const PLAIN_STYLES = 0.4;
+const WIDE_STYLES = 0.7;
 
-/** The traits of an everyday player. */
-export function drawTraits(random: Random): Traits {
+/** A player of a few simple traits, or of none but a limit on the price. */
+function drawSimple(random: Random): Traits {
   const plain = random.chance(PLAIN_STYLES);
   const trait = (odds: number, low: number, high: number): number =>
     !plain && random.chance(odds) ? random.between(low, high) : 0;
@@ -78,6 +86,53 @@ export function drawTraits(random: Random): Traits {
   });
 }
 
+/** A player whose patience changes through the game, who may be greedy, milk by its rivals' prices, or watch the lead. */
+function drawWide(random: Random): Traits {
+  const trait = (odds: number, low: number, high: number): number =>
+    random.chance(odds) ? random.between(low, high) : 0;
+  // These are its ways in mid-game with a full purse, about which the other terms swing.
+  const perPoint = trait(0.85, 0.3, 0.8);
+  const base = random.between(-3, 14 * (1 - perPoint));
+  const greed = trait(0.35, 0.05, 0.35);
+  const [baseEarly, perPointEarly, perPointShort] = [
+    trait(0.4, -4, 8),
+    trait(0.5, -0.25, 0.3),
+    trait(0.4, 0, 0.5),
+  ];
+  const greedEarly = greed && trait(0.5, -0.2, 0.15);
+  return Object.assign(noTraits(), {
+    base: base - baseEarly / 2,
+    baseEarly,
+    perPoint: perPoint - perPointEarly / 2 - 0.3 * perPointShort,
+    perPointEarly,
+    perPointShort,
+    greed: greed - greedEarly / 2,
+    greedEarly,
+    comfortableChips: random.between(2, 14),
+    perChipShort: trait(0.5, 0, 1.5),
+    perChipSpare: trait(0.4, -0.6, 0.1),
+    perOpenNeighbour: trait(0.3, 0, 3),
+    perLink: trait(0.4, 0, 8),
+    perLead: trait(0.2, -5, 5),
+    fadeCards: trait(0.3, 0, 14),
+    milksUpTo: random.between(-2, 8),
+    rivalLimit: trait(0.55, -2, 12) || Infinity,
+    rivalPerPoint: trait(0.6, 0, 0.6),
+    doubt: trait(0.4, 0, 5),
+    blunders: trait(0.1, 0, 0.1),
+  });
+}
+
+/**
+ * The traits of an everyday player. A saved environment shuffles its deck with what this leaves of `random`, so it
+ * must draw as much in every release, and whatever is added draws from a fork.
+ */
+export function drawTraits(random: Random): Traits {
+  const simple = drawSimple(random);
+  const fork = random.fork();
+  return fork.chance(WIDE_STYLES) ? drawWide(fork) : simple;
+}
+
 /** A scripted opponent. It takes when the price is within a limit that its traits set, unless it can milk the card. */
 export class Style extends Policy {
   constructor(public traits: Traits) {
@@ -87,10 +142,16 @@ export class Style extends Policy {
   /** It settles its own doubts, so the table's temperature does not change it. */
   takeChance(table: Table, random: Random): number {
     const { doubt, blunders } = this.traits;
-    if (this.milks(table)) return 0;
+    if (this.wantsMore(table) || this.milks(table)) return 0;
     const room = this.limit(table) - table.price();
     const chance = doubt > 0 ? Math.min(1, Math.max(0, 0.5 + room / doubt)) : +(room >= 0);
     return +random.chance(chance + blunders * (0.5 - chance));
+  }
+
+  private wantsMore(table: Table): boolean {
+    const { card, cardsLeft, player, rules } = table;
+    const share = this.traits.greed + (this.traits.greedEarly * cardsLeft) / rules.played;
+    return table.tokens < card * share && table.addedPoints(player) < card;
   }
 
   private milks(table: Table): boolean {
@@ -126,7 +187,7 @@ export class Style extends Policy {
       traits.perPoint * added +
       traits.perChipShort * Math.max(0, traits.comfortableChips - chips) +
       traits.perOpenNeighbour * (+openBelow + +openAbove - 1) +
-      (traits.perPointEarly * added * cardsLeft) / table.rules.played +
+      ((traits.baseEarly + traits.perPointEarly * added) * cardsLeft) / table.rules.played +
       traits.perChipSpare * Math.max(0, chips - traits.comfortableChips) +
       (traits.perPointShort * added) / (1 + chips / 4) +
       traits.perPointOpen * added * (+openBelow + +openAbove) +

@@ -42,6 +42,7 @@ const results = await rates({
   'VectorEnv, planes': batched({ observation: 'planes' }),
   'VectorEnv, derived': batched({ observation: 'derived' }),
   'VectorEnv, habits': batched({ observation: 'habits' }),
+  'VectorEnv, profiles, series of 6': batched({ observation: 'profiles', series: 6 }),
   'VectorEnv, planes, fresh arrays': batched({ reuseBuffers: false }),
 });
 for (const [name, rate] of Object.entries(results)) {

@@ -91,6 +91,11 @@ export class Random {
     }
   }
 
+  /** A generator of its own, which follows from this one's state and draws nothing from it. */
+  fork(): Random {
+    return new Random(this.words[0] >>> 0, 'default', this.words[1]);
+  }
+
   save(): RandomState {
     const { words } = this;
     return [words[0], words[1], words[2], words[3]];

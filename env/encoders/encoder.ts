@@ -1,7 +1,7 @@
 import { MAX_PLAYERS, resolveRules, type Rules } from '../rules.js';
 import { Table } from '../table.js';
 
-export const ENCODER_NAMES = ['planes', 'derived', 'habits', 'combined'] as const;
+export const ENCODER_NAMES = ['planes', 'derived', 'habits', 'profiles', 'combined'] as const;
 /** A built-in encoder. */
 export type EncoderName = (typeof ENCODER_NAMES)[number];
 

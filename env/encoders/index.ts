@@ -7,6 +7,7 @@ import { derivedEncoder } from './derived.js';
 import { type Encoder, ENCODER_NAMES, type EncoderName, type EncoderShape } from './encoder.js';
 import { habitsEncoder } from './habits.js';
 import { combinedEncoder, planesEncoder } from './planes.js';
+import { profilesEncoder } from './profiles.js';
 
 export { type CustomEncoder, ENCODER_NAMES, type EncoderName };
 
@@ -15,6 +16,7 @@ const VERSIONS: Record<EncoderName, readonly ((shape: EncoderShape) => Encoder)[
   planes: [planesEncoder],
   derived: [derivedEncoder],
   habits: [habitsEncoder],
+  profiles: [profilesEncoder],
   combined: [combinedEncoder],
 };
 

@@ -132,6 +132,7 @@ const DIGESTS: Record<EncoderName, string[]> = {
   planes: ['77c8da8249d89fb5'],
   derived: ['b8185d4355fb33d5'],
   habits: ['94dcc20b01760f8e'],
+  profiles: ['70e5cff38a5233e1'],
   combined: ['76f84a39b53413ba'],
 };
 
@@ -144,13 +145,16 @@ function digest(name: EncoderName, version: number) {
   const encoder = createEncoder({ name, version, seats: 7, minCard: 3, maxCard: 35 });
   const hash = createHash('sha256').update(encoder.features.map((feature) => feature.name).join());
   const out = new Float32Array(encoder.features.length);
+  const lastGames = new Map();
   for (const { players, deck, firstPlayer, moves } of games) {
     const game = Game.deal({ players, deck, firstPlayer });
+    game.table.earlier = lastGames.get(players) ?? [];
     for (const [turn, move] of [...moves].entries()) {
       game.play(move === 't' ? 'take' : 'pass');
       encoder.write(game.table, turn % players, out.fill(0), 0);
       hash.update(out);
     }
+    lastGames.set(players, [game.table.history()]);
   }
   return hash.digest('hex').slice(0, 16);
 }

@@ -8,7 +8,7 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { evolve, initialPopulation, traitsOf } from '../../training/league/population.js';
-import { Style, TRAIT_RANGES } from '../../agents/styles.js';
+import { noTraits, Style } from '../../agents/styles.js';
 import { initialState } from '../../training/initial-state.js';
 import { playedTrajectory } from './tiny.js';
 
@@ -95,7 +95,6 @@ describe('a table', () => {
 });
 
 describe('a style', () => {
-  const plain = Object.fromEntries(Object.keys(TRAIT_RANGES).map((name) => [name, 0]));
   // The price is 24 − 4 = 20, with 20 of 24 cards to come. The 23 would link the card to the hand.
   const { table } = readPosition({
     card: 24,
@@ -105,7 +104,10 @@ describe('a style', () => {
     chips: [10, 2, 17],
   });
   const takes = (traits: object) =>
-    new Style({ ...plain, rivalLimit: Infinity, ...traits } as never).takeChance(table, new Random(1)) === 1;
+    new Style({ ...noTraits(), rivalLimit: Infinity, ...traits } as never).takeChance(
+      table,
+      new Random(1),
+    ) === 1;
 
   it.each([
     [{ perPoint: 0.5 }, 12],
@@ -116,6 +118,7 @@ describe('a style', () => {
     [{ perLink: 5 }, 5],
     [{ perRivalChipShort: -2 }, -4],
     [{ perLead: 32 }, 3],
+    [{ baseEarly: 6 }, 5],
   ])('with %j pays %d more', (traits, more) => {
     expect([20 - more, 19.9 - more].map((base) => takes({ ...traits, base }))).toEqual([true, false]);
   });

@@ -2,6 +2,8 @@
 import type { Random } from '../../env/random.js';
 import { noTraits, TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 
+type Searched = keyof typeof TRAIT_RANGES;
+
 const MILKING = ['milksUpTo', 'rivalLimit', 'rivalPerPoint'] as const;
 
 /** The traits that each family has, beside milking. */
@@ -14,8 +16,8 @@ export const FAMILIES = {
   pacer: ['base', 'perPoint', 'perChipBehindPace', ...MILKING],
   /** It plays against the others' hands and purses. */
   spoiler: ['base', 'perPointEarly', 'perPointShort', 'perPointSpoiled', 'perRivalChipShort', ...MILKING],
-  allRounder: (Object.keys(TRAIT_RANGES) as (keyof Traits)[]).filter((name) => name !== 'blunders'),
-} satisfies Record<string, (keyof Traits)[]>;
+  allRounder: (Object.keys(TRAIT_RANGES) as Searched[]).filter((name) => name !== 'blunders'),
+} satisfies Record<string, Searched[]>;
 
 export type Family = keyof typeof FAMILIES;
 

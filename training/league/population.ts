@@ -1,7 +1,7 @@
 // Scripted styles, evolved to be hard for the learner. The run's own games rate them, so evolution plays none.
 import { Random } from '../../env/random.js';
 import { tableSizesOf, type TrainConfig } from '../config.js';
-import { TRAIT_RANGES, type Traits } from '../../agents/styles.js';
+import { noTraits, TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 
 /** Each table size has this many styles of its own, since what is hard at one size is not at another. */
 export const STYLES_PER_SIZE = 32;
@@ -36,7 +36,7 @@ export function traitsOf({ genes }: EvolvedStyle): Traits {
     name,
     low + genes[index] * (high - low),
   ]);
-  return Object.fromEntries(traits) as Traits;
+  return Object.assign(noTraits(), Object.fromEntries(traits) as Partial<Traits>);
 }
 
 function newcomer(gene: (index: number) => number): EvolvedStyle {

@@ -7,6 +7,7 @@ import {
   type EncoderName,
   encoderSpecFor,
 } from '../../../env/encoders/index.js';
+import { CUES } from '../../../env/profiles.js';
 import { resolveRules } from '../../../env/rules.js';
 import { packageFile } from '../../../io/package-files.js';
 
@@ -46,10 +47,12 @@ test("the manual's tables are those of the declarations", async () => {
     tableOf('planes'),
     tableOf('derived'),
     tableOf('habits', 'derived'),
+    markdown([['cue', 'value'], ...Object.entries(CUES).map(([cue, value]) => [`\`${cue}\``, value])]),
+    tableOf('profiles', 'habits'),
     tableOf('combined', 'habits'),
   ];
   const path = packageFile('docs', 'observations.md');
-  const page = readFileSync(path, 'utf8').replace(/^\| (players|index) \|.*\n(\|.*\n)*/gm, () =>
+  const page = readFileSync(path, 'utf8').replace(/^\| (players|index|cue) \|.*\n(\|.*\n)*/gm, () =>
     tables.shift()!,
   );
   expect(tables).toEqual([]);
