@@ -1,5 +1,6 @@
-// A tanh network on tfjs, beside a plain tfjs loop and the kernels' ReLU stack of its size. It needs tfjs-node
-// installed, and takes widths as arguments. Every trainer has one thread, but libtensorflow uses all the cores.
+// Networks of one's own, beside a plain tfjs loop and a ReLU stack of their size: tanh layers, which run on the kernels,
+// and sigmoid ones, which run on tfjs. It needs tfjs-node installed, and takes widths as arguments. Every trainer has
+// one thread, but libtensorflow uses all the cores.
 import { printTable } from '../cli/print.js';
 import type { Tensorflow } from '../models/tfjs/types.js';
 import { useBackend } from '../models/tfjs/backend.js';
@@ -11,12 +12,18 @@ import type { TrainerState } from '../training/state.js';
 import { compact, rates, type Work } from './measure.js';
 import { plainLoop } from './plain-loop.js';
 
-function tanhStack(units: number): NetworkFunction {
+const TRIALS = [
+  ['tanh', 'wasm'],
+  ['sigmoid', 'wasm'],
+  ['sigmoid', 'tensorflow'],
+] as const;
+
+function stack(units: number, activation: 'tanh' | 'sigmoid'): NetworkFunction {
   return ({ tf, inputs, outputs }: NetworkContext<Tensorflow>) =>
     tf.sequential({
       layers: [
-        tf.layers.dense({ units, activation: 'tanh', inputShape: [inputs] }),
-        tf.layers.dense({ units, activation: 'tanh' }),
+        tf.layers.dense({ units, activation, inputShape: [inputs] }),
+        tf.layers.dense({ units, activation }),
         tf.layers.dense({ units: outputs }),
       ],
     });
@@ -36,22 +43,18 @@ async function trained(state: TrainerState): Promise<Work> {
 
 const rows: string[][] = [];
 for (const width of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [64, 256]) {
-  const stateOf = (settings: TrainSettings): Promise<TrainerState> =>
-    initialState(resolveConfig({ hidden: [width, width], ...settings }), tanhStack(width));
-  for (const backend of ['wasm', 'tensorflow'] as const) {
+  for (const [activation, backend] of TRIALS) {
+    const stateOf = (settings: TrainSettings): Promise<TrainerState> =>
+      initialState(resolveConfig({ hidden: [width, width], ...settings }), stack(width, activation));
     await useBackend(backend);
     const state = await stateOf({ backend, network: IN_CODE });
-    const { tanh, plain, kernels } = await rates(
-      {
-        tanh: await trained(state),
-        plain: await plainLoop(state),
-        kernels: await trained(await stateOf({})),
-      },
+    const { own, plain, relu } = await rates(
+      { own: await trained(state), plain: await plainLoop(state), relu: await trained(await stateOf({})) },
       7,
     );
     await Promise.all(trainers.splice(0).map((trainer) => trainer.stop()));
-    const ratios = [tanh / plain, tanh / kernels].map((ratio) => `${ratio.toFixed(2)}×`);
-    rows.push([`${width}, ${width}`, backend, ...[tanh, plain, kernels].map(compact), ...ratios]);
+    const ratios = [own / plain, own / relu].map((ratio) => `${ratio.toFixed(2)}×`);
+    rows.push([`${activation} ${width}, ${width}`, backend, ...[own, plain, relu].map(compact), ...ratios]);
   }
 }
-printTable(['tanh layers', 'backend', 'steps/s', 'plain loop', 'kernels', 'to plain', 'to kernels'], rows);
+printTable(['layers', 'backend', 'steps/s', 'plain loop', 'ReLU', 'to plain', 'to ReLU'], rows);

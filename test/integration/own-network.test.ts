@@ -9,6 +9,7 @@ import { tournament } from '../../arena/tournament.js';
 import { packageFile } from '../../io/package-files.js';
 import { modelFolder, openModel } from '../../models/files/load.js';
 import { tf, useBackend } from '../../models/tfjs/backend.js';
+import { seededTensorflow } from '../../models/tfjs/seeded.js';
 import { sweep } from '../../experiments/sweep.js';
 import { train } from '../../training/train.js';
 import { scratch } from '../cli.js';
@@ -33,7 +34,7 @@ function fileOf(network: typeof residual) {
 
 async function saved(network: typeof residual | ReturnType<typeof stack>, folder = scratch()) {
   await saveModel(folder, {
-    model: network({ tf, inputs: 73, outputs: 7 }),
+    model: network({ tf: seededTensorflow(1), inputs: 73, outputs: 7 }),
     observation: 'derived',
     winShares: true,
   });

@@ -18,7 +18,7 @@ import { around, convolution, followed, recurrent, reshapes, residual, stack, tw
 beforeAll(() => useBackend('wasm'));
 
 const observation = 'derived';
-const shape = (outputs: number) => ({ tf, inputs: 73, outputs });
+const shape = (outputs: number) => ({ tf: seededTensorflow(1), inputs: 73, outputs });
 const game = Game.deal({ seed: 3 });
 const positions = Array.from({ length: 12 }, (_, move) => {
   game.play(move % 4 === 3 ? 'take' : 'pass');
@@ -59,6 +59,7 @@ async function saveWithTfjs(model: LayersModel, config?: io.SaveConfig) {
 
 /** Models of one ReLU layer with each of these names, and then the outputs. */
 function named(inputs: number, outputs: number, names: string[]) {
+  const tf = seededTensorflow(1);
   const blocks = names.map((name, at) =>
     tf.sequential({
       layers: [tf.layers.dense({ name, units: 8, activation: 'relu', inputShape: [at ? 8 : inputs] })],
@@ -76,7 +77,7 @@ describe('a saved LayersModel', () => {
     dropout: around(({ layers }) => layers.dropout({ rate: 0.5 })),
     normalization: around(({ layers }) => layers.batchNormalization({ movingMeanInitializer: 'ones' })),
     'no bias': around(({ layers }) => layers.dense({ units: 5, activation: 'relu', useBias: false })),
-    nested: around(() => residual({ tf, inputs: 8, outputs: 6 })),
+    nested: around((tf) => residual({ tf, inputs: 8, outputs: 6 })),
     'names within names': ({ inputs, outputs }) => named(inputs, outputs, ['block', 'block/out']),
     residual,
     convolution,
@@ -187,7 +188,7 @@ describe('loadModel', () => {
   });
 
   it('gives a recurrent model, whose initializer core and layers alone cannot run', async () => {
-    const original = recurrent({ ...shape(7), tf: seededTensorflow(1) });
+    const original = recurrent(shape(7));
     const { model } = await loadModel<LayersModel>(await saved(original));
     expect(predict(model)).toEqual(predict(original));
   });

@@ -10,6 +10,7 @@ import { Game } from '../../env/game.js';
 import { openModel, prepareModel } from '../../models/files/load.js';
 import { buildLayersModel } from '../../models/layers-network.js';
 import { tf } from '../../models/tfjs/backend.js';
+import { seededTensorflow } from '../../models/tfjs/seeded.js';
 import { TrainableLayersNetwork } from '../../models/tfjs/trainable.js';
 import { splitWeights } from '../../models/topology.js';
 import { resolveConfig } from '../../training/config.js';
@@ -164,7 +165,9 @@ function gradientOf(state, slope: number) {
 it.each(['relu', 'tanh', 'sigmoid'])(
   "a frozen %s base stays as it is, and stays the caller's",
   async (activation) => {
-    const base = tf.sequential({ layers: [stack(activation, activation)({ tf, inputs: 102, outputs: 5 })] });
+    const base = tf.sequential({
+      layers: [stack(activation, activation)({ tf: seededTensorflow(1), inputs: 102, outputs: 5 })],
+    });
     base.trainable = false;
     const before = base.getWeights().flatMap((weights) => [...weights.dataSync()]);
     const { numTensors } = tf.memory();
@@ -232,7 +235,7 @@ it.each([twoHeads(), twoHeads({ joined: true }), followed(twoHeads({ joined: tru
 
 describe('as a start', () => {
   async function parent(network, options = {}) {
-    const [folder, model] = [scratch(), network({ tf, inputs: 102, outputs: 7 })];
+    const [folder, model] = [scratch(), network({ tf: seededTensorflow(1), inputs: 102, outputs: 7 })];
     await saveModel(folder, { model, observation: 'habits', ...options });
     return folder;
   }
