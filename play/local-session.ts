@@ -16,6 +16,8 @@ export interface LocalOptions {
   readonly players?: number;
   readonly rules: RulesChoice;
   readonly seed?: number;
+  /** The games to play for the lowest total. */
+  readonly series?: number;
   /** The agent behind hints. */
   readonly coach?: string;
 }
@@ -49,8 +51,13 @@ export class LocalSession extends Session {
 
   /** Every agent is loaded and checked here, so that a bad name is refused before the first card. */
   static async open(options: LocalOptions): Promise<LocalSession> {
-    const { rules, seed = freshSeed() } = options;
-    const session = new LocalSession({ opponents: fillSeats(options).map(withoutQuery), rules, seed });
+    const { rules, seed = freshSeed(), series } = options;
+    const session = new LocalSession({
+      opponents: fillSeats(options).map(withoutQuery),
+      rules,
+      seed,
+      series,
+    });
     try {
       for (const name of new Set(options.opponents)) {
         const agent = await startAgent(name, { ask: 'async', seed: session.moveSeed });

@@ -1,18 +1,21 @@
-// A game as text, one card to a line. docs/playing.md describes the form.
-import {
-  describeRules,
-  resolveRules,
-  type RulesChoice,
-  rulesChoiceSchema,
-  MIN_PLAYERS,
-} from '../env/rules.js';
+// A game or a series as text, one card to a line. docs/playing.md describes the form.
+import { seriesSchema } from '../env/position.js';
+import { describeRules, resolveRules, type RulesChoice, rulesChoiceSchema } from '../env/rules.js';
 import { NO_CARD } from '../env/table.js';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { checkCaption } from './captions.js';
+import {
+  checkCaption,
+  gameNumberIn,
+  isSetting,
+  mayBeCard,
+  NO_PLAYERS,
+  playersIn,
+  SETTINGS,
+  TOTALS,
+} from './lines.js';
 import {
   cellsOf,
-  SEPARATOR,
   inRow,
   LineError,
   needsQuotes,
@@ -26,31 +29,37 @@ import {
 import { checkNames, type Entry, nameKey, placeOf, Scoresheet, type Seating } from './scoresheet.js';
 import type { GameLog } from './session.js';
 
-const SETTINGS = ['players', 'rules', 'first', 'agents'];
 const AND = /(?:^|\s)(?:and|&)\s/i;
 /** A quoted name, or else the "and" or the space that parts one from its neighbour. */
 const BESIDE_QUOTES = /("(?:[^"]|"")*")|(?<=")\s+(?:and|&)\s|\s(?:and|&)\s+(?=")|(?<=")\s+(?=")/gi;
-const TOTALS = /^(?:(?:grand|final) )?(?:totals?|sums?|scores?)\b/i;
-const NUMBER = /(?<![\p{L}\p{N}])\p{N}/u;
-const DATE = /^date\b|\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b/i;
 /** In words. A second card is not looked for beyond it. */
 const LONGEST_NOTE = 40;
-const NO_PLAYERS = 'the players must come first, in the order of play, as in "players: Ann, Bob, Cy"';
 
-/** The game so far, in the form that `readGame` reads. */
-export function writeGame({ table, names: given, agents, moves }: GameLog): string {
+function linesOf({ table, moves }: GameLog, names: readonly string[]): (string | false)[] {
+  const takes = moves.filter(({ action }) => action === 'take');
+  return [
+    takes.length === 0 && `first: ${names[moves.at(0)?.seat ?? table.player]}`,
+    ...takes.map(({ card, seat, tokens }) => `${card} ${names[seat]} ${tokens}`),
+    table.card !== NO_CARD && `${table.card} ${table.tokens}`,
+  ];
+}
+
+/** The game so far, after any earlier ones, in the form that `readGame` reads. */
+export function writeGame(log: GameLog): string {
+  const { table, names: given, agents, earlier, series } = log;
   const unique = given.map((name) => (nameKey(name) ? tidy(name) : 'player'));
   for (const seat of unique.keys()) while (placeOf(unique[seat], unique) < seat) unique[seat] += ` ${seat}`;
   const names = unique.map((name) => (needsQuotes(name) || AND.test(name) ? quoted(name) : name));
   const rules = describeRules(table.rules);
-  const takes = moves.filter(({ action }) => action === 'take');
   const lines = [
     `players: ${names.join(', ')}`,
     agents.some(Boolean) && `agents: ${names.filter((_, seat) => agents[seat]).join(', ')}`,
     rules !== 'standard' && `rules: ${rules}`,
-    takes.length === 0 && `first: ${names[moves.at(0)?.seat ?? table.player]}`,
-    ...takes.map(({ card, seat, tokens }) => `${card} ${names[seat]} ${tokens}`),
-    table.card !== NO_CARD && `${table.card} ${table.tokens}`,
+    series && `series: ${series}`,
+    ...[...earlier, log].flatMap((game, index) => [
+      earlier.length > 0 && `game ${index + 1}`,
+      ...linesOf(game, names),
+    ]),
   ];
   return `${lines.filter(Boolean).join('\n')}\n`;
 }
@@ -117,30 +126,6 @@ function readRules(value: string, names: readonly string[]): RulesChoice {
   return rules;
 }
 
-/** Above the players, a title may start with a setting's name, as "First game of the year" does. */
-function isSetting({ heading, words }: Row, isAbove: boolean): boolean {
-  if (!heading) return false;
-  if (!SETTINGS.includes(heading.name))
-    return heading.marked && didYouMean(heading.name, SETTINGS.slice(1)) !== '';
-  if (!isAbove) return true;
-  return (
-    heading.name !== 'players' &&
-    (heading.marked || words.length === 2 || SEPARATOR.test(heading.value.charAt(0)))
-  );
-}
-
-/** The row that lists the players. A title may start with "Players" too. */
-function playersIn(rows: readonly Row[]): Row {
-  const candidates = rows.filter(({ heading }) => heading?.name === 'players');
-  const isList = ({ heading, words }: Row): boolean =>
-    words.length > MIN_PLAYERS &&
-    (heading?.marked ||
-      (heading?.value.split(SEPARATOR) ?? []).filter((cell) => nameKey(cell)).length >= MIN_PLAYERS);
-  const players = candidates.find(isList) ?? candidates.at(-1);
-  if (players) return players;
-  throw rows.length > 0 ? new LineError(rows[0].line, NO_PLAYERS) : new InputError(NO_PLAYERS);
-}
-
 /** Reads a game, once its players are known. */
 class Reader {
   private seating: Seating;
@@ -161,41 +146,58 @@ class Reader {
     this.aliases = [...names, ...names.map((name, seat) => (isRenamed(seat) ? former[seat] : name))];
   }
 
-  /** The settings and captions come first, and the cards start at the first number below the `players`. */
+  /** Below the `players`, a row such as "game 2" starts that game. */
   read(rows: readonly Row[], players: Row): Scoresheet {
+    const games: Row[][] = [[]];
+    for (const row of rows) {
+      const number = row.line > players.line ? gameNumberIn(row) : undefined;
+      if (number === games.length + 1) games.push([]);
+      else if (number !== undefined && (number > 1 || games.length > 1))
+        throw new LineError(
+          row.line,
+          `this is game ${number}, but the games must be numbered in order from 1`,
+        );
+      games[games.length - 1].push(row);
+    }
+    let sheet = this.readGame(games[0], players, []);
+    for (const game of games.slice(1)) {
+      const next = inRow(game[0], () => sheet.next());
+      this.seating = next.seating;
+      this.given.delete('first');
+      sheet = this.readGame(game, players, next.earlier);
+    }
+    return sheet;
+  }
+
+  /** The settings and captions come first, and the cards start at the first number below the `players`. */
+  private readGame(rows: readonly Row[], players: Row, earlier: readonly Scoresheet[]): Scoresheet {
     const isAbove = ({ line }: Row): boolean => line < players.line;
-    const isCard = (row: Row): boolean =>
-      isTake(row.words, this.aliases) ||
-      (!isAbove(row) &&
-        !isSetting(row, false) &&
-        NUMBER.test(row.text) &&
-        !DATE.test(row.text) &&
-        !TOTALS.test(row.text));
-    const start = rows.findIndex(isCard);
+    const start = rows.findIndex(
+      (row) => isTake(row.words, this.aliases) || (!isAbove(row) && mayBeCard(row)),
+    );
     const [head, body] = start < 0 ? [rows, []] : [rows.slice(0, start), rows.slice(start)];
     if (body.length > 0 && isAbove(body[0])) throw new LineError(body[0].line, NO_PLAYERS);
     const captions = head.filter((row) => !isSetting(row, isAbove(row)));
-    for (const row of head) if (!captions.includes(row)) inRow(row, () => this.readSetting(row));
+    for (const row of head.filter((one) => isSetting(one, isAbove(one))))
+      inRow(row, () => this.readSetting(row, earlier.length > 0 && row.heading?.name !== 'first'));
     for (const row of captions) {
       inRow(row, () => checkCaption(row.text, this.seating));
       if (!isAbove(row)) inRow(row, () => this.readTitles(row));
     }
     // A long sheet repeats its column titles.
     const skipped = new Set(captions.map(({ text }) => nameKey(text)));
-    return this.readCards(body.filter(({ text }) => !skipped.has(nameKey(text)) && !TOTALS.test(text)));
-  }
-
-  private readCards(rows: readonly Row[]): Scoresheet {
-    let sheet = new Scoresheet(this.seating);
-    for (const row of rows) {
+    const cards = body.filter(({ text }) => !skipped.has(nameKey(text)) && !TOTALS.test(text));
+    let sheet = new Scoresheet(this.seating, [], earlier);
+    for (const row of cards) {
       sheet = inRow(row, () => {
         if (isSetting(row, false)) this.readSetting(row, true);
-        if (row.indent > rows[0].indent) throw new InputError('the cell for the card is empty');
+        if (row.indent > cards[0].indent) throw new InputError('the cell for the card is empty');
         const entry = this.readEntry(row);
-        return new Scoresheet(row === rows[0] ? this.seatingAt(entry) : sheet.seating, [
-          ...sheet.entries,
-          entry,
-        ]);
+        return new Scoresheet(
+          row === cards[0] ? this.seatingAt(entry) : sheet.seating,
+          [...sheet.entries, entry],
+          earlier,
+        );
       });
     }
     return sheet;
@@ -231,6 +233,12 @@ class Reader {
     this.given.add(name);
     if (name === 'rules') this.seating = { ...seating, rules: readRules(value, names) };
     if (name === 'first') this.seating = { ...seating, first: this.seatOf(wordsOf(value).join(' ')) };
+    if (name === 'series') {
+      const length = wordsOf(value)
+        .join(' ')
+        .replace(/ games$/i, '');
+      this.seating = { ...seating, series: validate(seriesSchema, numberIn(length) ?? length, name) };
+    }
     if (name !== 'agents') return;
     const seats = cellsOf(value).flatMap((cell) => (cell ? this.seatOf(cell) : []));
     // An agent that fills several seats has a number in each.
@@ -269,7 +277,7 @@ class Reader {
 }
 
 /**
- * The game that `text` describes, whole or in part. An impossible or ambiguous one is an `InputError`. If the text
+ * The last game that `text` describes, whole or in part. An impossible or ambiguous one is an `InputError`. If the text
  * corrects a game with the `former` players, a card may still give the name that a seat had there.
  */
 export function readGame(text: string, former: readonly string[] = []): Scoresheet {

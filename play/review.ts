@@ -23,16 +23,16 @@ export interface ScoreLine {
   readonly score: number;
 }
 
-/** Every seat's score as it stands, the best first. */
+/** Every seat's score in this game as it stands, the best first. */
 export function scoreLines({ table, names }: GameLog): ScoreLine[] {
-  const scores = names.map((_, seat) => table.score(seat));
+  const scores = table.gameScores();
   return scores
     .map((score, seat) => ({
       seat,
       name: names[seat],
       place: 1 + scores.filter((other) => other < score).length,
       runs: runsOf(table.hand(seat)),
-      points: table.points[seat],
+      points: score + table.chips[seat],
       chips: table.chips[seat],
       score,
     }))
@@ -95,6 +95,8 @@ export function hintOf({ take, pass, ...verdict }: Analysis, position: unknown):
 /** Every real choice that `seat` has made. */
 export function choicesOf({ table: end, moves }: GameLog, seat: number): Choice[] {
   const table = new Table(end.rules, moves.at(0)?.seat);
+  table.earlier = end.earlier;
+  if (end.totals) table.holdTotals(end.totals);
   const missedWin = end.over && end.winShare(seat) < 1;
   return moves.flatMap((move) => {
     if (table.card === NO_CARD) table.flip(move.card);

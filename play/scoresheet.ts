@@ -3,7 +3,7 @@ import { Table, UNSEEN } from '../env/table.js';
 import { counted } from '../input/count.js';
 import { InputError, quote } from '../input/errors.js';
 import { wordsOf } from './rows.js';
-import { type GameLog, type Move, moveAt } from './session.js';
+import { type GameLog, hasNext, ledgerOf, type Move, moveAt } from './session.js';
 
 /** What is settled before the first card. */
 export interface Seating {
@@ -14,6 +14,7 @@ export interface Seating {
   readonly first: number;
   /** As in a `GameLog`. By default all are people. */
   readonly agents?: GameLog['agents'];
+  readonly series?: GameLog['series'];
 }
 
 /** One card of a game. While it is face up it has no `taker`, and `tokens` are those on it so far. */
@@ -55,17 +56,21 @@ export class Scoresheet implements GameLog {
   readonly table: Table;
   readonly names: readonly string[];
   readonly agents: GameLog['agents'];
+  readonly series?: number;
   readonly moves: Move[] = [];
 
   constructor(
     readonly seating: Seating,
     readonly entries: readonly Entry[] = [],
+    readonly earlier: readonly Scoresheet[] = [],
   ) {
-    const { names, rules, first } = seating;
+    const { names, rules, first, series } = seating;
     checkNames(names);
     this.names = names;
     this.agents = seating.agents ?? names.map(() => null);
     this.table = new Table(resolveRules(names.length, rules), first);
+    this.series = series;
+    ledgerOf(earlier).carryTo(this.table, earlier.length + 1 === series);
     for (const entry of entries) this.play(entry);
   }
 
@@ -77,29 +82,44 @@ export class Scoresheet implements GameLog {
 
   /** The sheet with a further card, or with news of the face-up one. */
   with(entry: Entry): Scoresheet {
-    const { seating, entries, faceUp } = this;
-    return new Scoresheet(seating, [
-      ...entries.slice(0, faceUp?.card === entry.card ? -1 : undefined),
-      entry,
-    ]);
+    const { seating, entries, earlier, faceUp } = this;
+    const kept = entries.slice(0, faceUp?.card === entry.card ? -1 : undefined);
+    return new Scoresheet(seating, [...kept, entry], earlier);
   }
 
-  /** The sheet one step back: the face-up card goes, or else the last one taken is face up again. */
+  /** The next game's sheet, on which the first player has moved round. */
+  next(): Scoresheet {
+    const { seating, table, earlier } = this;
+    const games = earlier.length + 1;
+    if (!table.over)
+      throw new InputError(
+        `game ${games} is not over: ${table.takenCount} of its ${table.rules.played} cards are taken`,
+      );
+    if (!hasNext(this)) throw new InputError(`the series ends after ${counted(games, 'game')}`);
+    return new Scoresheet({ ...seating, first: table.seatAfter(seating.first) }, [], [...earlier, this]);
+  }
+
+  /** One step back: the face-up card goes, or the last one taken is face up again, or the last game is back. */
   undone(): Scoresheet {
-    const last = this.entries.at(-1);
-    const earlier = this.entries.slice(0, -1);
+    const { seating, entries, earlier, faceUp } = this;
+    const last = entries.at(-1);
+    if (!last) return earlier.at(-1) ?? this;
     return new Scoresheet(
-      this.seating,
-      last && !this.faceUp ? [...earlier, { ...last, taker: undefined }] : earlier,
+      seating,
+      faceUp ? entries.slice(0, -1) : entries.with(-1, { ...last, taker: undefined }),
+      earlier,
     );
   }
 
-  /** Whether `other` holds every card and token of this sheet, with the same players, who may have new names. */
+  /** Whether `other` holds every card and token of these games, with the same players, who may have new names. */
   isKeptBy(other: Scoresheet): boolean {
+    const [mine, theirs] = [this, other].map((last) =>
+      [...last.earlier, last].flatMap(({ entries }) => entries),
+    );
     return (
       this.names.every((name, seat) => [-1, seat].includes(placeOf(name, other.names))) &&
-      this.entries.every(({ card, tokens, taker }, at) => {
-        const entry = other.entries.at(at);
+      mine.every(({ card, tokens, taker }, at) => {
+        const entry = theirs.at(at);
         if (entry?.card !== card) return false;
         return taker === undefined
           ? entry.tokens >= tokens
@@ -131,7 +151,10 @@ export class Scoresheet implements GameLog {
     const { table, names } = this;
     const { minCard, maxCard, played } = table.rules;
     const owner = table.owner[card];
-    if (table.over) throw new InputError(`the game is over: it has ${counted(played, 'card')}`);
+    if (table.over)
+      throw new InputError(
+        `the game is over: it has ${counted(played, 'card')}. A line "game ${this.earlier.length + 2}" starts the next one.`,
+      );
     if (table.card) throw new InputError(`nobody has taken the ${table.card} yet`);
     if (card < minCard || card > maxCard)
       throw new InputError(`there is no ${card}: the cards run from ${minCard} to ${maxCard}`);

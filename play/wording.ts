@@ -3,8 +3,8 @@ import { YOUR_NAME } from '../agents/advice/reasons.js';
 import type { Action } from '../env/action.js';
 import type { Table } from '../env/table.js';
 import { counted } from '../input/count.js';
-import { type Hint, type ReviewedMove, type ScoreLine, scoreLines } from './review.js';
-import type { GameLog, Move } from './session.js';
+import type { Hint, ReviewedMove, ScoreLine } from './review.js';
+import { type GameLog, isSeries, type Move } from './session.js';
 
 export const NO_COSTLY_MOVES = 'No move was clearly worse than the other choice.';
 
@@ -59,11 +59,37 @@ export function describeSum({ runs, chips }: ScoreLine): string {
   return `${runs.map(([lowest]) => lowest).join(' + ') || 0} − ${counted(chips, 'chip')}`;
 }
 
+/** Who has won a game that is over, or the series if the game decides one. */
 export function describeOutcome(log: GameLog): string {
-  const winners = scoreLines(log).filter(({ place }) => place === 1);
-  const names = new Intl.ListFormat('en-GB').format(winners.map(({ name }) => name));
-  if (winners.length > 1) return `${names} share the win`;
-  return names === YOUR_NAME ? 'You win!' : `${names} wins`;
+  const { table, earlier } = log;
+  const winners = log.names.filter((_, seat) => table.winShare(seat) > 0);
+  const names = new Intl.ListFormat('en-GB').format(winners);
+  const prize = table.totals ? 'the series' : isSeries(log) && `game ${earlier.length + 1}`;
+  if (winners.length > 1) return `${names} share ${prize || 'the win'}`;
+  const what = prize ? ` ${prize}` : '';
+  return names === YOUR_NAME ? `You win${what}!` : `${names} wins${what}`;
+}
+
+/** Such as `Game 2 of 3`. */
+export function describeGame({ earlier, series }: GameLog): string {
+  return `Game ${earlier.length + 1}${series ? ` of ${series}` : ''}`;
+}
+
+/** What the series changes about this game. */
+export function describeStakes({ table, agents, earlier }: GameLog): string {
+  if (earlier.length === 0) return 'The lowest total wins.';
+  if (agents.some(Boolean)) {
+    return table.totals
+      ? 'Opponents, hints and the review play for the total, and get the earlier games.'
+      : 'Opponents that read their rivals get the earlier games.';
+  }
+  return `Hints ${table.totals ? 'and the review play for the total, and ' : ''}read the players from the earlier games.`;
+}
+
+/** As in "Your chance of winning". */
+export function describeChance({ table, names }: GameLog, seat: number): string {
+  const whose = names[seat] === YOUR_NAME ? 'Your' : `${names[seat]}'s`;
+  return `${whose} chance of winning${table.totals ? ' the series' : ''}`;
 }
 
 /** Says which move was made, and then which was better. */
@@ -73,11 +99,6 @@ export function describeCost(move: ReviewedMove, name: string): string {
   const played = `Card ${turn}: ${name === YOUR_NAME ? 'you' : name} ${made} the ${describeOffer(move)}.`;
   if (threwWin) return `${played} That gave up a certain win. ${hint.reason}`;
   return `${played} ${better} was better: ${chanceAfter(hint, hint.action)} to win, against ${chanceAfter(hint, action)}. ${hint.reason}`;
-}
-
-/** As in "Your chance of winning". */
-export function possessive(name: string): string {
-  return name === YOUR_NAME ? 'Your' : `${name}'s`;
 }
 
 /** An error's message, as a sentence for the page. */

@@ -91,7 +91,7 @@ export function reasonFor(
   const mover = seated(player);
   if (ground === 'forced') return 'With no chips, there is no passing.';
   if (ground === 'win in hand')
-    return `Taking it ${table.cardsLeft > 0 ? 'and every card after it ' : ''}wins the game.`;
+    return `Taking it ${table.cardsLeft > 0 ? 'and every card after it ' : ''}wins the ${table.totals ? 'series' : 'game'}.`;
   if (ground === 'shared win') return 'Taking it shares the win.';
   if (ground === 'score') return `It leaves ${mover.they} the lower score.`;
   if (ground === 'lost')

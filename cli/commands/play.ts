@@ -12,7 +12,7 @@ async function play(flags: Omit<PlayOptions, 'rules'> & { rules: string }): Prom
 export function addPlay(program: Command): void {
   program
     .command('play')
-    .description('play a game in the terminal, with hints')
+    .description('play in the terminal, with hints')
     .addOption(
       new Option('--opponents <a,b,…>', 'agents for the other seats, in order, repeated if too few')
         .argParser(commaList)
@@ -25,6 +25,11 @@ export function addPlay(program: Command): void {
     )
     .addOption(rulesFlag())
     .option('--seed <number>', 'the same seed gives the same deal (default: a new deal)', wholeNumber)
+    .option(
+      '--series <games>',
+      'play this many games, up to 10, for the lowest total (default: ask after each)',
+      wholeNumber,
+    )
     .option('--coach <agent>', 'the agent behind the hints and the review (default: champion)')
     .option('--show-chips', "show the opponents' chips from the start")
     .action(play);
@@ -44,7 +49,11 @@ export function addReview(program: Command): void {
       'a game typed one card to a line (- for standard input), or a file from "eval --record"',
     )
     .option('--player <name|seat>', 'whose moves to review (default: "You" if there is one, or else all)')
-    .option('--game <number>', 'which game of a record file, counting from 1', wholeNumber, 1)
+    .option(
+      '--game <number>',
+      'which game, from 1 (default: the last one typed, or the first recorded)',
+      wholeNumber,
+    )
     .option('--coach <agent>', 'the agent behind the review (default: champion)')
     .addOption(jsonFlag())
     .action(review);

@@ -4,10 +4,10 @@ import type { Action } from '../../env/action.js';
 import { didYouMean, quote } from '../../input/errors.js';
 import { type LocalOptions, LocalSession } from '../../play/local-session.js';
 import { choicesOf, hintOf, type ReviewedMove, reviewMove } from '../../play/review.js';
-import { YOU } from '../../play/session.js';
+import { hasNext, YOU } from '../../play/session.js';
 import { describeHint, describeMove } from '../../play/wording.js';
 import { say } from '../print.js';
-import { printOpening, printPosition, printReview, printScores } from './screen.js';
+import { printOpening, printPosition, printReview, printScores, printStakes } from './screen.js';
 
 const COMMANDS = ['pass', 'take', 'hint', 'chips', 'quit'] as const;
 const PROMPT = '[p]ass, [t]ake, [h]int, [c]hips or [q]uit? ';
@@ -70,8 +70,31 @@ class Dialogue {
     private showChips: boolean,
   ) {}
 
-  /** False if the person left before the end. */
-  async playGame(): Promise<boolean> {
+  /** Plays game after game. False if the person left in the middle of one. */
+  async play(): Promise<boolean> {
+    const { session } = this;
+    for (;;) {
+      printStakes(session);
+      if (!(await this.playGame())) return false;
+      printScores(session);
+      await this.review();
+      if (!hasNext(session) || !(session.series || (await this.wantsAnother()))) return true;
+      session.next();
+    }
+  }
+
+  /** At a keyboard a slip is asked again. From a pipe, it is a move that was left over. */
+  private async wantsAnother(): Promise<boolean> {
+    if (await this.interrupted()) return false;
+    say('');
+    for (;;) {
+      const word = ((await this.keyboard.ask('Another game? [y]es or [n]o? ')) ?? 'no').trim();
+      if (/^y(?:es)?$/i.test(word)) return true;
+      if (/^(?:no?|q(?:uit)?)$/i.test(word) || !process.stdin.isTTY) return false;
+    }
+  }
+
+  private async playGame(): Promise<boolean> {
     const { session } = this;
     while (!session.game.over) {
       if (await this.interrupted()) return false;
@@ -83,7 +106,7 @@ class Dialogue {
     return true;
   }
 
-  async review(): Promise<void> {
+  private async review(): Promise<void> {
     const { session } = this;
     const review: ReviewedMove[] = [];
     for (const choice of choicesOf(session, YOU)) {
@@ -128,12 +151,8 @@ export async function playInTerminal(options: PlayOptions): Promise<void> {
   try {
     const dialogue = new Dialogue(session, keyboard, options.showChips ?? false);
     printOpening(session);
-    if (await dialogue.playGame()) {
-      printScores(session);
-      await dialogue.review();
-    } else {
+    if (!(await dialogue.play()))
       say(`You left the game. To play this deal again, add --seed ${session.setup.seed}.`);
-    }
   } finally {
     keyboard.close();
     await session.close();

@@ -9,6 +9,7 @@ import type { Agent } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { type Position, positionOf } from '../../env/position.js';
 import { NO_CARD } from '../../env/table.js';
+import { counted } from '../../input/count.js';
 import { InputError, isInputError } from '../../input/errors.js';
 import { readText } from '../../io/documents.js';
 import { loadCoach } from '../../play/local-session.js';
@@ -22,14 +23,14 @@ import {
   reviewMove,
   scoreLines,
 } from '../../play/review.js';
-import { type GameLog, type Move, moveAt, numberNames } from '../../play/session.js';
+import { type GameLog, isSeries, ledgerOf, type Move, moveAt, numberNames } from '../../play/session.js';
 import { describeHint, describeOffer } from '../../play/wording.js';
 import { printJson, say } from '../print.js';
-import { printReview, printScores } from './screen.js';
+import { printReview, printScores, printStakes } from './screen.js';
 
 export interface ReviewOptions {
   readonly player?: string;
-  readonly game: number;
+  readonly game?: number;
   readonly coach?: string;
   readonly json?: boolean;
 }
@@ -41,17 +42,19 @@ async function isRecordFile(path: string): Promise<boolean> {
   return start[0] >= 0x80 && start.includes(RECORD_FORMAT);
 }
 
-async function readLog(path: string, number: number): Promise<GameLog> {
+async function readLog(path: string, number?: number): Promise<GameLog> {
   if (!(await isRecordFile(path))) {
-    const text = await readText(path);
-    if (number !== 1) throw new InputError(`there is no game ${number}: a typed file holds one`);
-    return readGame(text);
+    const last = readGame(await readText(path));
+    const games = [...last.earlier, last];
+    const game = games.find((_, index) => index + 1 === (number ?? games.length));
+    if (game) return game;
+    throw new InputError(`there is no game ${number}: the file holds ${counted(games.length, 'game')}`);
   }
-  const record = await findRecord(path, number);
+  const record = await findRecord(path, number ?? 1);
   const game = Game.restore({ ...record.game, moves: '' });
   const moves: Move[] = [];
   game.playMoves(record.game.moves, (action) => moves.push(moveAt(game.table, action)));
-  return { table: game.table, names: numberNames(record.agents), agents: record.agents, moves };
+  return { table: game.table, names: numberNames(record.agents), agents: record.agents, moves, earlier: [] };
 }
 
 /** The agent of this package that a game names, if there is one. A name never loads a file or runs a command. */
@@ -91,8 +94,11 @@ async function printAll(log: GameLog, coach: Agent, options: ReviewOptions): Pro
       const moves = reviewOf(seat);
       return { seat, name: names[seat], moves, costliest: costliest(moves) };
     });
-    return printJson({ over: table.over, scores: scoreLines(log), hint, reviews });
+    const { scores, totals } = ledgerOf([...log.earlier, log]);
+    const series = isSeries(log) ? { games: log.series, scores, totals } : undefined;
+    return printJson({ over: table.over, scores: scoreLines(log), series, hint, reviews });
   }
+  printStakes(log);
   printScores(log);
   if (hint) say('', `${names[table.player]} to play the ${describeOffer(table)}. ${describeHint(hint)}`);
   for (const seat of seats) printReview(log, seat, reviewOf(seat));

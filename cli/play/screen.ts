@@ -4,17 +4,19 @@ import { describeRules } from '../../env/rules.js';
 import { counted } from '../../input/count.js';
 import { plain } from '../../input/plain.js';
 import { costliest, type ReviewedMove, scoreLines } from '../../play/review.js';
-import { type GameLog, type Session, YOU } from '../../play/session.js';
+import { type GameLog, isSeries, ledgerOf, type Session, YOU } from '../../play/session.js';
 import {
   chanceAfter,
   chanceText,
+  describeChance,
   describeCost,
+  describeGame,
   describeOffer,
   describeOutcome,
+  describeStakes,
   describeSum,
   figure,
   NO_COSTLY_MOVES,
-  possessive,
   signed,
 } from '../../play/wording.js';
 import { printTable, say } from '../print.js';
@@ -30,13 +32,19 @@ export function printOpening({ game, setup }: Session): void {
   console.log(`${colors.bold('No Thanks!')} ${table}. The lowest score wins.`);
 }
 
+/** Where a series stands, as one of its games starts. */
+export function printStakes(log: GameLog): void {
+  if (isSeries(log)) say('', `${describeGame(log)}. ${describeStakes(log)}`);
+}
+
 export function printPosition({ game, names }: Session, showChips: boolean): void {
   const { table } = game;
   const width = Math.max(...names.map((name) => name.length));
   console.log();
   names.forEach((name, seat) => {
     const chips = seat === YOU || showChips ? counted(table.chips[seat], 'chip') : '? chips';
-    const line = `  ${plain(name).padEnd(width)}  ${chips.padStart(8)}  ${handText(table.hand(seat))}`;
+    const total = table.totals ? `  ${figure(table.totals[seat]).padStart(3)} before` : '';
+    const line = `  ${plain(name).padEnd(width)}${total}  ${chips.padStart(8)}  ${handText(table.hand(seat))}`;
     console.log(seat === YOU ? colors.bold(line) : line);
   });
   const offer = colors.bold(colors.yellow(describeOffer(table)));
@@ -55,9 +63,14 @@ export function printScores(log: GameLog): void {
     `\n${colors.bold(log.table.over ? plain(describeOutcome(log)) : `After ${counted(log.table.takenCount, 'card')}`)}`,
   );
   printTable(['player', 'cards', 'sum', 'score'], rows);
+  const { scores, totals } = ledgerOf([...log.earlier, log]);
+  if (!isSeries(log) || scores.length === 0) return;
+  const games = scores.map((game, index) => [index + 1, ...game.map(figure)]);
+  printTable(['game', ...log.names], [...games, ['total', ...totals.map(figure)]]);
 }
 
-export function printReview({ table, names }: GameLog, seat: number, review: readonly ReviewedMove[]): void {
+export function printReview(log: GameLog, seat: number, review: readonly ReviewedMove[]): void {
+  const { table, names } = log;
   const name = names[seat];
   if (review.length === 0) return say('', `${name} made no choice to review.`);
   const chances = [...review.map(({ chance }) => chance), ...(table.over ? [table.winShare(seat)] : [])];
@@ -66,7 +79,7 @@ export function printReview({ table, names }: GameLog, seat: number, review: rea
     chanceAfter(hint, action),
   );
   const last = table.over ? chanceText(table.winShare(seat)) : latest;
-  say('', `${possessive(name)} chance of winning: ${first} ${chart} ${last}`);
+  say('', `${describeChance(log, seat)}: ${first} ${chart} ${last}`);
   const worst = costliest(review);
   say(worst.length > 0 ? 'The moves that cost most:' : NO_COSTLY_MOVES);
   for (const move of worst) say(`  ${describeCost(move, name)}`);

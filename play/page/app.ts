@@ -39,7 +39,7 @@ export class App {
   loading = true;
   game?: DealtGame | RealGame;
   notice?: Notice;
-  dialog?: 'new' | 'share' | 'sheet' | 'settings' | 'help';
+  dialog?: 'new' | 'share' | 'sheet' | 'scores' | 'settings' | 'help';
   /** Counts the calls of `open`, so that a slow one cannot replace a later one's game. */
   private opened = 0;
   private readonly waitingForView: (() => void)[] = [];
@@ -104,14 +104,26 @@ export class App {
 
   /** Starts the game in the form, or throws the `InputError` that says why not. A deal goes on from its save. */
   start(): void {
-    const { mode, opponents, rules, seed = freshSeed(), replay, names, first, house, text } = this.draft;
-    if (mode === 'vs computer') return this.deal({ opponents, rules, seed }, replay);
+    const {
+      mode,
+      opponents,
+      rules,
+      series,
+      seed = freshSeed(),
+      replay,
+      names,
+      first,
+      house,
+      text,
+    } = this.draft;
+    if (mode === 'vs computer') return this.deal({ opponents, rules, seed, series }, replay);
     if (mode === 'from text') return this.sitAt(readGame(text));
     this.sitAt(
       new Scoresheet({
         names: names.map((name) => name.trim()),
         rules: house?.chosen ? house.rules : rules,
         first,
+        series,
       }),
     );
   }
@@ -177,7 +189,15 @@ export class App {
       if (!game) return;
       const table: Partial<Draft> =
         game instanceof DealtGame ? { ...game.deal, mode: 'vs computer' } : sameTable(game.log);
-      this.draft = { ...draft, ...table, seed: undefined, replay: undefined, text: '', problem: undefined };
+      this.draft = {
+        ...draft,
+        ...table,
+        series: game.log.series,
+        seed: undefined,
+        replay: undefined,
+        text: '',
+        problem: undefined,
+      };
       this.saved = [...SavedGame.all()];
     }
     if (game instanceof RealGame) game.refusal = undefined;

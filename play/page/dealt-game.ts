@@ -1,5 +1,5 @@
 import type { Action } from '../../env/action.js';
-import { Session, YOU } from '../session.js';
+import { hasNext, Session, YOU } from '../session.js';
 import { type Deal, linkOf } from './link.js';
 import { type Host, OpenGame } from './open-game.js';
 import { Save } from './storage.js';
@@ -7,7 +7,7 @@ import { Save } from './storage.js';
 /** How long the person's next move waits, so that they see a new card first and a double click counts once. */
 const HOLD_MS = 600;
 
-/** A game against agents, from its first move to its review. It saves every move as it is made. */
+/** Games against agents, each from its first move to its review. It saves every move as it is made. */
 export class DealtGame extends OpenGame {
   readonly log: Session;
   finished: boolean;
@@ -34,7 +34,7 @@ export class DealtGame extends OpenGame {
 
   /** Plays on until it is the person's turn, or the game is over and reviewed. */
   resume(): void {
-    this.record(this.log.game.save().moves);
+    this.record(this.log.letters);
     this.attempt(async () => {
       await this.playOpponents();
       if (this.log.game.over) await this.finish();
@@ -49,6 +49,15 @@ export class DealtGame extends OpenGame {
     this.host.recovered();
     this.move(action);
     this.resume();
+  }
+
+  next(): void {
+    if (!hasNext(this.log) || !this.isCurrent()) return;
+    this.log.next();
+    this.finished = false;
+    this.host.recovered();
+    this.resume();
+    this.host.changed();
   }
 
   override askHint(): void {
@@ -78,7 +87,7 @@ export class DealtGame extends OpenGame {
 
   private move(action: Action): void {
     const move = this.log.play(action);
-    this.record(this.log.game.save().moves);
+    this.record(this.log.letters);
     if (action === 'take') this.hold();
     this.host.changed(move);
   }

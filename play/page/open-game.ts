@@ -58,6 +58,9 @@ export abstract class OpenGame {
   /** Takes the game up where it stands. */
   abstract resume(): void;
 
+  /** Goes on to the next game of the series. */
+  abstract next(): void;
+
   /** Replies that are still on their way will be ignored. */
   leave(): void {
     this.left = true;

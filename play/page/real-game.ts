@@ -10,7 +10,7 @@ export class RealGame extends OpenGame {
   /** Why the last entry was refused. */
   refusal?: string;
   /** The sheet before each entry or correction that was made on this page. */
-  private readonly earlier: Scoresheet[] = [];
+  private readonly undoable: Scoresheet[] = [];
 
   /** If the game is a correction of another, `goBack` opens that. */
   constructor(
@@ -27,7 +27,7 @@ export class RealGame extends OpenGame {
   }
 
   get canUndo(): boolean {
-    return this.earlier.length > 0 || this.goBack !== undefined || this.log.entries.length > 0;
+    return this.undoable.length > 0 || this.goBack !== undefined || this.log.undone() !== this.log;
   }
 
   resume(): void {
@@ -43,6 +43,10 @@ export class RealGame extends OpenGame {
     this.change(() => this.log.with(entry), !isTokens);
   }
 
+  next(): void {
+    this.change(() => this.log.next(), true);
+  }
+
   mend(sheet: Scoresheet): void {
     this.change(() => sheet, true);
   }
@@ -53,15 +57,15 @@ export class RealGame extends OpenGame {
   }
 
   undo(): void {
-    if (this.goBack && this.earlier.length === 0) this.goBack();
-    else if (this.canUndo) this.change(() => this.earlier.pop() ?? this.log.undone(), false);
+    if (this.goBack && this.undoable.length === 0) this.goBack();
+    else if (this.canUndo) this.change(() => this.undoable.pop() ?? this.log.undone(), false);
   }
 
   override askHint(): void {
     if (this.log.faceUp) super.askHint();
   }
 
-  private change(next: () => Scoresheet, undoable: boolean): void {
+  private change(next: () => Scoresheet, isStep: boolean): void {
     if (!this.isCurrent()) return;
     const before = this.log;
     try {
@@ -70,7 +74,7 @@ export class RealGame extends OpenGame {
       if (!isInputError(error)) throw error;
       return this.refuse(sentence(error.message));
     }
-    if (undoable) this.earlier.push(before);
+    if (isStep) this.undoable.push(before);
     this.refusal = undefined;
     this.host.recovered();
     this.resume();

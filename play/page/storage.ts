@@ -145,9 +145,9 @@ export function sheetOf(text = '', former?: readonly string[]): Scoresheet | und
 
 function logOf({ link, moves }: StoredGame): GameLog | undefined {
   if (isTableLink(link)) return sheetOf(moves);
-  const { seed, opponents, rules, problems } = readLink(link);
+  const { seed, opponents, rules, series, problems } = readLink(link);
   if (seed === undefined || problems.length > 0) return undefined;
-  const session = new Session({ seed, opponents, rules });
+  const session = new Session({ seed, opponents, rules, series });
   session.replay(moves);
   return session;
 }

@@ -50,6 +50,27 @@ describe('nothanks play', () => {
     expect(shown).toContain('20 − 3 chips');
   });
 
+  it('offers another game, which the next player starts, and adds up the scores', async () => {
+    const { code, stdout } = await runCli(['play', ...PASSERS, ...oneCard()], { input: 't\nyes\nt\nt\n' });
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/Game 2\. .*\nthreshold:-99 1 passed/);
+    expect(stdout).toMatch(/total │ +36 │ +−1 │ +−1 │/);
+    expect(stdout).not.toContain('Game 3');
+  });
+
+  it('plays a set series for the total, and shows a bot the earlier games', async () => {
+    const bot = file(
+      'late.mjs',
+      'export default ({ earlier, totals }) => (earlier?.length && totals ? "take" : "pass");',
+    );
+    const flags = ['--opponents', bot, '--coach', 'advice', '--series', '2', ...oneCard()];
+    const { stdout } = await runCli(['play', ...flags], { input: 't\n' });
+    expect(stdout).toContain('Game 2 of 2. Opponents, hints and the review play for the total');
+    expect(stdout).toContain('late.mjs 2 wins the series');
+    expect(stdout).toMatch(/total │ +18 │ +18 │ +−2 │/);
+    expect(stdout).not.toContain('Another game');
+  });
+
   it('ends at the end of the input, with the seed that deals the same cards again', async () => {
     const input = 't\nt\nt\n';
     const first = await runCli(['play', ...PASSERS, '--players', '7'], { input });

@@ -30,6 +30,18 @@ describe('nothanks review', () => {
     expect(stdout).toContain('Ann to play the 6 with 1 token. Hint: take. Taking it wins the game.');
   });
 
+  it('reviews any game of a typed series, and advises for the total in its last', async () => {
+    // The 5 with its six tokens would win Ann this game, but leaves her behind over both.
+    const input =
+      'players: Ann, Bob, Cy\nrules: {"minCard":5,"maxCard":30,"removed":25,"chips":4}\nseries: 2\n20 Ann 0\ngame 2\nfirst: Ann\n5 6';
+    const review = async (...flags: string[]) =>
+      JSON.parse((await runCli(['review', '-', '--coach', 'advice', '--json', ...flags], { input })).stdout);
+    const [last, first] = await Promise.all([review(), review('--game', '1')]);
+    expect(last.series).toEqual({ games: 2, scores: [[16, -4, -4]], totals: [16, -4, -4] });
+    expect(last.hint).toMatchObject({ exact: true, take: 0, pass: 0 });
+    expect(first).toMatchObject({ over: true, reviews: [{ moves: [{ card: 20 }] }, {}, {}] });
+  });
+
   it('takes a person for a stranger whatever their name, and coaches under any rules', async () => {
     const hints = await Promise.all(
       ['random, champion', 'Bob, Cy', 'random, champion\nagents: random, champion'].map(async (others) => {

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { positionOf } from '../../env/position.js';
 import { Random } from '../../env/random.js';
 import { packageFile } from '../../io/package-files.js';
 import { readGame, writeGame } from '../../play/notation.js';
 import { scoreLines } from '../../play/review.js';
 import { nameKey, Scoresheet } from '../../play/scoresheet.js';
-import { Session, type Setup } from '../../play/session.js';
+import { hasNext, Session, type Setup } from '../../play/session.js';
 
 const PLAYERS = 'players: Ann, Bob, Cy\n';
 const START = `${PLAYERS}26 Bob 4\n17 Cy 1\n`;
@@ -207,18 +208,69 @@ describe('a typed game', () => {
   });
 
   it.each<Setup>([
-    { opponents: ['easy', 'easy'], rules: 'standard', seed: 1 },
-    { opponents: ['a, b', 'a; b', '#7', 'You', '12', 'EASY'], rules: 'tactical', seed: 2 },
-    { opponents: ['threshold:5', 'hard+search', 'Hard+Search'], rules: { chips: 3, excluded: [4] }, seed: 3 },
-  ])('carries every move of a dealt game, wherever it stops: %j', (setup) => {
+    { opponents: ['easy', 'easy'], rules: 'standard', seed: 1, series: 1 },
+    { opponents: ['a, b', 'a; b', '#7', 'You', '12', 'EASY'], rules: 'tactical', seed: 2, series: 1 },
+    {
+      opponents: ['threshold:5', 'hard+search', 'Hard+Search'],
+      rules: { chips: 3, excluded: [4], removed: 26 },
+      seed: 3,
+      series: 3,
+    },
+  ])('carries every move of a dealt game or series, wherever it stops: %j', (setup) => {
     const session = new Session(setup);
     const random = new Random(1);
     do {
-      session.play(session.table.forced || random.chance(0.2) ? 'take' : 'pass');
+      if (hasNext(session)) session.next();
+      else session.play(session.table.forced || random.chance(0.2) ? 'take' : 'pass');
       const sheet = readGame(writeGame(session));
       expect(sheet.moves).toEqual(session.moves);
-      expect(sheet.table).toEqual(session.table);
+      expect(positionOf(sheet.table)).toEqual(session.game.position());
       expect(sheet.agents.map(Boolean)).toEqual(session.agents.map(Boolean));
-    } while (!session.game.over);
+    } while (!session.game.over || hasNext(session));
+  });
+});
+
+describe('a typed series', () => {
+  const HEAD = `${PLAYERS}rules: {"removed":31}\nseries: 2\n`;
+  const FIRST = 'game 1\n5 Bob 1\n9 Cy 1\n';
+  const SERIES = `${HEAD}${FIRST}game 2\n7 Bob 0\n`;
+
+  it('starts its last game with the totals', () => {
+    expect(positionOf(readGame(SERIES).table).totals).toEqual([-10, -6, -3]);
+  });
+
+  it.each([
+    SERIES.replace('game 1\n', ''),
+    `Series: the autumn league\n${SERIES.replace('series: 2', 'Series,2 games')}`,
+    `${HEAD}Game #1,,\nCard,Who,Tokens\n5,Bob,1\n9,Cy,1\nTotal,,2\nGame: 2,5 January 2027\nCard,Who,Tokens\n7,Bob,0`,
+  ])('reads %j the same', (text) => {
+    expect(writeGame(readGame(text))).toBe(SERIES);
+  });
+
+  it('moves the first player round, unless it is told otherwise', () => {
+    const starter = (text: string) => readGame(`${HEAD}${FIRST}game 2\n${text}`).seating.first;
+    expect(['', 'first: Ann', '7 Cy 0'].map(starter)).toEqual([1, 0, 2]);
+  });
+
+  it('steps back into the game before, and knows when a correction drops from that', () => {
+    expect(readGame(`${HEAD}${FIRST}game 2`).undone().table.over).toBe(true);
+    expect(readGame(HEAD + FIRST).isKeptBy(readGame(SERIES))).toBe(true);
+    expect(readGame(SERIES).isKeptBy(readGame(SERIES.replace('5 Bob', '6 Bob')))).toBe(false);
+  });
+
+  it.each([
+    [`${HEAD}5 Bob 1\ngame 2`, 'line 5: game 1 is not over: 1 of its 2 cards are taken'],
+    [
+      `${HEAD}${FIRST}7 Bob 0`,
+      'line 7: the game is over: it has 2 cards. A line "game 2" starts the next one.',
+    ],
+    [`${HEAD}${FIRST}game 3`, 'line 7: this is game 3, but'],
+    [`${HEAD}${FIRST}game 2\nagents: Bob`, 'line 8: "agents" must come before the first card'],
+    [`${HEAD}${FIRST}game 2, Cy starts`, 'line 7: "game 2, Cy starts" may say who starts'],
+    [`${SERIES}8 Bob 0\ngame 3`, 'line 10: the series ends after 2 games'],
+    [`${PLAYERS}series: 11`, 'line 2: series is 11, expected at most 10'],
+    [`Games: 3\n${PLAYERS}`, 'line 1: "Games: 3" may set the number of games'],
+  ])('refuses %j with the reason', (text, reason) => {
+    expect(() => readGame(text)).toThrow(reason);
   });
 });

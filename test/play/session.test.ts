@@ -52,6 +52,56 @@ describe('a session', () => {
   });
 });
 
+describe('a series', () => {
+  /** One card, the 9. Whoever takes it at once scores 6, and the others −3. */
+  const setup = setupOf({ minCard: 9, maxCard: 9, removed: 0, chips: 3 });
+
+  it('moves the first player round, and plays for the total in its last game only', () => {
+    const session = sessionAfter({ ...setup, series: 3 }, 't pt ');
+    const starts = [...session.earlier.map(({ moves }) => moves[0].seat), session.table.player];
+    expect(starts).toEqual([0, 1, 2]);
+    expect(session.earlier.map(({ table }) => table.totals)).toEqual([undefined, undefined]);
+    expect(session.game.position()).toMatchObject({
+      earlier: [[{ card: 9, tokens: 0, player: 0 }], [{ card: 9, tokens: 1, player: 2 }]],
+      totals: [6 - 3, -3 - 2, -3 + 5],
+    });
+  });
+
+  it('is won by the lowest total, though another wins its last game', () => {
+    const session = sessionAfter({ ...setup, series: 2 }, 't pt');
+    expect(scoreLines(session).map(({ name, points, score }) => [name, points, score])).toEqual([
+      ['You', 0, -3],
+      ['a', 0, -2],
+      ['b', 9, 5],
+    ]);
+    expect([...session.earlier, session].map(describeOutcome)).toEqual([
+      'a and b share game 1',
+      'a wins the series',
+    ]);
+    expect(choicesOf(session, 1)[0].position).toMatchObject({
+      totals: [6, -3, -3],
+      earlier: [[{ card: 9 }]],
+    });
+    expect(session.replay(' ')).toBe(false);
+  });
+
+  it('goes on past ten games if it has no set length, and shows the latest ten', () => {
+    const { earlier, totals } = sessionAfter(setup, 't '.repeat(12)).game.position();
+    expect([earlier!.map(([{ player }]) => player).join(''), totals]).toEqual(['2012012012', undefined]);
+  });
+
+  it('deals the same new decks from a seed, whatever the moves and the length', () => {
+    const standard = setupOf('standard');
+    const [one, other] = [
+      sessionAfter(standard, `${'t'.repeat(24)} `),
+      sessionAfter({ ...standard, series: 5 }, `${'pt'.repeat(24)} `),
+    ];
+    expect(one.game.save()).toEqual(other.game.save());
+    expect(one.game.save().deck).not.toEqual(new Session(standard).game.save().deck);
+    expect(sessionAfter(standard, other.letters).earlier[0].moves).toHaveLength(48);
+  });
+});
+
 describe('the scores', () => {
   it('splits a hand into runs', () => {
     expect(runsOf([5, 6, 8, 33, 34, 35])).toEqual([[5, 6], [8], [33, 34, 35]]);

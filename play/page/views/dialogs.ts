@@ -11,6 +11,7 @@ import { handView } from './cards.js';
 import { choicesView, exportText } from './forms.js';
 import { newGameView, opponentsView } from './new-game.js';
 import { sheetView } from './real-table.js';
+import { scoreSheetView } from './series.js';
 
 function settingsView(app: App): TemplateResult {
   const { settings } = app;
@@ -42,7 +43,10 @@ async function copyLink(event: { target: HTMLButtonElement }): Promise<void> {
 }
 
 function shareView({ deal, log }: DealtGame): TemplateResult {
-  return html`<p>Whoever opens this link gets the same cards and the same opponents, from the first move.</p>
+  return html`<p>
+      Whoever opens this link gets the same cards and the same opponents, from the first move of the first
+      game.
+    </p>
     <input aria-label="Link to this deal" readonly .value=${new URL(linkOf(deal), location.href).href} />
     <button class="primary" autofocus aria-live="polite" @click=${copyLink}>Copy link</button>
     <button @click=${() => exportText(writeGame(log))}>Export the moves so far</button>`;
@@ -72,6 +76,10 @@ function helpView({ game, roster }: App): TemplateResult {
       champion cannot play, the coach is advice, which follows four classic tips.
     </p>
     <p>
+      After a game, <b>Next game</b> keeps the players and adds up their scores, and the first player moves
+      round. With a set number of games, the lowest <b>total</b> wins. <b>New game</b> starts afresh.
+    </p>
+    <p>
       With real cards, choose <b>At a real table</b> under New game. For each card, tap its number, its tokens
       and who took it, and the page counts everyone's chips. <b>Undo</b> goes back a step, and
       <b>Correct</b> mends any card or name.
@@ -99,6 +107,7 @@ const DIALOGS = {
     title: 'Correct the game',
     view: (app: App) => (app.game instanceof RealGame ? sheetView(app, app.game) : nothing),
   },
+  scores: { title: 'Score sheet', view: ({ game }: App) => (game ? scoreSheetView(game.log) : nothing) },
   settings: { title: 'Settings', view: settingsView },
   help: { title: 'How to play', view: helpView },
 };

@@ -1,11 +1,12 @@
 import { html, noChange, nothing, type TemplateResult } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
+import { MAX_EARLIER } from '../../../env/position.js';
 import { describeRules, MAX_PLAYERS, MIN_PLAYERS, RULES_NAMES, type RulesName } from '../../../env/rules.js';
 import { decodeText } from '../../../input/bytes.js';
 import { InputError, messageOf } from '../../../input/errors.js';
 import { writeGame } from '../../notation.js';
-import { Session } from '../../session.js';
-import { describeOutcome, sentence } from '../../wording.js';
+import { isSeries, Session } from '../../session.js';
+import { describeGame, describeOutcome, sentence } from '../../wording.js';
 import type { App } from '../app.js';
 import type { Roster } from '../backends.js';
 import { choicesIn, descriptionIn, MODES, objectionTo } from '../draft.js';
@@ -14,6 +15,7 @@ import { choicesView, exportText, problemView, submitting } from './forms.js';
 import { avatarView } from './seat.js';
 
 const SIZES = Array.from({ length: MAX_PLAYERS - MIN_PLAYERS + 1 }, (_, index) => MIN_PLAYERS + index);
+const LENGTHS = Array.from({ length: MAX_EARLIER }, (_, index) => 1 + index);
 const NAME_LENGTH = 24;
 const FILE_BYTES = 2 * 1024 * 1024;
 const BUTTONS = { 'vs computer': 'Deal', 'at a real table': 'Start', 'from text': 'Open' };
@@ -108,6 +110,23 @@ function rulesView(app: App): TemplateResult {
     </p>`;
 }
 
+function lengthView(app: App): TemplateResult {
+  const { series } = app.draft;
+  const choose = ({ target }: { target: HTMLSelectElement }): void =>
+    app.edit({ series: Number(target.value) || undefined });
+  const option = (length: number): TemplateResult =>
+    html`<option value=${length} .selected=${live(length === series)}>
+      ${length === 1 ? 'Just one' : `${length}, for the lowest total`}
+    </option>`;
+  return html`<div class="length">
+    <label for="length"><b>Games</b></label>
+    <select id="length" @change=${choose}>
+      <option value="" .selected=${live(series === undefined)}>As many as you like</option>
+      ${LENGTHS.map(option)}
+    </select>
+  </div>`;
+}
+
 async function textOf(file: File): Promise<string> {
   if (file.size > FILE_BYTES) throw new InputError(`${file.name} is larger than the limit of 2 MB`);
   return decodeText(new Uint8Array(await file.arrayBuffer()), file.name);
@@ -149,8 +168,9 @@ function savedGameView(app: App, saved: SavedGame): TemplateResult {
     log instanceof Session ? `deal ${log.setup.seed}` : 'real table',
     ...(corrected ? ['before a correction'] : []),
   ];
+  const place = `${isSeries(log) ? `${describeGame(log)}, at` : 'At'} card ${takenCount + 1} of ${rules.played}`;
   const summary = html`${log.names.join(', ')}
-    <small>${over ? describeOutcome(log) : `At card ${takenCount + 1} of ${rules.played}`}</small>
+    <small>${over ? describeOutcome(log) : place}</small>
     <small>${facts.join(' · ')}</small>`;
   return html`<li>
     ${deleted ? html`<span role="status">Deleted.</span>` : html`<a href=${link}>${summary}</a>`}
@@ -185,7 +205,7 @@ export function newGameView(app: App): TemplateResult {
   // The button is pinned on a small screen, and the problem with it, so that nobody presses it unwarned.
   return html`<form class="new-game fields" @submit=${submit}>
       ${choicesView('Play', MODES, mode, (choice) => app.edit({ mode: choice }))}
-      ${mode === 'from text' ? textView(app) : [dealt ? lineupView(app) : playersView(app), rulesView(app)]}
+      ${mode === 'from text' ? textView(app) : [dealt ? lineupView(app) : playersView(app), rulesView(app), lengthView(app)]}
       <footer>
         ${problemView(app.draft.problem ?? objection)}
         <button class="primary" ?disabled=${objection !== undefined} ?autofocus=${app.dialog === 'new'}>

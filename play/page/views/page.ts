@@ -10,6 +10,7 @@ import { exportText } from './forms.js';
 import { newGameView } from './new-game.js';
 import { realTableView } from './real-table.js';
 import { resultsView } from './results.js';
+import { stakesView } from './series.js';
 import { tableView } from './table.js';
 
 const ICONS = {
@@ -106,7 +107,8 @@ function mainView(app: App): unknown {
   const { game } = app;
   if (!game) return welcomeView(app);
   if (game.finished) return keyed(game, resultsView(app, game));
-  return keyed(game, game instanceof DealtGame ? tableView(app, game) : realTableView(app, game));
+  const table = game instanceof DealtGame ? tableView(app, game) : realTableView(app, game);
+  return keyed(game, [stakesView(app, game.log), table]);
 }
 
 export function pageView(app: App): TemplateResult {

@@ -2,17 +2,17 @@ import { html, nothing, svg, type TemplateResult } from 'lit-html';
 import { freshSeed } from '../../../env/random.js';
 import { writeGame } from '../../notation.js';
 import { costliest, type ReviewedMove, type ScoreLine, scoreLines } from '../../review.js';
-import type { GameLog } from '../../session.js';
+import { type GameLog, hasNext, isSeries } from '../../session.js';
 import {
   chanceAfter,
   chanceText,
+  describeChance,
   describeCost,
   describeOffer,
   describeOutcome,
   describeSum,
   figure,
   NO_COSTLY_MOVES,
-  possessive,
 } from '../../wording.js';
 import type { App } from '../app.js';
 import { DealtGame } from '../dealt-game.js';
@@ -21,6 +21,7 @@ import { RealGame } from '../real-game.js';
 import { cardView, handView } from './cards.js';
 import { choicesView, exportText } from './forms.js';
 import { avatarView } from './seat.js';
+import { scoreSheetView } from './series.js';
 
 function scoreView(line: ScoreLine): TemplateResult {
   return html`<li class=${line.place === 1 ? 'winner' : ''} value=${line.place}>
@@ -74,7 +75,8 @@ function chartView(
   </div>`;
 }
 
-function reviewView({ names, table }: GameLog, { seat, total, moves }: Review): TemplateResult {
+function reviewView(log: GameLog, { seat, total, moves }: Review): TemplateResult {
+  const { names, table } = log;
   if (moves.length < total) {
     return html`<h2>Going over the moves…</h2>
       <progress aria-label="Moves reviewed" max=${total} value=${moves.length}></progress>`;
@@ -91,23 +93,30 @@ function reviewView({ names, table }: GameLog, { seat, total, moves }: Review): 
   const list = html`<ol class="costs">
     ${items}
   </ol>`;
-  return html`<h2>${possessive(names[seat])} chance of winning</h2>
+  return html`<h2>${describeChance(log, seat)}</h2>
     ${chartView(moves, worst, table.winShare(seat))}
     <h2>The moves that cost most</h2>
     ${worst.length > 0 ? list : html`<p>${NO_COSTLY_MOVES}</p>`}`;
 }
 
-function buttonsView(app: App, game: DealtGame | RealGame): TemplateResult {
-  if (game instanceof DealtGame) {
-    return html`<button class="primary" @click=${() => app.deal({ ...game.deal, seed: freshSeed() })}>
-        Next deal
-      </button>
-      <button @click=${() => app.deal(game.deal, freshSeed())}>Replay this deal</button>`;
+function nextView(app: App, game: DealtGame | RealGame): TemplateResult {
+  const { earlier, series } = game.log;
+  if (hasNext(game.log)) {
+    return html`<button class="primary" @click=${() => game.next()}>
+      Next game${series ? `: ${earlier.length + 2} of ${series}` : ''}
+    </button>`;
   }
   return html`<button class="primary" aria-haspopup="dialog" @click=${() => app.show('new')}>
-      Next game
-    </button>
-    <button @click=${() => game.undo()}>Undo</button>
+    New series
+  </button>`;
+}
+
+function buttonsView(app: App, game: DealtGame | RealGame): TemplateResult {
+  if (game instanceof DealtGame) {
+    const label = game.log.earlier.length > 0 ? 'Replay all' : 'Replay this deal';
+    return html`<button @click=${() => app.deal(game.deal, freshSeed())}>${label}</button>`;
+  }
+  return html`<button @click=${() => game.undo()}>Undo</button>
     <button aria-haspopup="dialog" @click=${() => app.show('sheet')}>Correct</button>`;
 }
 
@@ -119,12 +128,16 @@ export function resultsView(app: App, game: DealtGame | RealGame): TemplateResul
     <header>
       <h2 id="outcome" tabindex="-1">${describeOutcome(log)}</h2>
       <div class="buttons">
-        ${buttonsView(app, game)} <button @click=${() => exportText(writeGame(log))}>Export</button>
+        ${nextView(app, game)} ${buttonsView(app, game)}
+        <button @click=${() => exportText(writeGame(log))}>Export</button>
       </div>
     </header>
-    <ol class="scores" aria-label="Scores, the lowest first">
-      ${scoreLines(log).map(scoreView)}
-    </ol>
+    <div class="standing">
+      ${isSeries(log) ? html`<div class="sheet">${scoreSheetView(log)}</div>` : nothing}
+      <ol class="scores" aria-label="This game's scores, the lowest first">
+        ${scoreLines(log).map(scoreView)}
+      </ol>
+    </div>
     <section class="sheet review" aria-label="Review">
       ${real && review ? choicesView('Whose moves', log.names, log.names[review.seat], choose) : nothing}
       ${review ? reviewView(log, review) : nothing}

@@ -43,9 +43,10 @@ interface SeatOptions {
 /** The score as a sum, so that it is plain what hidden chips hide. */
 function standingOf({ table }: GameLog, seat: number, { chips, own }: SeatOptions): string {
   const points = counted(table.points[seat], 'point');
-  if (!chips) return `${points} − ? chips`;
-  const score = `Score ${figure(table.score(seat))}`;
-  return own ? `${score} = ${points} − ${counted(table.chips[seat], 'chip')}` : score;
+  if (!chips) return table.totals ? `Total ${figure(table.points[seat])} − ? chips` : `${points} − ? chips`;
+  const score = figure(table.score(seat));
+  if (table.totals) return `Total ${score}${own ? `, this game ${figure(table.gameScores()[seat])}` : ''}`;
+  return own ? `Score ${score} = ${points} − ${counted(table.chips[seat], 'chip')}` : `Score ${score}`;
 }
 
 export function seatView(log: GameLog, seat: number, options: SeatOptions): TemplateResult {

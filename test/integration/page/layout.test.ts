@@ -21,13 +21,14 @@ async function expectUsable(page: Page) {
   );
 }
 
-/** A game of seven in which the person takes three cards and the next player takes the rest: a short review. */
+/** A series of seven players, with a last game in which the person takes three cards and the next player takes the rest: a short review. */
 const finished = (() => {
-  const deal: Deal = { seed: 2, opponents: Array(6).fill('advice'), rules: 'standard' };
+  const deal: Deal = { seed: 2, opponents: Array(6).fill('advice'), rules: 'standard', series: 2 };
   const session = new Session(deal);
+  session.replay(`${'t'.repeat(24)} `);
   while (!session.game.over)
     session.play(session.yourTurn === session.table.takenCount < 3 ? 'take' : 'pass');
-  return { link: linkOf(deal), moves: session.game.save().moves };
+  return { link: linkOf(deal), moves: session.letters };
 })();
 
 inEachBrowser("the page's layout", ({ visit, name }) => {
@@ -75,16 +76,17 @@ inEachBrowser("the page's layout", ({ visit, name }) => {
     [664, 390],
     [932, 360],
   ])(
-    "shows the card, one's chips, one's hand and the buttons at %d × %d with seven players",
+    "shows the card, one's chips, one's hand and the buttons at %d × %d in a series of seven players",
     async (width, height) => {
-      const link = `#seed=0${'&vs=advice'.repeat(6)}`;
+      const link = `#seed=0${'&vs=advice'.repeat(6)}&series=2`;
       const session = new Session({ seed: 0, opponents: Array(6).fill('advice'), rules: 'standard' });
+      session.replay(`${'t'.repeat(24)} `);
       const { table } = session;
-      while (table.cardsLeft > 4 || !session.yourTurn)
+      while (table.cardsLeft > 6 || !session.yourTurn)
         session.play(table.forced || table.price() <= (session.yourTurn ? 15 : 10) ? 'take' : 'pass');
       const page = await visit(link, {
         viewport: { width, height },
-        games: [{ link, moves: session.game.save().moves }],
+        games: [{ link, moves: session.letters }],
       });
       await press(page, 'h');
       await page.locator('.advised').waitFor();

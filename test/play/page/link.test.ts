@@ -13,6 +13,12 @@ describe('a link to a deal', () => {
     });
   });
 
+  it('carries the length of a series', () => {
+    const deal: Deal = { seed: 0, opponents: ['a', 'b'], rules: 'standard', series: 3 };
+    expect(linkOf(deal)).toBe('#seed=0&vs=a&vs=b&series=3');
+    expect(readLink(linkOf(deal))).toEqual({ ...deal, problems: [] });
+  });
+
   it('carries any name, and a "+" that was typed', () => {
     const deal: Deal = { seed: 7, opponents: ['hard+search:50', 'a&vs=b #100%, é'], rules: 'standard' };
     expect(readLink(new URL(linkOf(deal), 'http://localhost').hash)).toEqual({ ...deal, problems: [] });
@@ -28,6 +34,7 @@ describe('a link to a deal', () => {
     [`#seed=1${'&vs=a'.repeat(7)}`, 'expected 2 to 6', { opponents: Array(6).fill('a') }],
     ['#seed=1&vs=a&vs=b&rules=tacticl', '"rules" is "tacticl"', {}],
     ['#seed=1&vs=a&vs=b&rule=tactical', 'field "rule". Did you mean "rules"?', {}],
+    ['#seed=1&vs=a&vs=b&series=11', '"series" is "11", expected 1 to 10 games', {}],
     ['#seed=1&vs=a&vs=b&players=5', 'unknown field "players"', {}],
     ['#seed=1&vs=a&vs=b&seed=2', '"seed" is "1" and "2"', { seed: undefined }],
     ['#seed=1&vs=a&vs=b&rules=short&rules=tactical', '"rules" is "short" and "tactical"', {}],
