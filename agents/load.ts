@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { BuiltInAgent } from '../env/agent.js';
-import { InputError } from '../input/errors.js';
+import { InputError, quote } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { needsTensorflow, topologyOf } from '../models/dense-stack.js';
 import { importModel, importSchema, type ModelSettings } from '../models/import.js';
@@ -14,8 +14,15 @@ import { MAX_PLAYOUTS } from './search/mcts.js';
 import { buildAgent, resolveBuiltIn, unknownAgent } from './spec.js';
 
 /** A bot or a shipped opponent by name, with or without `+search`. A model is fetched only when it is asked for. */
-export async function loadAgent(name: string): Promise<BuiltInAgent> {
+export function loadAgent(name: string): Promise<BuiltInAgent>;
+export async function loadAgent(name: string, options?: unknown): Promise<BuiltInAgent> {
   validate(z.string(), name, "the agent's name");
+  const [option] = Object.keys(Object(options) as object);
+  if (option !== undefined) {
+    throw new InputError(
+      `unknown option ${quote(option)}: loadAgent takes only a name here, as in "champion+search", and decide() takes a temperature and a seed`,
+    );
+  }
   const spec = await resolveBuiltIn(name, async (base) => {
     const model = await embeddedModel(base);
     if (!model) throw unknownAgent(base, ', or a model of your own through loadModelAgent()');

@@ -33,6 +33,12 @@ describe('loadAgent', () => {
     },
   );
 
+  it('refuses options, and takes the further arguments of `map`', async () => {
+    // @ts-expect-error
+    await expect(loadAgent('easy', { temperature: 1 })).rejects.toThrow('unknown option "temperature"');
+    expect(await Promise.all(['random', 'advice'].map(loadAgent))).toHaveLength(2);
+  });
+
   it.each([
     ['champoin', 'Did you mean "champion"?'],
     ['runs/first', 'loadModelAgent()'],
