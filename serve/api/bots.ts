@@ -15,7 +15,7 @@ import type { ServedAgent, ServedBot } from './registry.js';
 /** How long a bot may think for one analysis. */
 const BUDGET_MS = 10_000;
 /** How far it may fall behind the pace that would fit, since a machine can stall. */
-const SLACK_MS = 500;
+const SLACK_MS = 750;
 /** About how many moves an analysis asks for: so many, and more for each card that is to come. */
 const MOVES = { least: 1000, perCard: 500 };
 

@@ -109,27 +109,31 @@ describe('a client that leaves', () => {
     expect(threads).toHaveLength(1);
   });
 
-  it('stops the analysis that asks a bot, which keeps its one process', async () => {
-    const [started, released] = ['started', 'released'].map((name) => join(scratch(), name));
-    const bot = botFile(`import { appendFileSync, existsSync } from 'node:fs';
+  it.each(['answers', 'hangs'])(
+    'frees the thread that waits for a bot that %s, which keeps its one process',
+    async (how) => {
+      const [started, released] = ['started', 'released'].map((name) => join(scratch(), name));
+      const bot = botFile(`import { appendFileSync, existsSync } from 'node:fs';
       appendFileSync(${JSON.stringify(started)}, 'started ');
       export default ({ card }) => {
         if (card !== 35) appendFileSync(${JSON.stringify(started)}, 'asked ');
         while (!existsSync(${JSON.stringify(released)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
         return 'take';
       };`);
-    const served = await serve({ models: { bot }, timeout: 600 });
-    const leave = new AbortController();
-    const left = served.post('/v1/analyze', { position }, {}, leave.signal).catch(() => undefined);
-    await vi.waitUntil(() => readFileSync(started, 'utf8').includes('asked'), PATIENT);
-    leave.abort();
-    await left;
-    await vi.waitUntil(() => served.log.some(({ status }) => status === 499), PATIENT);
-    writeFileSync(released, '');
-    expect((await served.post('/v1/act', { position, agent: 'mcts:2' })).status).toBe(200);
-    expect((await served.post('/v1/act', { position: { ...position, card: 35 } })).status).toBe(200);
-    expect(readFileSync(started, 'utf8')).toBe('started asked ');
-  });
+      const served = await serve({ models: { bot }, timeout: 600 });
+      const leave = new AbortController();
+      const left = served.post('/v1/analyze', { position }, {}, leave.signal).catch(() => undefined);
+      await vi.waitUntil(() => readFileSync(started, 'utf8').includes('asked'), PATIENT);
+      leave.abort();
+      await left;
+      await vi.waitUntil(() => served.log.some(({ status }) => status === 499), PATIENT);
+      if (how === 'answers') writeFileSync(released, '');
+      expect((await served.post('/v1/act', { position, agent: 'mcts:2' })).status).toBe(200);
+      writeFileSync(released, '');
+      expect((await served.post('/v1/act', { position: { ...position, card: 35 } })).status).toBe(200);
+      expect(readFileSync(started, 'utf8')).toBe('started asked ');
+    },
+  );
 });
 
 describe('an analysis that asks a bot', async () => {
@@ -143,7 +147,9 @@ describe('an analysis that asks a bot', async () => {
   it('is that of the library', async () => {
     const agent = await loadAgent(models.quick);
     onTestFinished(() => agent.close());
-    expect((await bots.post('/v1/analyze', { position })).body).toEqual(analyze(position, { agent }));
+    const late = { ...position, rules: { removed: 28 } };
+    const { body } = await bots.post('/v1/analyze', { position: late });
+    expect(body).toEqual({ ...analyze(late, { agent }), exact: false });
   });
 
   it('is over budget if the bot is slow, unless it is solved without the bot', async () => {
