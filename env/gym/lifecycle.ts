@@ -79,7 +79,10 @@ export abstract class Lifecycle {
   }
 }
 
-/** Where the opponents' moves and the forced takes happen by themselves, a game never rests at one. */
+/**
+ * Where the opponents' moves and the forced takes happen by themselves, a game never rests at one.
+ * @internal
+ */
 export function checkAwaitsCaller({ game: { table }, mover }: Episode): void {
   if (table.over || (!table.forced && mover === null)) return;
   throw new InputError(`the state's moves stop at seat ${table.player}, where the caller has no choice`);

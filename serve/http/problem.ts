@@ -44,7 +44,7 @@ export class Problem extends Error {
   constructor(
     readonly code: ProblemCode,
     detail: string,
-    options?: ErrorOptions,
+    options?: { cause?: unknown },
   ) {
     super(detail, options);
   }

@@ -8,6 +8,7 @@ import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { packageFile } from '../../io/package-files.js';
 import { scratch } from '../cli.js';
 import { findProgram, lacks } from '../needs.js';
+import { codeBlocks } from '../pages.js';
 import { serve } from '../serve/fixtures.js';
 
 // Without the settings that `npm run` hands down, which would point npm back at this checkout.
@@ -33,6 +34,15 @@ const { results } = await evaluate({ agent: champion, against: ['random'], deals
 const wrong: number = champion.act(position);
 console.log(observation.length > 0, results[0].games, typeof wrong);
 `;
+
+/** The README's network, under the type that the package gives it. */
+const NETWORK = codeBlocks('js')
+  .find(({ page, code }) => page === 'README.md' && code.includes('network.mjs'))!
+  .code.replace(
+    'export default',
+    "import { type NetworkFunction, train } from 'nothanks-rl';\nconst network: NetworkFunction =",
+  )
+  .concat('export const run = () => train({ network });');
 
 /** The package's own types against those that a generator makes of the server's description, and back. */
 const CLIENT = `
@@ -153,6 +163,10 @@ describe('the package, installed in a folder with spaces', { timeout: 900_000 },
   }, 900_000);
 
   it('works from the tarball as a dependency', () => expectDependencyToWork(project));
+
+  it.each(['es2020', 'esnext'])("types the README's network under the target %s", async (target) => {
+    expect(await compile(project, 'network.ts', NETWORK, target)).toBe('');
+  });
 
   const generator = findProgram('openapi-typescript');
   it.skipIf(lacks('openapi-typescript', generator))('has the types of a generated client', async () => {
