@@ -1,7 +1,6 @@
 import type { Analysis } from '../agents/advice/analysis.js';
 import { hasWinInHand, type Objective } from '../agents/solver/solver.js';
-import { type GameRecord, movesOf, type RecordedMove } from '../arena/records/format.js';
-import { Game } from '../env/game.js';
+import { gameOf, type GameRecord, movesOf, type RecordedMove } from '../arena/records/format.js';
 import { describeHand } from '../env/position.js';
 import { readPosition } from '../env/read-position.js';
 import { describeRules } from '../env/rules.js';
@@ -55,23 +54,46 @@ function describeMove({ position, action }: RecordedMove, index: number): string
   return `${columns.map((figure) => String(figure).padStart(6)).join(' ')}  ${verb}`;
 }
 
+function describeDeal({ deal, series }: GameRecord): string {
+  return `deal ${deal}${series ? `, series ${series.number}, game ${series.game + 1} of ${series.games}` : ''}`;
+}
+
+/** By seat: `wins`, `ties` or nothing. Of a series for the total, only the last game has a winner. */
+function resultsOf({ scores, series, totals }: GameRecord): string[] {
+  const sums = scores.map((score, seat) => score + (totals?.[seat] ?? 0));
+  const best = series?.totals && series.game < series.games - 1 ? NaN : Math.min(...sums);
+  const word = sums.indexOf(best) === sums.lastIndexOf(best) ? 'wins' : 'ties';
+  return sums.map((sum) => (sum === best ? word : ''));
+}
+
+/** A game on one line. */
+export function describeRecord(record: GameRecord, number: number): string {
+  const { agents, scores, totals } = record;
+  const seats = resultsOf(record).map((result, seat) => {
+    const total = totals ? ` (total ${totals[seat] + scores[seat]})` : '';
+    return `${agents[seat]} ${scores[seat]}${total} ${result}`.trimEnd();
+  });
+  return `${String(number).padEnd(6)} ${seats.join(' | ')}  (${describeDeal(record)})`;
+}
+
 /** Prints a game move by move, and then how it ended. */
 export function printRecord(record: GameRecord, number: number): void {
-  const game = Game.restore(record.game);
-  const { hands, chips } = game.position();
-  const shares = game.winShares();
+  const { scores, totals } = record;
+  const { table } = gameOf(record);
+  const results = resultsOf(record);
   const seats = record.agents.map((agent, seat) => `${seat}: ${agent}`);
-  say(`Game ${number}, deal ${record.deal}, rules ${describeRules(game.table.rules)}`);
+  say(`Game ${number}, ${describeDeal(record)}, rules ${describeRules(table.rules)}`);
   say(...seats.map((seat) => `seat ${seat}`), '');
   say('  move   card tokens   seat  chips  action', ...movesOf(record).map(describeMove), '');
   printTable(
-    ['seat', 'hand', 'chips', 'score', 'result'],
+    ['seat', 'hand', 'chips', 'score', ...(totals ? ['total'] : []), 'result'],
     seats.map((name, seat) => [
       name,
-      describeHand(hands[seat]),
-      chips[seat] ?? '',
-      record.scores[seat],
-      shares[seat] === 0 ? '' : shares[seat] === 1 ? 'wins' : 'ties',
+      describeHand(table.hand(seat)),
+      table.chips[seat],
+      scores[seat],
+      ...(totals ? [table.score(seat)] : []),
+      results[seat],
     ]),
   );
 }

@@ -2,12 +2,12 @@
 import { PassThrough } from 'node:stream';
 import * as z from 'zod';
 import { saveModel } from '../../agents/external/models.js';
+import { gameOf } from '../../arena/records/format.js';
 import { readRecords } from '../../arena/records/reader.js';
 import { type Action, actionOf, isTake } from '../../env/action.js';
 import type { AsyncAgent } from '../../env/agent.js';
 import type { Encoder } from '../../env/encoders/encoder.js';
 import { encoderFor } from '../../env/encoders/index.js';
-import { Game } from '../../env/game.js';
 import { encodeOptionsSchema } from '../../env/gym/observation.js';
 import type { Position } from '../../env/position.js';
 import { readPosition } from '../../env/read-position.js';
@@ -143,11 +143,11 @@ export async function* readDecisions(path: string, options: object): Conversatio
     };
   };
   let game = 0;
-  for await (const { game: state, agents, scores } of readRecords(path)) {
-    const replay = Game.restore(state);
-    const winShares = replay.winShares();
-    replay.restart();
-    replay.playMoves(state.moves, (action) => {
+  for await (const record of readRecords(path)) {
+    const { agents, scores } = record;
+    const winShares = gameOf(record).winShares();
+    const replay = gameOf(record, '');
+    replay.playMoves(record.game.moves, (action) => {
       const { table, player: seat } = replay;
       if (table.forced) return;
       observations.add(table);

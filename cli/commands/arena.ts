@@ -1,5 +1,5 @@
 // `eval`, `compare` and `tournament`, and `replay` for their records.
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ArenaOptions, Opposition } from '../../arena/arena.js';
 import {
   decimal,
@@ -177,7 +177,26 @@ export function addTournament(program: Command): void {
   addRecordFlags(addArenaFlags(command)).action(runTournament);
 }
 
-async function runReplay(file: string, flags: { game: number; json?: boolean }): Promise<void> {
+async function listGames(file: string, json?: boolean): Promise<void> {
+  const { readRecords } = await import('../../arena/records/reader.js');
+  const { describeRecord } = await import('../print-games.js');
+  const { printJson, say } = await import('../print.js');
+  const listed: object[] = [];
+  let number = 0;
+  for await (const record of readRecords(file)) {
+    const { deal, agents, scores, series, totals } = record;
+    number++;
+    if (json) listed.push({ number, deal, agents, scores, series, totals });
+    else say(describeRecord(record, number));
+  }
+  if (json) printJson(listed);
+}
+
+async function runReplay(
+  file: string,
+  flags: { game: number; list?: boolean; json?: boolean },
+): Promise<void> {
+  if (flags.list) return listGames(file, flags.json);
   const { movesOf } = await import('../../arena/records/format.js');
   const { findRecord } = await import('../../arena/records/reader.js');
   const { printRecord } = await import('../print-games.js');
@@ -193,6 +212,7 @@ export function addReplay(program: Command): void {
     .description('print a recorded game, move by move')
     .argument('<file>', 'a file that --record wrote')
     .option('--game <number>', 'which game, counting from 1', wholeNumber, 1)
+    .addOption(new Option('--list', 'print a line for each game instead').conflicts('game'))
     .addOption(jsonFlag())
     .action(runReplay);
 }

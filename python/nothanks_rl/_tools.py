@@ -74,7 +74,7 @@ class Evaluation(list[dict[str, Any]]):
     seed: int
     """Of the deals. Give it to `evaluate` to play them again."""
     mean: dict[str, Any]
-    """The `win_share` and its `interval` over the opponents, each of which counts the same."""
+    """The `win_share` and its `interval` over the opponents, each of which counts the same, and any `by_game`."""
 
 
 def evaluate(
@@ -86,6 +86,8 @@ def evaluate(
     players: int | None = None,
     rules: Rules = "standard",
     deals: int = 1000,
+    series: int | None = None,
+    totals: bool = False,
     seed: int | None = None,
     temperature: float = 0,
     outnumber: bool = False,
@@ -106,6 +108,8 @@ def evaluate(
         "players": players,
         "rules": rules,
         "deals": deals,
+        "series": series,
+        "totals": totals,
         "seed": wire_seed(seed),
         "temperature": temperature,
         "outnumber": outnumber,

@@ -77,3 +77,37 @@ def test_records_become_arrays(tmp_path):
     assert decisions.win_shares[own][firsts].mean() == pytest.approx(result["win_share"])
     assert decisions.scores[own][firsts].mean() == pytest.approx(result["mean_score"])
     assert decisions.seats[own][firsts][:3].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("totals", [False, True])
+def test_a_series_is_rated_by_game_or_by_its_total(totals):
+    options = {"deals": 10, "series": 3, "totals": totals}
+    results = evaluate(threshold, "advice", observation="derived", **options)
+    assert results == evaluate("threshold:5", "advice", **options)
+    assert results[0]["games"] == 90
+    assert len(results.mean.get("by_game", [])) == (0 if totals else 3)
+
+
+def test_the_records_of_a_series_give_the_observations_that_were_shown(tmp_path):
+    file, shown = tmp_path / "games.msgpack", []
+
+    def policy(observations):
+        shown.extend(row.tobytes() for row in observations)
+        return np.arange(len(observations)) % 5 == 0
+
+    evaluate(policy, "styles", observation="profiles", deals=2, series=3, totals=True, record=file)
+    decisions = read_records(file, observation="profiles")
+    assert sorted(row.tobytes() for row in decisions.observations[decisions.agents == "policy"]) == sorted(
+        shown
+    )
+
+
+def test_encode_reads_earlier_games_and_totals():
+    rules = {"minCard": 10, "maxCard": 11, "removed": 0, "chips": 2}
+    start = {"card": 10, "tokens": 0, "player": 0, "hands": [[]] * 3, "chips": [2] * 3, "history": []}
+    start["rules"] = rules
+    game = [{"card": 11, "tokens": 1, "player": 1}, {"card": 10, "tokens": 1, "player": 2}]
+    positions = [start, {**start, "earlier": [game]}, {**start, "totals": [0, 9, 9]}]
+    assert len({row.tobytes() for row in encode(positions, observation="profiles")}) == 3
+    with pytest.raises(ValueError, match=r"earlier\[0\] lists 1 cards"):
+        encode({**start, "earlier": [game[:1]]})
