@@ -87,7 +87,10 @@ async function checkUnchanged(
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
   // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
   const changed = Object.keys(before).find(
-    (name) => before[name] !== run.checksums[name] && (isGrowing || !isShipped(splitSearch(name).base)),
+    (name) =>
+      name in run.checksums &&
+      before[name] !== run.checksums[name] &&
+      (isGrowing || !isShipped(splitSearch(name).base)),
   );
   const difference =
     firstDifference(config, run.config) ?? (changed && `another version of ${quote(changed)}`);

@@ -1,8 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { outsideSpec } from '../agents/external/load.js';
-import { splitCommand } from '../agents/external/outside.js';
 import { expandBenchmark } from '../agents/spec.js';
 import { DEFAULT_OPPONENTS } from '../arena/arena.js';
 import { Entrants } from '../arena/entrants.js';
@@ -11,7 +8,6 @@ import { resolveRules, rulesChoiceSchema, rulesSchema } from '../env/rules.js';
 import { InputError, isInputError, quote } from '../input/errors.js';
 import { isRecord } from '../input/normalize.js';
 import { validate } from '../input/validate.js';
-import { isModuleFile, moduleDigest } from '../io/user-module.js';
 import { rulesCheck } from '../models/model.js';
 import { configSchema, firstTable, type TrainConfig } from '../training/config.js';
 import {
@@ -104,13 +100,6 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
   await entrants.enter(against).finally(() => entrants.close());
 }
 
-/** The user's files behind a setting: a module, or those that a program's command names. */
-function filesBehind(setting: string | undefined): string[] {
-  const spec = setting === undefined ? undefined : outsideSpec(setting);
-  if (spec?.kind !== 'program') return spec?.kind === 'module' ? [spec.path] : [];
-  return splitCommand(spec.command).filter((word) => existsSync(word) && statSync(word).isFile());
-}
-
 async function planVariant(
   { name, changes }: Variant,
   evaluation: Omit<z.output<typeof planSchema>['evaluation'], 'hiddenChips'>,
@@ -132,10 +121,7 @@ async function planVariant(
   await checkOpponents(evalSpec);
   const agents = [config.start, config.teacher, ...config.league.members.map(({ agent }) => agent)];
   const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
-  for (const file of [config.reward, config.encoder, config.network, ...agents].flatMap(filesBehind))
-    checksums[file] = isModuleFile(file)
-      ? moduleDigest(file)
-      : createHash('sha256').update(readFileSync(file)).digest('hex');
+  for (const { digests } of state.files) Object.assign(checksums, digests);
   return { config, written, evalSpec, checksums };
 }
 

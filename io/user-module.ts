@@ -1,6 +1,6 @@
 // The user's own JavaScript: a bot, an encoder or a reward.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -45,9 +45,10 @@ export function moduleDigest(path: string): string {
     hash.update(source);
     for (const [, relative] of source.matchAll(/\b(?:from|import|require)[\s(]*['"](\.\.?\/[^'"]+)/g)) {
       try {
-        files.add(createRequire(file).resolve(relative));
+        // Node remembers where a file was, even once it has gone.
+        files.add(realpathSync(createRequire(file).resolve(relative)));
       } catch {
-        // It was in a comment or a string.
+        // It was in a comment or a string, or is missing.
       }
     }
   }

@@ -1,8 +1,7 @@
 // From a config to the state before a run's first step.
 import { totalmem } from 'node:os';
-import { resolve } from 'node:path';
 import { resolveAgent, startAgent } from '../agents/external/load.js';
-import type { AgentSpec } from '../agents/spec.js';
+import { type AgentSpec, expandBenchmark } from '../agents/spec.js';
 import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
 import { Random } from '../env/random.js';
@@ -15,6 +14,7 @@ import { type Model, TAKE_LOGIT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
 import { sizeOf, type Topology } from '../models/topology.js';
 import { configSchema, sitsAt, SNAPSHOTS, tablesOf, type TrainConfig } from './config.js';
+import { listFiles } from './files.js';
 import {
   behindGate,
   buildNetwork,
@@ -23,7 +23,7 @@ import {
   type NetworkFunction,
   reluWidths,
 } from './own-network.js';
-import { findRewardFile } from './ppo/reward.js';
+import { loadReward } from './ppo/reward.js';
 import { architectureIn, type Design, freshState, sizesOf, type TrainerState } from './state.js';
 
 /** Most good moves are passes, and a coin would rarely see a card gather tokens. */
@@ -137,8 +137,7 @@ async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<
   } finally {
     await agent.close?.();
   }
-  // A run may be resumed from another working directory.
-  return spec.kind === 'module' ? { kind: 'module', name: resolve(name), path: resolve(name) } : spec;
+  return spec;
 }
 
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
@@ -146,7 +145,7 @@ export async function initialState(config: TrainConfig, build?: NetworkFunction)
   const tables = tablesOf(config);
   const design = await designOf(config, build);
   checkMemory(design);
-  const rewardFile = await findRewardFile(config.reward);
+  await loadReward(config.reward);
   const weights = design.weights ?? initialWeights(sizesOf(design), config.seed);
   const members = await Promise.all(
     config.league.members.map((member) =>
@@ -157,8 +156,10 @@ export async function initialState(config: TrainConfig, build?: NetworkFunction)
     ),
   );
   const judges = await Promise.all(
-    config.evaluation.against.map((name) => resolveOpponent(name, tables.slice(0, 1))),
+    expandBenchmark<string>(config.evaluation.against).map((name) =>
+      resolveOpponent(name, tables.slice(0, 1)),
+    ),
   );
   const teacher = config.teacher === undefined ? undefined : await resolveOpponent(config.teacher, tables);
-  return { ...freshState(design, weights), members, teacher, judges, rewardFile };
+  return listFiles({ ...freshState(design, weights), members, teacher, judges });
 }

@@ -1,9 +1,11 @@
 // The one place that knows what earlier releases stored. All that reads a config or a checkpoint passes through it.
-import { isRecord } from '../input/normalize.js';
+import { existsSync } from 'node:fs';
+import { isBuiltIn, programSpec, splitSearch } from '../agents/spec.js';
 import { TRAIT_RANGES } from '../agents/styles.js';
+import { isRecord } from '../input/normalize.js';
 
 export const CONFIG_VERSION = 4;
-export const CHECKPOINT_VERSION = 3;
+export const CHECKPOINT_VERSION = 4;
 
 type Stored = Record<string, unknown>;
 type FlatSettings = ReadonlyMap<string, unknown>;
@@ -41,20 +43,57 @@ function groupOf(value: unknown): Stored {
   return isRecord(value) ? value : {};
 }
 
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** The later traits' ranges start at 0, where they do nothing. */
 function withLaterGenes(style: unknown): Stored {
   const { genes, ...record } = groupOf(style);
   return { ...record, genes: Object.keys(TRAIT_RANGES).map((_, index) => (genes as unknown[])[index] ?? 0) };
 }
 
-/** A checkpoint's state of an earlier version. Its games in flight are dealt again. */
-export function migrateState(stored: unknown): Stored {
-  const { deviceGames: _, responses, population, response, ...state } = groupOf(stored);
+/** The games in flight are dealt again. */
+function toVersion3({ deviceGames: _, responses, population, ...state }: Stored): Stored {
   return {
     ...state,
     shards: [],
     responses: responses ?? [],
-    population: Array.isArray(population) ? population.map(withLaterGenes) : [],
-    response: response && migrateState(response),
+    population: listOf(population).map(withLaterGenes),
   };
+}
+
+/** An agent was stored as its name, with its model or its program's folder. A module's name was its whole path. */
+function specOf(agent: unknown, typed: unknown): Stored {
+  const { name, model, folder } = agent as { name: string; model?: unknown; folder?: string };
+  if (model) {
+    const { base, search } = splitSearch(name);
+    const isFolderName = existsSync(name) && !existsSync(base) && !isBuiltIn(base);
+    return { kind: 'model', name, model, search: isFolderName ? undefined : search };
+  }
+  if (isBuiltIn(name)) return { kind: 'bot', name, bot: name };
+  const program = programSpec(name);
+  return program ? { ...program, folder } : { kind: 'module', name: typed, path: name };
+}
+
+function toVersion4({ rewardFile, members, judges, teacher, ...state }: Stored): Stored {
+  const config = groupOf(state.config);
+  const typedMembers = listOf(groupOf(config.league).members).map((member) => groupOf(member).agent);
+  const typedJudges = listOf(groupOf(config.evaluation).against);
+  const [name, { path, digest }] = [String(config.reward), groupOf(rewardFile)];
+  return {
+    ...state,
+    members: listOf(members).map((agent, index) => specOf(agent, typedMembers[index])),
+    judges: listOf(judges).map((agent, index) => specOf(agent, typedJudges[index])),
+    teacher: teacher && specOf(teacher, config.teacher),
+    files: rewardFile ? [{ name, path, digests: { [name]: digest } }] : [],
+  };
+}
+
+/** A checkpoint's state of `version`, in this one's form. Its config has a version of its own. */
+export function migrateState(stored: unknown, version: number): Stored {
+  let state = groupOf(stored);
+  if (version < 3) state = toVersion3(state);
+  if (version < 4) state = toVersion4(state);
+  return { ...state, response: state.response && migrateState(state.response, version) };
 }

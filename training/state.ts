@@ -13,7 +13,6 @@ import {
 import type { Topology } from '../models/topology.js';
 import { tableSizesOf, type TrainConfig, variantsOf } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
-import type { RewardFile } from './ppo/reward.js';
 import type { Extension } from './ppo/schedule.js';
 
 export interface OptimizerState {
@@ -60,6 +59,16 @@ export interface LearnerState {
   readonly deviceGames?: Uint8Array;
 }
 
+/** A module or a program of the user's that a run depends on. */
+export interface RunFile {
+  /** As the config gives it. */
+  readonly name: string;
+  /** The module's file, or the folder that the program runs in, when it was last found. */
+  readonly path: string;
+  /** Of the module, or of the files that the command names. */
+  readonly digests: Readonly<Record<string, string>>;
+}
+
 /** All that a run's future depends on, as plain data. */
 export interface TrainerState extends Design, LeagueState, LearnerState {
   /** The steps of its best responses count too. */
@@ -69,7 +78,7 @@ export interface TrainerState extends Design, LeagueState, LearnerState {
   readonly teacher?: AgentSpec;
   /** The opponents of `config.evaluation`. */
   readonly judges: readonly AgentSpec[];
-  readonly rewardFile?: RewardFile;
+  readonly files: readonly RunFile[];
   readonly extension?: Extension;
   /** The best response that is in training, while the learner waits. */
   readonly response?: TrainerState;
@@ -117,6 +126,7 @@ export function freshState({ config, encoder, topology }: Design, weights: Float
     shards: [],
     members: [],
     judges: [],
+    files: [],
     snapshots: [],
     responses: [],
     population: initialPopulation(config),

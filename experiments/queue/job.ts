@@ -2,14 +2,13 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import * as z from 'zod';
 import { isBuiltIn, splitSearch } from '../../agents/spec.js';
-import { isEncoderName } from '../../env/encoders/index.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { remove } from '../../io/atomic-file.js';
 import { openModel } from '../../models/files/load.js';
 import { PAST_FOLDER, readPast } from '../../models/files/past.js';
 import { MODEL_FILE, WEIGHTS_FILE } from '../../models/model.js';
-import { isOutcomeName } from '../../training/ppo/reward.js';
+import { partsOf } from '../../training/files.js';
 import { readCheckpoint } from '../../training/run/checkpoint.js';
 import { FolderLock } from '../../training/run/lock.js';
 import { EVENTS_FILE } from '../../training/run/tensorboard.js';
@@ -57,12 +56,10 @@ function checkBuiltIn(name: string): void {
  * Refuses a run that would make the machine resuming it read a path, run a file or call a server. An agent that comes
  * with its model is never looked up, so its name is only a label. So is `config.start`.
  */
-export function checkPortable({ config, encoder, members, judges, teacher, response }: TrainerState): void {
-  for (const agent of [...members, ...judges, teacher])
-    if (agent && agent.kind !== 'model') checkBuiltIn(agent.name);
-  if (!isEncoderName(config.encoder) || encoder.custom) throw notPortable('encoder', config.encoder);
-  if (!isOutcomeName(config.reward)) throw notPortable('reward', config.reward);
-  if (response) checkPortable(response);
+export function checkPortable(state: TrainerState): void {
+  for (const { role, name } of partsOf(state)) throw notPortable(role, name);
+  if (state.encoder.custom) throw notPortable('encoder', state.encoder.name);
+  if (state.response) checkPortable(state.response);
 }
 
 /** Packs an evaluation's models. An opponent that cannot travel is an error. */

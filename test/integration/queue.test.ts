@@ -195,14 +195,17 @@ describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', 
       [{ ...sound, formatVersion: 2 }, 'run the same version'],
       ['junk', 'expected an object'],
     ];
-    for (const name of names) {
-      const agents = [{ name, model: null }];
+    for (const name of names) cases.push([await job({}, [name]), 'cannot go through a queue']);
+    for (const spec of [
+      { kind: 'module', path: names[0] },
+      { kind: 'program', command: `"${process.execPath}" "${names[0]}"` },
+    ]) {
+      const agents = [{ ...spec, name: 'advice' }];
       for (const data of [
         await job({ members: agents }),
         await job({ judges: agents }),
         await job({ teacher: agents[0] }),
         await job({ response: { ...state, members: agents } }),
-        await job({}, [name]),
       ])
         cases.push([data, 'cannot go through a queue']);
     }

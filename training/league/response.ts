@@ -49,6 +49,6 @@ export function responseTo(learner: TrainerState): TrainerState {
   return {
     ...freshState({ ...learner, config: own }, weights),
     members: [{ kind: 'model', name: 'learner', model }],
-    rewardFile: learner.rewardFile,
+    files: learner.files,
   };
 }

@@ -4,6 +4,7 @@ import { type Agent, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import { chainOf, topologyOf } from '../../models/dense-stack.js';
 import { type Trainable, TrainableNetwork } from '../../models/trainable-network.js';
+import { pathOf } from '../files.js';
 import { League } from '../league/league.js';
 import type { Tally } from '../league/population.js';
 import {
@@ -72,7 +73,7 @@ export class Replica {
       const teacher = state.teacher && policies.pop();
       const company = {
         league: new League(state, policies),
-        reward: await loadReward(state.config.reward, state.rewardFile),
+        reward: await loadReward(pathOf(state, state.config.reward)),
         teacher,
       };
       return new Replica(state, team, agents, company, network);

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import { type AgentSpec, builtInSpec, isBuiltIn, programSpec } from '../../agents/spec.js';
+import { MAX_PLAYOUTS } from '../../agents/search/mcts.js';
+import type { AgentSpec } from '../../agents/spec.js';
 import { encoderSpecSchema } from '../../env/encoders/index.js';
 import { vectorStateSchema } from '../../env/gym/vector-env.js';
 import { randomStateSchema } from '../../env/random.js';
@@ -30,6 +30,8 @@ export interface LogMarks {
 export interface Checkpoint {
   readonly state: TrainerState;
   readonly logs: LogMarks;
+  /** The folder that it was written to, if the run has files to find from there. */
+  readonly savedIn?: string;
 }
 
 const tensorSchema = z.codec(
@@ -49,37 +51,6 @@ const tensorSchema = z.codec(
   },
 );
 
-/**
- * An `AgentSpec` is stored as the name that it was resolved from, with its model if it has one. A program is stored
- * with the folder that it ran in, since elsewhere its command may mean other files. It runs there while that exists.
- */
-const memberSchema = z.codec(
-  z.object({
-    name: z.string(),
-    model: z
-      .union([
-        z.object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema }),
-        z.object({ metadata: metadataSchema, topology: topologySchema, weights: tensorSchema }),
-      ])
-      .nullable(),
-    folder: z.string().optional(),
-  }),
-  z.custom<AgentSpec>(),
-  {
-    decode({ name, model, folder }): AgentSpec {
-      if (model || isBuiltIn(name)) return builtInSpec(name, model ?? undefined);
-      const program = programSpec(name);
-      if (!program) return { kind: 'module', name, path: name };
-      return folder && existsSync(folder) ? { ...program, folder } : program;
-    },
-    encode: (spec) => ({
-      name: spec.name,
-      model: spec.kind === 'model' ? spec.model : null,
-      ...(spec.kind === 'program' && { folder: spec.folder ?? process.cwd() }),
-    }),
-  },
-);
-
 const configSchema = z.codec(z.unknown(), z.custom<TrainConfig>(), {
   decode: (stored) => storedConfig(stored, 'checkpoint.state.config'),
   // Through JSON, so that a setting left undefined is absent rather than nil.
@@ -93,6 +64,21 @@ function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<
     encode: (value) => value as z.output<Schema>,
   });
 }
+
+const modelSchema = z.union([
+  z.object({ metadata: metadataSchema, sizes: z.array(z.int()).readonly(), weights: tensorSchema }),
+  z.object({ metadata: metadataSchema, topology: topologySchema, weights: tensorSchema }),
+]);
+
+const name = z.string();
+const search = optional(z.object({ playouts: optional(z.int().min(1).max(MAX_PLAYOUTS)) }));
+
+const memberSchema: z.ZodType<AgentSpec> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('bot'), name, bot: z.string() }),
+  z.object({ kind: z.literal('model'), name, model: modelSchema, search }),
+  z.object({ kind: z.literal('module'), name, path: z.string() }),
+  z.object({ kind: z.literal('program'), name, command: z.string(), folder: optional(z.string()) }),
+]);
 
 const stateSchema: z.ZodType<TrainerState> = z.object({
   config: configSchema,
@@ -116,7 +102,7 @@ const stateSchema: z.ZodType<TrainerState> = z.object({
   population: z
     .array(z.object({ genes: z.array(z.number()).readonly(), games: z.number(), wins: z.number() }))
     .readonly(),
-  rewardFile: optional(z.object({ path: z.string(), digest: z.string() })),
+  files: z.array(z.object({ name, path: z.string(), digests: z.record(z.string(), z.string()) })).readonly(),
   extension: optional(
     z.object({ steps: z.int(), learningRate: z.number(), entropy: z.number(), shaping: z.number() }),
   ),
@@ -125,6 +111,7 @@ const stateSchema: z.ZodType<TrainerState> = z.object({
 
 const bodySchema = z.object({
   logs: z.object({ seconds: z.number(), eventsBytes: z.int() }),
+  savedIn: optional(z.string()),
   state: stateSchema,
 });
 
@@ -134,7 +121,8 @@ const headSchema = z.looseObject({ format: z.literal(FORMAT), formatVersion: z.i
 const CHECKSUM_LENGTH = checksumOf(new Uint8Array()).length;
 
 export async function writeCheckpoint(folder: string, checkpoint: Checkpoint): Promise<void> {
-  const body = z.encode(bodySchema, checkpoint);
+  const savedIn = checkpoint.state.files.length > 0 ? resolve(folder) : undefined;
+  const body = z.encode(bodySchema, { ...checkpoint, savedIn });
   const bytes = pack({
     format: FORMAT,
     formatVersion: CHECKPOINT_VERSION,
@@ -157,8 +145,7 @@ export async function readCheckpoint(folder: string): Promise<Checkpoint> {
     if (version <= CHECKPOINT_VERSION) {
       if (file.checksum !== checksumOf(bytes.subarray(0, -CHECKSUM_LENGTH)))
         throw new Error('it does not match its checksum');
-      const state = version < CHECKPOINT_VERSION ? migrateState(file.state) : file.state;
-      return validate(bodySchema, { ...file, state }, 'checkpoint');
+      return validate(bodySchema, { ...file, state: migrateState(file.state, version) }, 'checkpoint');
     }
   } catch (error) {
     throw new InputError(`${path} is damaged: ${messageOf(error).slice(0, 200)}`);

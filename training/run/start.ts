@@ -3,13 +3,13 @@ import { InputError } from '../../input/errors.js';
 import { isModuleFile } from '../../io/user-module.js';
 import { loadEncoder } from '../../models/files/load.js';
 import { resolveConfig, type TrainConfig, type TrainSettings } from '../config.js';
+import { findFiles, pathOf } from '../files.js';
 import { initialState } from '../initial-state.js';
 import type { NetworkFunction } from '../own-network.js';
-import { findRewardFile } from '../ppo/reward.js';
 import { scheduleAt } from '../ppo/schedule.js';
 import { differences } from '../settings.js';
 import { readCheckpoint } from './checkpoint.js';
-import { checkConfigFile, claimEmpty, claimRun, newRunFolder, writeConfigFile } from './folder.js';
+import { checkConfigFile, claimEmpty, claimRun, holdsRun, newRunFolder, writeConfigFile } from './folder.js';
 import { type Controls, runLoop, type TrainResult, withTrainer } from './loop.js';
 import { keepForGood } from './past.js';
 
@@ -40,7 +40,8 @@ export async function resumeRun(
 ): Promise<TrainResult> {
   const lock = claimRun(folder);
   try {
-    const { state, logs } = await readCheckpoint(folder);
+    const { state: stored, logs, savedIn: from } = await readCheckpoint(folder);
+    const state = findFiles(stored, from ? { from, to: folder, isCopy: holdsRun(from) } : undefined);
     const config = resolveConfig({
       ...state.config,
       steps: steps ?? state.config.steps,
@@ -52,19 +53,17 @@ export async function resumeRun(
         `steps is ${config.steps}, expected a new total above the ${state.steps} that ${folder} has played`,
       );
     }
-    if (state.encoder.custom && isModuleFile(config.encoder)) await loadEncoder(config.encoder);
-    const rewardFile = await findRewardFile(config.reward, state.rewardFile);
+    if (isModuleFile(config.encoder)) await loadEncoder(pathOf(state, config.encoder));
     // A best response that is in training moves to the new backend too.
     const response = state.response && {
       ...state.response,
-      rewardFile,
       config: { ...state.response.config, backend: config.backend },
     };
     const isExtended = config.steps !== state.config.steps && state.steps > 0;
     const extension = isExtended ? { ...scheduleAt(state), steps: state.steps } : state.extension;
     const kept = isExtended && state.steps >= state.config.steps ? await keepForGood(lock, state) : undefined;
     const onStart: Controls['onStart'] = (run) => controls.onStart?.({ ...run, ...(kept && { kept }) });
-    const resumed = { ...state, config, response, rewardFile, extension };
+    const resumed = { ...state, config, response, extension };
     return await withTrainer(resumed, controls, async (trainer) => {
       // Before the checkpoint, so that after a crash between the two, the same command still resumes.
       if (differences(config, state.config).size > 0) await writeConfigFile(lock, config);

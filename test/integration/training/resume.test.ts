@@ -1,6 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -56,7 +65,7 @@ describe('resuming', () => {
     expect(records).toBeGreaterThan(iterations + 1);
   });
 
-  it('runs a program where the run began, and not another of its name', async () => {
+  it('runs a program in its own project, wherever that is, and refuses one that has changed', async () => {
     const [home, elsewhere] = [scratch(), scratch()];
     const bot = (move: string) =>
       `require('node:readline').createInterface(process.stdin).on('line', () => console.log('${move}'));`;
@@ -66,6 +75,15 @@ describe('resuming', () => {
     const train = (cwd: string, ...flags: string[]) => runCli(['train', '--workers', '1', ...flags], { cwd });
     expect(await train(home, '--config', 'config.json', '--out', 'run')).toMatchObject({ code: 0 });
     expect(await train(elsewhere, '--resume', join(home, 'run'), '--steps', '3k')).toMatchObject({ code: 0 });
+    const moved = join(scratch(), 'moved');
+    renameSync(home, moved);
+    expect(await train(elsewhere, '--resume', join(moved, 'run'), '--steps', '4k')).toMatchObject({
+      code: 0,
+    });
+    write(moved, 'bot.cjs', bot('pass'));
+    expect((await train(moved, '--resume', 'run')).stderr).toContain(
+      'is not the file that the run began with',
+    );
   });
 
   it('names a damaged line of the metrics', async () => {
