@@ -11,7 +11,7 @@ import type { Model } from '../models/model.js';
 import { readModel } from '../models/read-model.js';
 import { embeddedModel, memorySource, type ModelFiles, urlSource } from '../models/sources.js';
 import { MAX_PLAYOUTS } from './search/mcts.js';
-import { buildAgent, resolveBuiltIn, unknownAgent } from './spec.js';
+import { botPolicy, buildAgent, builtInSpec, splitSearch, unknownAgent } from './spec.js';
 
 /** A bot or a shipped opponent by name, with or without `+search`. A model is fetched only when it is asked for. */
 export function loadAgent(name: string): Promise<BuiltInAgent>;
@@ -23,12 +23,11 @@ export async function loadAgent(name: string, options?: unknown): Promise<BuiltI
       `unknown option ${quote(option)}: loadAgent takes only a name here, as in "champion+search", and decide() takes a temperature and a seed`,
     );
   }
-  const spec = await resolveBuiltIn(name, async (base) => {
-    const model = await embeddedModel(base);
-    if (!model) throw unknownAgent(base, ', or a model of your own through loadModelAgent()');
-    return model;
-  });
-  return buildAgent(spec);
+  const { base } = splitSearch(name);
+  const model = await embeddedModel(base);
+  if (!model && base !== '' && !botPolicy(base))
+    throw unknownAgent(base, ', or a model of your own through loadModelAgent()');
+  return buildAgent(builtInSpec(name, model));
 }
 
 /** A model: its files in memory, the address of its folder or `model.json`, or a `tf.LayersModel`. */

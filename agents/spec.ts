@@ -2,7 +2,7 @@ import { type Policy, PolicyAgent } from '../env/agent.js';
 import { parseCount } from '../input/count.js';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import type { Model } from '../models/model.js';
-import { isShipped, LEVELS } from '../models/sources.js';
+import { isShipped, LEVELS, withoutPrefix } from '../models/sources.js';
 import { advicePolicy, randomPolicy, thresholdPolicy } from './baselines.js';
 import { NetworkPolicy } from './network.js';
 import { MAX_PLAYOUTS, MctsPolicy } from './search/mcts.js';
@@ -66,11 +66,23 @@ function playoutsOf(name: string, text: string | undefined): number | undefined 
   return playouts;
 }
 
+const SUFFIX = /(\+anyrules)?(\+search(?::([^/\\+]*))?)?$/;
+
+export function baseOf(name: string): string {
+  return name.replace(SUFFIX, '');
+}
+
+export interface NameParts {
+  readonly base: string;
+  readonly anyRules: boolean;
+  readonly search?: Search;
+}
+
 /** Takes `+anyrules`, and then `+search` or `+search:N`, off the end of a name. */
-export function splitSearch(name: string): { base: string; anyRules: boolean; search?: Search } {
-  const [suffix, anyRules, search, playouts] = /(\+anyrules)?(\+search(?::([^/\\+]*))?)?$/.exec(name) ?? [''];
+export function splitSearch(name: string): NameParts {
+  const [, anyRules, search, playouts] = SUFFIX.exec(name) ?? [];
   return {
-    base: name.slice(0, name.length - suffix.length),
+    base: baseOf(name),
     anyRules: Boolean(anyRules),
     search: search ? { playouts: playoutsOf(name, playouts) } : undefined,
   };
@@ -95,7 +107,7 @@ export function botPolicy(name: string): Policy | undefined {
 /** A field of opponents that never changes, so that scores against it can be cited. */
 export const BENCHMARK = 'benchmark-1';
 
-const BENCHMARK_FIELD: readonly string[] = [
+export const BENCHMARK_FIELD: readonly string[] = [
   'threshold:5',
   'threshold:10',
   'advice',
@@ -104,17 +116,9 @@ const BENCHMARK_FIELD: readonly string[] = [
   'champion-2',
 ];
 
-/** A list of opponents, with the benchmark's name replaced by those of its members. One that is named twice counts once. */
-export function expandBenchmark<Other>(against: readonly (string | Other)[]): (string | Other)[] {
-  const named = against.flatMap((one): readonly (string | Other)[] =>
-    one === BENCHMARK ? BENCHMARK_FIELD : [one],
-  );
-  return [...new Set(named)];
-}
-
 /** Whether `name` stands for an agent of this package, and so for no file. */
 export function isBuiltIn(name: string): boolean {
-  const { base } = splitSearch(name);
+  const base = baseOf(withoutPrefix(name));
   return botPolicy(base) !== undefined || isShipped(base);
 }
 
@@ -138,23 +142,16 @@ export function unknownAgent(name: string, others = ''): InputError {
 }
 
 /** The bot called `name`; or, given the model that its base stands for, that model with or without search. */
-export function builtInSpec(name: string, model?: Model): BuiltInSpec {
-  const { anyRules, search } = splitSearch(name);
+export function builtInSpec(
+  name: string,
+  model?: Model,
+  { anyRules, search } = splitSearch(name),
+): BuiltInSpec {
   if (model && anyRules) model = { ...model, metadata: { ...model.metadata, houseRules: true } };
   if (model) return { kind: 'model', name, model, search };
   if (!search && !anyRules) return { kind: 'bot', name, bot: name };
   const suffix = search ? '+search' : '+anyrules';
   throw new InputError(`agent ${quote(name)} needs a model before "${suffix}", as in "champion${suffix}"`);
-}
-
-/** Resolves the name of a bot or a model. `findModel` says where models are, and throws for an unknown one. */
-export async function resolveBuiltIn(
-  name: string,
-  findModel: (base: string) => Promise<Model>,
-): Promise<BuiltInSpec> {
-  const { base } = splitSearch(name);
-  const hasModel = !botPolicy(base) && (base !== '' || name === '');
-  return builtInSpec(name, hasModel ? await findModel(base) : undefined);
 }
 
 /** Each network holds WebAssembly memory, which is slow to be collected, so pass `network` if the model has one. */

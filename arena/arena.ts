@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import * as z from 'zod';
 import { timeoutSchema } from '../agents/external/outside.js';
-import { expandBenchmark } from '../agents/spec.js';
+import { asBuiltInName, expandBenchmark } from '../agents/external/names.js';
 import { seriesSchema } from '../env/position.js';
 import { freshSeed, seedSchema } from '../env/random.js';
 import {
@@ -73,13 +73,9 @@ export const arenaSchema = z.strictObject({
 export type Opposition = AgentChoice | readonly AgentChoice[];
 
 /** The opponents when none are named. */
-export const DEFAULT_OPPONENTS: readonly string[] = [
-  'random',
-  'threshold:0',
-  'threshold:5',
-  'threshold:10',
-  'advice',
-];
+export function defaultOpponents(): string[] {
+  return ['random', 'threshold:0', 'threshold:5', 'threshold:10', 'advice'].map(asBuiltInName);
+}
 
 export const againstSchema = z
   .array(
@@ -94,7 +90,7 @@ export const againstSchema = z
   )
   .min(1)
   .readonly()
-  .default(DEFAULT_OPPONENTS)
+  .default(defaultOpponents)
   .transform(expandBenchmark<Opposition>);
 
 function isLineup(opposition: Opposition): opposition is readonly AgentChoice[] {

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { BlockingAgent } from '../agents/external/blocking-agent.js';
-import { outsideSpec, resolveAgent, startAgent } from '../agents/external/load.js';
+import { resolveAgent, startAgent } from '../agents/external/load.js';
+import { outsideSpec } from '../agents/external/names.js';
 import { OutsideAgent, type OutsideOptions } from '../agents/external/outside.js';
-import type { AgentSpec, BuiltInSpec } from '../agents/spec.js';
+import { type AgentSpec, baseOf, type BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
 import type { Rules } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
 import { withoutQuery } from '../io/secrets.js';
 import { moduleDigest } from '../io/user-module.js';
+import { withoutPrefix } from '../models/sources.js';
 
 /** An agent's name, as `loadAgent` takes it and perhaps after `NAME=`, or the agent itself. */
 export type AgentChoice = string | Agent | AsyncAgent;
@@ -32,14 +34,14 @@ export const agentChoiceSchema = z.custom<AgentChoice>(
 /** Takes `NAME=` off the front of a name. A path that exists stays whole, since sweeps make folders like `gamma=1`. */
 export function splitLabel(text: string): { label?: string; source: string } {
   const [, label, source] = /^([\p{L}\p{N}_][\p{L}\p{N}_. -]*)=(.+)$/su.exec(text) ?? [];
-  if (!label || existsSync(text.replace(/(@\w+)?(\+[\w:]+)*$/, ''))) return { source: text };
+  if (!label || existsSync(baseOf(text).replace(/@\w+$/, ''))) return { source: text };
   return { label, source };
 }
 
 export function nameOf(choice: AgentChoice): string {
   if (typeof choice !== 'string') return choice.name;
   const { label, source } = splitLabel(choice);
-  return label ?? withoutQuery(source);
+  return label ?? withoutQuery(withoutPrefix(source));
 }
 
 /** Which of a file, a program and a URL a name stands for, if any. */
@@ -99,7 +101,7 @@ export class Entrants {
     const { label, source } = splitLabel(choice);
     if (label !== undefined && this.names.includes(label))
       throw new InputError(`agent ${quote(label)} is entered twice, expected different names`);
-    const spec = { ...(await resolveAgent(source)), name: label ?? source };
+    const spec = { ...(await resolveAgent(source)), name: label ?? withoutPrefix(source) };
     return { agent: await startAgent(spec, { ...this.outside, ask: 'async' }), spec };
   }
 }

@@ -1,16 +1,14 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { botPolicy, splitSearch } from '../agents/spec.js';
+import { type ModelInFolder, readName } from '../agents/external/names.js';
 import { isOutside, splitLabel } from '../arena/entrants.js';
 import { evaluate } from '../arena/evaluate.js';
 import { seedSchema } from '../env/random.js';
 import { playersSchema, rulesChoiceSchema } from '../env/rules.js';
 import { replaceJson } from '../io/atomic-file.js';
 import { readJson } from '../io/documents.js';
-import { modelFolder, openModel } from '../models/files/load.js';
-import { MODEL_FILE } from '../models/model.js';
+import { holdsModel, openModel } from '../models/files/load.js';
 import { train, type TrainOptions } from '../training/train.js';
 
 export const EVALUATION_FILE = 'evaluation.json';
@@ -32,18 +30,17 @@ export const evalSpecSchema = z.strictObject({
 });
 export type EvalSpec = z.output<typeof evalSpecSchema>;
 
-/** The folder of the model behind an agent's name, if there is one. */
-export function modelBehind(name: string): string | undefined {
-  const { base } = splitSearch(splitLabel(name).source);
-  const folder = modelFolder(base);
-  return !botPolicy(base) && existsSync(join(folder, MODEL_FILE)) ? folder : undefined;
+/** The model behind an agent's name, if there is one. */
+export function modelBehind(name: string): ModelInFolder | undefined {
+  const found = readName(splitLabel(name).source);
+  return found.kind === 'folder' && holdsModel(found.folder) ? found : undefined;
 }
 
 /** The checksums of the models among these agents, by name. */
 export async function checksumsOf(names: readonly string[]): Promise<Record<string, string>> {
   const checksums = new Map<string, string>();
   for (const name of names) {
-    const folder = modelBehind(name);
+    const folder = modelBehind(name)?.folder;
     if (folder) checksums.set(name, (await openModel(folder)).metadata.checksum);
   }
   return Object.fromEntries(checksums);
@@ -52,7 +49,7 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
 /** Whether the user's own code plays for any of these agents. No checksum can tell that it plays as it did. */
 export async function runsOwnCode(names: readonly string[]): Promise<boolean> {
   for (const name of names) {
-    const folder = modelBehind(name);
+    const folder = modelBehind(name)?.folder;
     if (folder ? (await openModel(folder)).metadata.encoder.custom : isOutside(name)) return true;
   }
   return false;

@@ -2,13 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { splitSearch } from '../agents/spec.js';
+import { isBuiltIn } from '../agents/spec.js';
 import { InputError, quote } from '../input/errors.js';
 import { validateExact } from '../input/validate.js';
 import { replaceJson } from '../io/atomic-file.js';
 import { readJson } from '../io/documents.js';
 import { openModel } from '../models/files/load.js';
-import { isShipped } from '../models/sources.js';
 import type { TrainConfig } from '../training/config.js';
 import { initialState } from '../training/initial-state.js';
 import { readCheckpoint, writeCheckpoint } from '../training/run/checkpoint.js';
@@ -88,9 +87,7 @@ async function checkUnchanged(
   // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
   const changed = Object.keys(before).find(
     (name) =>
-      name in run.checksums &&
-      before[name] !== run.checksums[name] &&
-      (isGrowing || !isShipped(splitSearch(name).base)),
+      name in run.checksums && before[name] !== run.checksums[name] && (isGrowing || !isBuiltIn(name)),
   );
   const difference =
     firstDifference(config, run.config) ?? (changed && `another version of ${quote(changed)}`);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { expandBenchmark } from '../agents/spec.js';
-import { DEFAULT_OPPONENTS } from '../arena/arena.js';
+import { expandBenchmark } from '../agents/external/names.js';
+import { defaultOpponents } from '../arena/arena.js';
 import { Entrants } from '../arena/entrants.js';
 import { seedSchema } from '../env/random.js';
 import { resolveRules, rulesChoiceSchema, rulesSchema } from '../env/rules.js';
@@ -21,6 +21,7 @@ import {
   showSetting,
 } from '../training/settings.js';
 import { initialState } from '../training/initial-state.js';
+import { asStartingAgent } from '../training/start-model.js';
 import { modelOf } from '../training/state.js';
 import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
 import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
@@ -48,7 +49,7 @@ const planSchema = z.strictObject({
         .array(z.string())
         .transform(expandBenchmark<string>)
         .pipe(evalSpecSchema.shape.against)
-        .default([...DEFAULT_OPPONENTS]),
+        .default(defaultOpponents),
       deals: configSchema.shape.evaluation.unwrap().shape.deals.unwrap().default(1000),
       seed: seedSchema.default(1),
       players: evalSpecSchema.shape.players.optional(),
@@ -119,7 +120,11 @@ async function planVariant(
   const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
   rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(evalSpec);
-  const agents = [config.start, config.teacher, ...config.league.members.map(({ agent }) => agent)];
+  const agents = [
+    config.start && asStartingAgent(config.start),
+    config.teacher,
+    ...config.league.members.map(({ agent }) => agent),
+  ];
   const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
   for (const { digests } of state.files) Object.assign(checksums, digests);
   return { config, written, evalSpec, checksums };

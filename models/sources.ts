@@ -76,6 +76,13 @@ export function urlSource(address: string | URL): ModelSource {
 /** The shipped opponents, from the weakest to the strongest. */
 export const LEVELS = ['beginner', 'easy', 'medium', 'hard', 'champion'] as const;
 
+/** Before a name, it says that no folder is meant. */
+export const BUILT_IN_PREFIX = 'builtin:';
+
+export function withoutPrefix(name: string): string {
+  return name.startsWith(BUILT_IN_PREFIX) ? name.slice(BUILT_IN_PREFIX.length) : name;
+}
+
 export function isShipped(name: string): boolean {
   return Object.hasOwn(EMBEDDED_MODELS, name);
 }

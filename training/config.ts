@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { asBuiltInName } from '../agents/external/names.js';
 import { seedSchema } from '../env/random.js';
 import {
   isSameRules,
@@ -97,7 +98,10 @@ const ppoSchema = z.strictObject({
 });
 
 const evaluationSchema = z.strictObject({
-  against: z.array(agentName).max(16).default(['threshold:5', 'advice']),
+  against: z
+    .array(agentName)
+    .max(16)
+    .default(() => ['threshold:5', 'advice'].map(asBuiltInName)),
   deals: count(2, 100_000).default(100),
   every: count(1, Number.MAX_SAFE_INTEGER).default(2_000_000),
 });

@@ -1,7 +1,8 @@
 // From a config to the state before a run's first step.
 import { totalmem } from 'node:os';
 import { resolveAgent, startAgent } from '../agents/external/load.js';
-import { type AgentSpec, expandBenchmark } from '../agents/spec.js';
+import { expandBenchmark } from '../agents/external/names.js';
+import type { AgentSpec } from '../agents/spec.js';
 import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
 import { Random } from '../env/random.js';

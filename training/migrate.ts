@@ -1,8 +1,8 @@
 // The one place that knows what earlier releases stored. All that reads a config or a checkpoint passes through it.
-import { existsSync } from 'node:fs';
 import { isBuiltIn, programSpec, splitSearch } from '../agents/spec.js';
 import { TRAIT_RANGES } from '../agents/styles.js';
 import { isRecord } from '../input/normalize.js';
+import { holdsModel } from '../models/files/load.js';
 
 export const CONFIG_VERSION = 4;
 export const CHECKPOINT_VERSION = 4;
@@ -68,7 +68,7 @@ function specOf(agent: unknown, typed: unknown): Stored {
   const { name, model, folder } = agent as { name: string; model?: unknown; folder?: string };
   if (model) {
     const { base, search } = splitSearch(name);
-    const isFolderName = existsSync(name) && !existsSync(base) && !isBuiltIn(base);
+    const isFolderName = holdsModel(name) && !holdsModel(base) && !isBuiltIn(base);
     return { kind: 'model', name, model, search: isFolderName ? undefined : search };
   }
   if (isBuiltIn(name)) return { kind: 'bot', name, bot: name };

@@ -1,8 +1,10 @@
 // What a run takes from the model that it starts from.
 import { isDeepStrictEqual } from 'node:util';
+import { asAgentName } from '../agents/external/names.js';
 import type { CustomEncoder, EncoderName } from '../env/encoders/index.js';
 import { InputError, quote } from '../input/errors.js';
 import type { Model } from '../models/model.js';
+import { isShipped, withoutPrefix } from '../models/sources.js';
 import { sitsAt, tablesOf, type TrainConfig } from './config.js';
 
 /** The model's tables, with their weights if it was trained here, and steps too gentle to undo what it knows. */
@@ -16,13 +18,18 @@ export function startingSettings({ metadata }: Model): object {
   };
 }
 
+/** A start can only be a model, but as an agent its folder's name may mean something else. */
+export function asStartingAgent(start: string): string {
+  return isShipped(withoutPrefix(start)) ? start : asAgentName(start);
+}
+
 /** The model joins the league at the tables that it plays, or the learner would drift into ways that lose to it. */
 export function startingMembers(
   start: string,
   { metadata: { players, rules } }: Model,
   config: TrainConfig,
 ): TrainConfig['league']['members'] {
-  const member = { agent: start, weight: 0.7, players, rules };
+  const member = { agent: asStartingAgent(start), weight: 0.7, players, rules };
   return tablesOf(config).some((table) => sitsAt(member, table)) ? [member] : [];
 }
 

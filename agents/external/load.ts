@@ -1,5 +1,4 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod';
 import type { Action } from '../../env/action.js';
 import {
@@ -13,19 +12,12 @@ import { freshSeed, Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
-import { cannotLoad, isModuleFile } from '../../io/user-module.js';
-import { modelFolder, openModel, prepareModel } from '../../models/files/load.js';
-import { type Model, MODEL_FILE } from '../../models/model.js';
-import {
-  type AgentSpec,
-  buildAgent,
-  type BuiltInSpec,
-  isBuiltIn,
-  programSpec,
-  resolveBuiltIn,
-  unknownAgent,
-} from '../spec.js';
+import { cannotLoad } from '../../io/user-module.js';
+import { openModel, prepareModel } from '../../models/files/load.js';
+import type { Model } from '../../models/model.js';
+import { type AgentSpec, buildAgent, builtInSpec, unknownAgent } from '../spec.js';
 import { BlockingAgent } from './blocking-agent.js';
+import { asBuiltInName, isUrl, type ModelInFolder, readName } from './names.js';
 import { importBot, isForced, type OutsideOptions, timeoutSchema } from './outside.js';
 import { RemoteAgent } from './remote.js';
 
@@ -37,12 +29,7 @@ export interface LoadAgentOptions {
 
 const optionsSchema = z.strictObject({ timeout: timeoutSchema });
 
-function isUrl(name: string): boolean {
-  return /^https?:\/\//i.test(name);
-}
-
-async function modelInFolder(name: string): Promise<Model> {
-  const folder = modelFolder(name);
+async function readModelIn({ base: name, folder }: ModelInFolder): Promise<Model> {
   if (!existsSync(folder)) throw unknownAgent(name, ", a model's folder, a .js file, exec:COMMAND or a URL");
   if (statSync(folder).isDirectory()) return openModel(folder);
   throw new InputError(
@@ -50,28 +37,14 @@ async function modelInFolder(name: string): Promise<Model> {
   );
 }
 
-/** The program, the server or the file that a name stands for, if it is none of this package's and no model's. */
-export function outsideSpec(name: string): Exclude<AgentSpec, BuiltInSpec> | undefined {
-  if (isUrl(name)) return { kind: 'url', name, url: name };
-  const program = programSpec(name);
-  if (program || !isModuleFile(name)) return program;
-  // A model's folder may also end in `.js`.
-  return existsSync(name) && statSync(name).isDirectory() ? undefined : { kind: 'module', name, path: name };
-}
-
 /**
  * What any agent's name stands for. It reads a model, but runs no bot and calls no server.
  * A name can stand for a command, so it must come from the person at this machine, never from a request or a queue.
  */
 export async function resolveAgent(name: string): Promise<AgentSpec> {
-  const outside = outsideSpec(name);
-  if (outside?.kind === 'module' && !existsSync(name)) throw cannotLoad('bot', name, 'there is no such file');
-  if (outside) return outside;
-  // A folder may itself be called `ppo+search`.
-  const base = name.replace(/(\+anyrules)?(\+search(:[^/\\+]*)?)?$/, '');
-  if (!isBuiltIn(base) && !existsSync(base) && existsSync(join(name, MODEL_FILE)))
-    return { kind: 'model', name, model: await openModel(name) };
-  return resolveBuiltIn(name, modelInFolder);
+  const found = readName(name);
+  if (found.kind === 'module' && !existsSync(name)) throw cannotLoad('bot', name, 'there is no such file');
+  return found.kind === 'folder' ? builtInSpec(found.name, await readModelIn(found), found) : found;
 }
 
 /**
@@ -117,13 +90,15 @@ export async function startAgent(
 
 /** A bot, a shipped opponent or a model's folder, with its policy. */
 export async function loadPolicyAgent(name: string): Promise<PolicyAgent> {
-  return buildAgent(await resolveBuiltIn(name, modelInFolder));
+  const spec = await resolveAgent(name);
+  if (spec.kind === 'bot' || spec.kind === 'model') return buildAgent(spec);
+  throw unknownAgent(name, ", or a model's folder");
 }
 
 /** The champion, or `advice` under rules that the champion cannot play. */
 export async function strongestAgent(rules: Rules): Promise<PolicyAgent> {
-  const champion = await loadPolicyAgent('champion');
-  return playsRules(champion.policy, rules) ? champion : loadPolicyAgent('advice');
+  const champion = await loadPolicyAgent(asBuiltInName('champion'));
+  return playsRules(champion.policy, rules) ? champion : loadPolicyAgent(asBuiltInName('advice'));
 }
 
 /** A server's agent. It answers in its own time, so it can play in `evaluate` and `tournament` but in no environment. */

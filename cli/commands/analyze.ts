@@ -38,10 +38,11 @@ export function addAnalyze(program: Command): void {
     .command('analyze')
     .description("recommend a move, with each seat's win share after taking and after passing")
     .argument('<file>', 'a position in JSON or YAML, or - for standard input')
-    .option(
-      '--agent <agent>',
-      'the coach, which plays on for the mover and for unknown opponents',
-      'champion',
+    .addOption(
+      new Option(
+        '--agent <agent>',
+        'the coach, which plays on for the mover and for unknown opponents',
+      ).default('builtin:champion', 'champion'),
     )
     .option(
       '--opponents <a,b,…>',

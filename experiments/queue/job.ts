@@ -1,7 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import * as z from 'zod';
-import { isBuiltIn, splitSearch } from '../../agents/spec.js';
+import { asBuiltInName } from '../../agents/external/names.js';
+import { baseOf, isBuiltIn } from '../../agents/spec.js';
 import { InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { remove } from '../../io/atomic-file.js';
@@ -66,8 +67,11 @@ export function checkPortable(state: TrainerState): void {
 export async function packOpponents({ against }: EvalSpec): Promise<JobData['models']> {
   const models = [];
   for (const name of against) {
-    const folder = modelBehind(name);
+    const { folder, base = '' } = modelBehind(name) ?? {};
     if (!folder) checkBuiltIn(name);
+    // A worker would take the end of the folder's name for a suffix.
+    if (baseOf(base) !== base)
+      throw new InputError(`for a queue, write the opponent ${quote(name)} as ${quote(`${name}/`)}`);
     models.push(folder ? await packFiles(folder, await modelFiles(folder)) : null);
   }
   return models;
@@ -88,7 +92,7 @@ export async function unpackOpponents({ evaluation, models }: JobData, folder: s
     const [model, path] = [models[index], join(folder, `opponent-${index}`)];
     if (model) await unpackFiles(model, path);
     else checkBuiltIn(name);
-    names.push(model ? path + name.slice(splitSearch(name).base.length) : name);
+    names.push(model ? path + name.slice(baseOf(name).length) : asBuiltInName(name));
   }
   return names;
 }

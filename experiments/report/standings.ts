@@ -1,5 +1,4 @@
 import { NetworkPolicy } from '../../agents/network.js';
-import { DEFAULT_OPPONENTS } from '../../arena/arena.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { PolicyAgent } from '../../env/agent.js';
 import type { RulesChoice } from '../../env/rules.js';
@@ -36,7 +35,7 @@ async function playBaselines(
   table: ReturnType<typeof tableOf> & { hiddenChips: boolean },
 ): Promise<EvaluatedRun['results']> {
   const agent = new PolicyAgent(run.folder, new NetworkPolicy(run.folder, run.model));
-  return (await evaluate({ agent, against: DEFAULT_OPPONENTS, ...table, deals: DEALS, workers: 1 })).results;
+  return (await evaluate({ agent, ...table, deals: DEALS, workers: 1 })).results;
 }
 
 /** Uses the runs' own evaluations if all had the same one. Otherwise they could not be compared, so all play afresh. */

@@ -1,4 +1,5 @@
 // Models and their encoders from the disk, ready to run on this thread and on those that it starts.
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
@@ -10,7 +11,7 @@ import {
   isEncoderName,
   useEncoder,
 } from '../../env/encoders/index.js';
-import { codeOf, quote } from '../../input/errors.js';
+import { codeOf, InputError, quote } from '../../input/errors.js';
 import { validate } from '../../input/validate.js';
 import { unreadable } from '../../io/documents.js';
 import { packageFile } from '../../io/package-files.js';
@@ -20,12 +21,25 @@ import { prepareGraph } from '../layers-network.js';
 import type { Tensorflow } from '../tfjs/types.js';
 import { type Architecture, type Model, MODEL_FILE } from '../model.js';
 import { readModel } from '../read-model.js';
-import { isShipped } from '../sources.js';
+import { BUILT_IN_PREFIX, isShipped, withoutPrefix } from '../sources.js';
 import { findPastModel } from './past.js';
+
+export function holdsModel(folder: string): boolean {
+  return folder !== '' && existsSync(join(folder, MODEL_FILE));
+}
+
+/** The error for a name that could mean each of these `folders`, and perhaps something built in. */
+export function ambiguous(name: string, folders: readonly string[], isBuiltIn: boolean): InputError {
+  const ways = folders.map((folder) => `${quote(folder)} for the model in that folder`);
+  if (isBuiltIn) ways.push(`${quote(BUILT_IN_PREFIX + name)} for the built-in one`);
+  return new InputError(`${quote(name)} has more than one meaning here: write ${ways.join(', or ')}`);
+}
 
 /** The folder of the model called `name`: a shipped one's, one from a run's past, or else `name` itself. */
 export function modelFolder(name: string): string {
-  return isShipped(name) ? packageFile('models', 'shipped', name) : (findPastModel(name) ?? name);
+  if (!isShipped(withoutPrefix(name))) return findPastModel(name) ?? name;
+  if (holdsModel(name)) throw ambiguous(name, [`./${name}`], true);
+  return packageFile('models', 'shipped', withoutPrefix(name));
 }
 
 /** @internal tfjs is slow to load, so it waits until a model needs it. Its types must stay out of the package's. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeAgent, OPPONENTS } from '../../agents/descriptions.js';
 import { resolveAgent, startAgent } from '../../agents/external/load.js';
+import { asBuiltInName } from '../../agents/external/names.js';
 import { NetworkPolicy } from '../../agents/network.js';
 import {
   type AgentSpec,
@@ -112,7 +113,7 @@ export class AgentRegistry {
     const registry = new AgentRegistry(first, timeout);
     try {
       for (const [name, source] of given) await registry.add(name, source);
-      for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, name);
+      for (const name of BUILT_IN) if (!given.has(name)) await registry.add(name, asBuiltInName(name));
       return registry;
     } catch (error) {
       await registry.close();
@@ -125,9 +126,10 @@ export class AgentRegistry {
       this.agents.set(name, { agent: source, policy: policyOf(source) });
       return;
     }
-    if (isBuiltIn(source)) this.builtInNames.set(name, source);
+    const found = await resolveAgent(source);
+    if (isBuiltIn(source)) this.builtInNames.set(name, found.name);
     // Under the served name, so that no message to a client tells the folder.
-    const spec = { ...(await resolveAgent(source)), name };
+    const spec = { ...found, name };
     if (spec.kind === 'model') {
       this.agents.set(name, checkedModel(spec));
       if (!isBuiltIn(source)) this.sources.set(name, source);

@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { splitSearch } from '../../agents/spec.js';
+import { readName } from '../../agents/external/names.js';
 import { messageOf } from '../../input/errors.js';
-import { modelFolder } from '../../models/files/load.js';
 import { MODEL_FILE } from '../../models/model.js';
 import type { ServerMetrics } from '../http/monitoring.js';
 import type { AgentRegistry } from './registry.js';
@@ -15,7 +13,8 @@ const POLL_MS = 500;
 /** Changes whenever the model's files do. A run's other files, which change all the time, don't count. */
 async function fingerprint(source: string): Promise<string> {
   // Looked up each time, since `RUN@best` moves.
-  const folder = modelFolder(existsSync(source) ? source : splitSearch(source).base);
+  const found = readName(source);
+  const folder = found.kind === 'folder' ? found.folder : source;
   const names = (await readdir(folder)).filter((name) => name === MODEL_FILE || name.endsWith('.bin'));
   // A save may remove the old weights at any moment.
   const stats = await Promise.all(names.map((name) => stat(join(folder, name)).catch(() => undefined)));

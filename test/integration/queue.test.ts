@@ -19,7 +19,10 @@ import { freePort, PASSWORD, REDIS_SERVER, startRedis, until } from './redis.js'
 /** Long enough to be stopped in the middle. */
 const LONG = { ...TINY, steps: '150k', evaluation: { ...TINY.evaluation, every: '50k' } };
 
-const filesOf = (folder: string) => new Set(readdirSync(folder, { recursive: true }));
+const filesOf = (folder: string) =>
+  readdirSync(folder, { recursive: true })
+    .map((name) => name.replace(/tfevents.*/, ''))
+    .sort();
 
 describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', () => {
   let redis: Awaited<ReturnType<typeof startRedis>>;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isBuiltIn } from '../../agents/spec.js';
 import { InputError, messageOf } from '../../input/errors.js';
 import { makeFolder, removeLeftovers, replaceJson, targetOf } from '../../io/atomic-file.js';
 import { readDocument } from '../../io/documents.js';
@@ -25,12 +24,6 @@ export async function newRunFolder(): Promise<string> {
 
 export function holdsRun(folder: string): boolean {
   return existsSync(join(folder, CHECKPOINT_FILE));
-}
-
-/** A path to `folder` that, as an agent's name, means its model: not `hard`, `ppo+search` or a URL. */
-export function asAgentName(folder: string): string {
-  if (/\+(anyrules|search(:[^/\\]*)?)$/.test(folder)) return `${folder}/`;
-  return isBuiltIn(folder) || /^(https?|exec):/i.test(folder) ? `./${folder}` : folder;
 }
 
 /** Locks a folder for a new run. One that holds anything is refused, so no run or file is ever overwritten. */

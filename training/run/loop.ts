@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { startAgent } from '../../agents/external/load.js';
+import { asAgentName } from '../../agents/external/names.js';
 import { buildAgent } from '../../agents/spec.js';
 import { evaluate } from '../../arena/evaluate.js';
 import { meanOf } from '../../arena/statistics.js';
@@ -11,7 +12,7 @@ import { firstTable, type TrainConfig } from '../config.js';
 import { Trainer } from '../ppo/trainer.js';
 import { modelOf, type TrainerState } from '../state.js';
 import type { LogMarks } from './checkpoint.js';
-import { asAgentName, saveRun } from './folder.js';
+import { saveRun } from './folder.js';
 import type { FolderLock } from './lock.js';
 import { Logs } from './logs.js';
 import type { Metrics } from './metrics.js';
