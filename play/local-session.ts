@@ -7,6 +7,7 @@ import { MAX_PLAYERS, MIN_PLAYERS, playersSchema, type Rules, type RulesChoice }
 import { InputError } from '../input/errors.js';
 import { withoutQuery } from '../io/secrets.js';
 import { validate } from '../input/validate.js';
+import { withoutPrefix } from '../models/sources.js';
 import { type Move, Session } from './session.js';
 
 export interface LocalOptions {
@@ -33,6 +34,10 @@ function fillSeats({ opponents, players }: LocalOptions): string[] {
   return Array.from({ length }, (_, index) => opponents[index % opponents.length]);
 }
 
+function shownName(name: string): string {
+  return withoutQuery(withoutPrefix(name));
+}
+
 function checkPlays(agent: Agent | AsyncAgent, rules: Rules): void {
   if (agent instanceof PolicyAgent) agent.policy.checkRules(rules);
 }
@@ -53,7 +58,7 @@ export class LocalSession extends Session {
   static async open(options: LocalOptions): Promise<LocalSession> {
     const { rules, seed = freshSeed(), series } = options;
     const session = new LocalSession({
-      opponents: fillSeats(options).map(withoutQuery),
+      opponents: fillSeats(options).map(shownName),
       rules,
       seed,
       series,
@@ -61,7 +66,7 @@ export class LocalSession extends Session {
     try {
       for (const name of new Set(options.opponents)) {
         const agent = await startAgent(name, { ask: 'async', seed: session.moveSeed });
-        session.loaded.set(withoutQuery(name), agent);
+        session.loaded.set(shownName(name), agent);
         checkPlays(agent, session.game.table.rules);
       }
       session.coach = await loadCoach(options.coach, session.game.table.rules);

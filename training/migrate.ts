@@ -54,10 +54,11 @@ function withLaterGenes(style: unknown): Stored {
 }
 
 /** The games in flight are dealt again. */
-function toVersion3({ deviceGames: _, responses, population, ...state }: Stored): Stored {
+function toVersion3({ responses, population, ...state }: Stored): Stored {
   return {
     ...state,
     shards: [],
+    deviceGames: undefined,
     responses: responses ?? [],
     population: listOf(population).map(withLaterGenes),
   };

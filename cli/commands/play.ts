@@ -16,7 +16,7 @@ export function addPlay(program: Command): void {
     .addOption(
       new Option('--opponents <a,b,…>', 'agents for the other seats, in order, repeated if too few')
         .argParser(commaList)
-        .default(['champion'], 'champion'),
+        .default(['builtin:champion'], 'champion'),
     )
     .option(
       '--players <count>',

@@ -20,9 +20,7 @@ import { freePort, PASSWORD, REDIS_SERVER, startRedis, until } from './redis.js'
 const LONG = { ...TINY, steps: '150k', evaluation: { ...TINY.evaluation, every: '50k' } };
 
 const filesOf = (folder: string) =>
-  readdirSync(folder, { recursive: true })
-    .map((name) => name.replace(/tfevents.*/, ''))
-    .sort();
+  new Set(readdirSync(folder, { recursive: true }).map((name) => name.replace(/tfevents.*/, '')));
 
 describe.skipIf(lacks('redis-server', REDIS_SERVER))('a sweep through a queue', () => {
   let redis: Awaited<ReturnType<typeof startRedis>>;
