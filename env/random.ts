@@ -34,7 +34,10 @@ function scramble(word: number): number {
 
 /** A seeded generator (sfc32) that gives the same numbers on every platform. */
 export class Random {
-  private readonly words = new Int32Array(4);
+  private a = 0;
+  private b = 0;
+  private c = 0;
+  private count = 0;
 
   /** Each `stream` and `index` of a seed is independent of the others. */
   constructor(seed: number, stream: Stream = 'default', index = 0) {
@@ -42,24 +45,21 @@ export class Random {
   }
 
   reseed(seed: number, stream: Stream = 'default', index = 0): void {
-    const { words } = this;
-    words[0] = scramble(seed | 0);
-    words[1] = scramble(index ^ 0x9e3779b9);
-    words[2] = scramble(Math.floor(seed / 2 ** 32) ^ ((STREAMS.indexOf(stream) + 1) << 24));
-    words[3] = 1;
+    this.a = scramble(seed | 0);
+    this.b = scramble(index ^ 0x9e3779b9);
+    this.c = scramble(Math.floor(seed / 2 ** 32) ^ ((STREAMS.indexOf(stream) + 1) << 24));
+    this.count = 1;
     for (let round = 0; round < 15; round++) this.next();
   }
 
   /** Uniform from 0 up to, but not including, 1. */
   next(): number {
-    const { words } = this;
-    const b = words[1];
-    const c = words[2];
-    const result = (words[0] + b + words[3]) | 0;
-    words[0] = b ^ (b >>> 9);
-    words[1] = c + (c << 3);
-    words[2] = ((c << 21) | (c >>> 11)) + result;
-    words[3]++;
+    const { a, b, c, count } = this;
+    const result = (a + b + count) | 0;
+    this.a = b ^ (b >>> 9);
+    this.b = (c + (c << 3)) | 0;
+    this.c = (((c << 21) | (c >>> 11)) + result) | 0;
+    this.count = (count + 1) | 0;
     return (result >>> 0) / 2 ** 32;
   }
 
@@ -93,20 +93,19 @@ export class Random {
 
   /** A generator of its own, which follows from this one's state and draws nothing from it. */
   fork(): Random {
-    return new Random(this.words[0] >>> 0, 'default', this.words[1]);
+    return new Random(this.a >>> 0, 'default', this.b);
   }
 
   save(): RandomState {
-    const { words } = this;
-    return [words[0], words[1], words[2], words[3]];
+    return [this.a, this.b, this.c, this.count];
   }
 
   restore(state: RandomState): void {
-    this.words.set(state);
+    [this.a, this.b, this.c, this.count] = state;
   }
 
   copyFrom(other: Random): void {
-    for (let word = 0; word < 4; word++) this.words[word] = other.words[word];
+    ({ a: this.a, b: this.b, c: this.c, count: this.count } = other);
   }
 }
 

@@ -31,6 +31,14 @@ export interface Watcher {
   readonly heir: Watcher | undefined;
 }
 
+/** Where each of a table's arrays starts in its one buffer, which is quicker to copy and to collect than six. */
+const POINTS = 2 * MAX_PLAYERS;
+const TAKEN_TOKENS = POINTS + 2 * MAX_PLAYERS;
+const TAKEN_CARDS = TAKEN_TOKENS + 2 * HIGHEST_CARD;
+const UNSEEN_CARDS = TAKEN_CARDS + HIGHEST_CARD;
+const OWNER = UNSEEN_CARDS + HIGHEST_CARD;
+const BYTES = OWNER + HIGHEST_CARD + 3;
+
 const NO_HABITS = new Habits();
 const NO_GAMES: readonly History[] = [];
 
@@ -38,34 +46,36 @@ const NO_GAMES: readonly History[] = [];
  * The rules engine: all that lies in the open, and the moves that change it. It holds no deck, since to every
  * player the next card is uniform over the unseen ones, so agents can be handed a table without learning anything.
  *
- * This is the hot path. It allocates nothing after construction and trusts its caller: `Game` and
+ * This is the hot path. A move allocates nothing, and it trusts its caller: `Game` and
  * `readPosition` do the checking.
  */
 export class Table {
+  private readonly buffer = new ArrayBuffer(BYTES);
+  private readonly bytes = new Uint8Array(this.buffer);
   card = NO_CARD;
   tokens = 0;
   player = 0;
   /** Face-down cards that are still to be played. */
   cardsLeft = 0;
   /** By card: the seat that holds it, `UNSEEN` or `OUT`. It has room for the neighbours of every card. */
-  readonly owner = new Uint8Array(HIGHEST_CARD + 3);
-  readonly chips = new Int16Array(MAX_PLAYERS);
+  readonly owner = new Uint8Array(this.buffer, OWNER);
+  readonly chips = new Int16Array(this.buffer, 0, MAX_PLAYERS);
   /** By seat: the sum of the lowest cards of its runs, and any `totals`. */
-  readonly points = new Int16Array(MAX_PLAYERS);
+  readonly points = new Int16Array(this.buffer, POINTS, MAX_PLAYERS);
   /** The first `unseenCount` items are the cards that may still turn up, in ascending order. */
-  readonly unseen = new Uint8Array(HIGHEST_CARD);
+  readonly unseen = new Uint8Array(this.buffer, UNSEEN_CARDS, HIGHEST_CARD);
   unseenCount = 0;
   unseenSum = 0;
   /** The cards taken so far, in order, with the tokens on each. `owner` tells who took them. */
-  readonly takenCards = new Uint8Array(HIGHEST_CARD);
-  readonly takenTokens = new Int16Array(HIGHEST_CARD);
+  readonly takenCards = new Uint8Array(this.buffer, TAKEN_CARDS, HIGHEST_CARD);
+  readonly takenTokens = new Int16Array(this.buffer, TAKEN_TOKENS, HIGHEST_CARD);
   takenCount = 0;
   /** Without it, `habits`, `takenTokens` and the order of `takenCards` are not to be read. */
   hasHistory = true;
   /** Whether the rivals' chips are a guess, as in a view from `seenBy`. */
   guessesChips = false;
   /** By seat. */
-  readonly habits = Array.from({ length: MAX_PLAYERS }, () => new Habits());
+  readonly habits: Habits[] = [];
   /** The finished games of the series, oldest first. Tables share the list, so it is never changed. */
   earlier = NO_GAMES;
   /** By seat: the points that it started with, when a series is played for the total. */
@@ -98,7 +108,7 @@ export class Table {
     for (let seat = 0; seat < MAX_PLAYERS; seat++) {
       this.chips[seat] = seat < rules.players ? rules.chips : 0;
       this.points[seat] = 0;
-      this.habits[seat].copyFrom(NO_HABITS);
+      if (seat < rules.players) (this.habits[seat] ??= new Habits()).copyFrom(NO_HABITS);
     }
     this.takenCount = 0;
     this.hasHistory = true;
@@ -228,21 +238,17 @@ export class Table {
     this.tokens = other.tokens;
     this.player = other.player;
     this.cardsLeft = other.cardsLeft;
-    this.owner.set(other.owner);
-    this.chips.set(other.chips);
-    this.points.set(other.points);
-    this.unseen.set(other.unseen);
+    this.bytes.set(other.bytes);
     this.unseenCount = other.unseenCount;
     this.unseenSum = other.unseenSum;
-    this.takenCards.set(other.takenCards);
-    this.takenTokens.set(other.takenTokens);
     this.takenCount = other.takenCount;
     this.hasHistory = other.hasHistory;
     this.guessesChips = other.guessesChips;
     this.earlier = other.earlier;
     this.totals = other.totals;
     this.watcher = other.watcher?.heir;
-    for (let seat = 0; seat < other.players; seat++) this.habits[seat].copyFrom(other.habits[seat]);
+    for (let seat = 0; seat < other.players; seat++)
+      (this.habits[seat] ??= new Habits()).copyFrom(other.habits[seat]);
     return this;
   }
 

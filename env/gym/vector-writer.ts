@@ -44,6 +44,8 @@ export class VectorWriter {
   private readonly size: number;
   private readonly trackers: readonly RewardTracker[];
   private readonly dense: boolean;
+  /** Where the last view of game `index` goes. */
+  private finalRow!: (index: number) => Float32Array;
 
   constructor(
     private readonly encoder: Encoder,
@@ -51,8 +53,12 @@ export class VectorWriter {
     private readonly paysOpponents: boolean,
   ) {
     this.size = encoder.features.length;
-    this.trackers = Array.from({ length: settings.numEnvs }, () => new RewardTracker(settings.reward));
-    this.dense = this.trackers[0].dense;
+    const shared = new RewardTracker(settings.reward);
+    this.dense = shared.dense;
+    // Only a dense reward remembers anything of its game.
+    this.trackers = Array.from({ length: settings.numEnvs }, () =>
+      this.dense ? new RewardTracker(settings.reward) : shared,
+    );
     this.result = this.allocate();
   }
 
@@ -86,25 +92,43 @@ export class VectorWriter {
   }
 
   private finish(index: number, table: Table, actor: number): void {
-    const { terminated, finalObservations, finalScores, finalWinShares } = this.result;
+    const { terminated, finalScores, finalWinShares } = this.result;
     terminated[index] = 1;
-    this.encoder.write(table, actor, finalObservations, index * this.size);
+    this.encoder.write(table, actor, this.finalRow(index), 0);
     for (let seat = 0; seat < table.players; seat++) {
       finalScores[index * this.settings.players + seat] = table.score(seat);
       finalWinShares[index * this.settings.players + seat] = table.winShare(seat);
     }
   }
 
+  /**
+   * Few games end in a step, so fresh `finalObservations` are put together only if they are read. Two arrays of that
+   * size in each step would have V8 collect all of a large batch's garbage every time.
+   */
   private allocate(): VectorStepResult {
-    const { numEnvs, players } = this.settings;
+    const { size } = this;
+    const { numEnvs, players, reuseBuffers } = this.settings;
+    const rows = new Map<number, Float32Array>();
+    let finals = reuseBuffers ? new Float32Array(numEnvs * size) : undefined;
+    this.finalRow = (index) => {
+      if (finals) return finals.subarray(index * size, (index + 1) * size);
+      const row = new Float32Array(size);
+      rows.set(index, row);
+      return row;
+    };
     return {
-      observations: new Float32Array(numEnvs * this.size),
+      observations: new Float32Array(numEnvs * size),
       seats: new Uint8Array(numEnvs),
       rewards: new Float32Array(numEnvs),
       seatRewards: new Float32Array(numEnvs * players),
       terminated: new Uint8Array(numEnvs),
       truncated: new Uint8Array(numEnvs),
-      finalObservations: new Float32Array(numEnvs * this.size),
+      get finalObservations() {
+        if (finals) return finals;
+        finals = new Float32Array(numEnvs * size);
+        for (const [index, row] of rows) finals.set(row, index * size);
+        return finals;
+      },
       finalScores: new Int16Array(numEnvs * players),
       finalWinShares: new Float32Array(numEnvs * players),
     };
