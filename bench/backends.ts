@@ -1,6 +1,6 @@
 // Networks of one's own, beside a plain tfjs loop and a ReLU stack of their size: tanh layers, which run on the kernels,
-// and sigmoid ones, which run on tfjs. It needs tfjs-node installed, and takes widths as arguments. Every trainer has
-// one thread, but libtensorflow uses all the cores.
+// and sigmoid ones, which run on tfjs. It needs tfjs-node installed, and takes widths as arguments. The seconds are
+// those of the CPU, since libtensorflow uses all the cores and the other trainers one.
 import { printTable } from '../cli/print.js';
 import type { Tensorflow } from '../models/tfjs/types.js';
 import { useBackend } from '../models/tfjs/backend.js';
@@ -9,7 +9,7 @@ import { initialState } from '../training/initial-state.js';
 import { IN_CODE, type NetworkContext, type NetworkFunction } from '../training/own-network.js';
 import { Trainer } from '../training/ppo/trainer.js';
 import type { TrainerState } from '../training/state.js';
-import { compact, rates, type Work } from './measure.js';
+import { compact, cpuTime, rates, type Work } from './measure.js';
 import { plainLoop } from './plain-loop.js';
 
 const TRIALS = [
@@ -51,6 +51,7 @@ for (const width of process.argv.length > 2 ? process.argv.slice(2).map(Number) 
     const { own, plain, relu } = await rates(
       { own: await trained(state), plain: await plainLoop(state), relu: await trained(await stateOf({})) },
       7,
+      cpuTime,
     );
     await Promise.all(trainers.splice(0).map((trainer) => trainer.stop()));
     const ratios = [own / plain, own / relu].map((ratio) => `${ratio.toFixed(2)}×`);
