@@ -13,6 +13,9 @@ import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
 import { note, ownCommand, percent, percentRange, points, progressBar, say, shellWord } from './print.js';
 
+/** Most of what an agent learns of its opponents, it has learned by this game. */
+const SERIES_SHOWN = 3;
+
 /** Shows a run's progress on stderr, and saves it on Ctrl-C. An unfinished run fails, saying how to resume it. */
 export async function watchTraining<Run extends TrainResult>(
   run: (controls: RunControls) => Promise<Run>,
@@ -68,7 +71,8 @@ export async function printRun(run: TrainResult, workers?: number): Promise<void
   const { folder, config, steps } = run;
   const table = firstTable(config);
   const terms = { ...table, hiddenChips: config.hiddenChips, deals: 500, workers };
-  const { results } = await evaluate({ ...terms, agent: folder });
+  const series = Math.min(config.series, SERIES_SHOWN);
+  const { results } = await evaluate({ ...terms, agent: folder, series, deals: series > 1 ? 300 : 500 });
   say(`Saved in ${folder} after ${compact(steps)} steps.`);
   say(`Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`);
   printStandings('opponent', results);

@@ -1,5 +1,5 @@
 // Trains the shipped levels from models/recipes/, or those named as arguments, and replaces them in models/shipped/.
-// The champion comes first, since it teaches the others. A run that was stopped is resumed.
+// A run that was stopped is resumed.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -50,7 +50,8 @@ it.each(['config-v1.json', 'run-v1/config.json', 'run-v2/config.json'])(
     const config = await gatherConfig({ config: path }, {});
     expect(config).toMatchObject(stored);
     expect(config).toMatchObject({
-      league: { tuned: 0, hiddenChips: 0 },
+      series: 1,
+      league: { tuned: 0, hiddenChips: 0, swaps: 0 },
       ppo: { valueLambda: stored.ppo.lambda },
     });
     if (formatVersion === 1) expect(config.ppo).toMatchObject({ optimizer: 'adam', thinning: 1 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { asBuiltInName } from '../agents/external/names.js';
+import { MAX_EARLIER } from '../env/position.js';
 import { seedSchema } from '../env/random.js';
 import {
   isSameRules,
@@ -72,6 +73,7 @@ const leagueSchema = z.strictObject({
   members: z.array(memberSchema).max(64).default([]),
   mixed: share.default(0.3),
   outnumber: share.default(0),
+  swaps: share.default(0.1),
   noHistory: share.default(0.05),
   hiddenChips: share.default(0),
   sampling: share.default(0.5),
@@ -113,6 +115,7 @@ export const configSchema = z.strictObject({
     .default(CONFIG_VERSION),
   players: oneOrMore(sizeSchema).default([3]),
   rules: oneOrMore(variantSchema).default(['standard']),
+  series: count(1, MAX_EARLIER).default(6),
   houseRules: z.boolean().default(false),
   steps: count(1, 1e12).default(14_000_000),
   seed: seedSchema.default(1),
@@ -120,7 +123,7 @@ export const configSchema = z.strictObject({
   start: agentName.optional(),
   teacher: agentName.optional(),
   distillation: share.default(1),
-  encoder: encoderSettingSchema.default('habits'),
+  encoder: encoderSettingSchema.default('profiles'),
   hiddenChips: z.boolean().default(false),
   hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
   network: networkSettingSchema.optional(),

@@ -25,6 +25,7 @@ import {
   reluWidths,
 } from './own-network.js';
 import { loadReward } from './ppo/reward.js';
+import { widened } from './start-model.js';
 import { architectureIn, type Design, freshState, sizesOf, type TrainerState } from './state.js';
 
 /** Most good moves are passes, and a coin would rarely see a card gather tokens. */
@@ -73,7 +74,8 @@ async function startingPoint(config: TrainConfig): Promise<{ encoder: EncoderSpe
   const choice = await resolveEncoder(config.encoder);
   if (start === undefined) return { encoder: encoderSpecFor(choice, tablesOf(config), hiddenChips) };
 
-  const parent = await openModel(modelFolder(start));
+  const model = await openModel(modelFolder(start));
+  const parent = widened(model, choice) ?? model;
   const { hiddenChips: wereHidden, ...own } = parent.metadata.encoder;
   try {
     // A model that has seen chips would be lost among zeros, so it is shown a guess at them instead.

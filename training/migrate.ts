@@ -29,6 +29,8 @@ export function migrateSettings(settings: FlatSettings): FlatSettings {
   const version = settings.get('formatVersion') ?? (isStored(settings) ? 1 : CONFIG_VERSION);
   if (version !== 1 && version !== 2 && version !== 3) return settings;
   const later = {
+    series: 1,
+    'league.swaps': 0,
     ...(version < 2 && { 'league.evolved': 0, 'ppo.optimizer': 'adam', 'ppo.thinning': 1 }),
     ...(version < 3 && {
       'league.tuned': 0,
@@ -53,12 +55,9 @@ function withLaterGenes(style: unknown): Stored {
   return { ...record, genes: Object.keys(TRAIT_RANGES).map((_, index) => (genes as unknown[])[index] ?? 0) };
 }
 
-/** The games in flight are dealt again. */
 function toVersion3({ responses, population, ...state }: Stored): Stored {
   return {
     ...state,
-    shards: [],
-    deviceGames: undefined,
     responses: responses ?? [],
     population: listOf(population).map(withLaterGenes),
   };
@@ -77,6 +76,7 @@ function specOf(agent: unknown, typed: unknown): Stored {
   return program ? { ...program, folder } : { kind: 'module', name: typed, path: name };
 }
 
+/** The games in flight are dealt again. */
 function toVersion4({ rewardFile, members, judges, teacher, ...state }: Stored): Stored {
   const config = groupOf(state.config);
   const typedMembers = listOf(groupOf(config.league).members).map((member) => groupOf(member).agent);
@@ -84,6 +84,8 @@ function toVersion4({ rewardFile, members, judges, teacher, ...state }: Stored):
   const [name, { path, digest }] = [String(config.reward), groupOf(rewardFile)];
   return {
     ...state,
+    shards: [],
+    deviceGames: undefined,
     members: listOf(members).map((agent, index) => specOf(agent, typedMembers[index])),
     judges: listOf(judges).map((agent, index) => specOf(agent, typedJudges[index])),
     teacher: teacher && specOf(teacher, config.teacher),

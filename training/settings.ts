@@ -11,7 +11,7 @@ import type { Model } from '../models/model.js';
 import { checkConfig, configSchema, resolveConfig, type TrainConfig } from './config.js';
 import { isStored, migrateSettings } from './migrate.js';
 import { presetSettings } from './presets.js';
-import { startingMembers, startingSettings, startingShape } from './start-model.js';
+import { startingMembers, startingSettings, startingShape, widened } from './start-model.js';
 
 /** Settings as a user wrote them, not yet checked. */
 export type Settings = Record<string, unknown>;
@@ -175,7 +175,8 @@ export async function resolveSettings(sources: readonly FlatSettings[], label: s
     ...(isAsked('encoder') && { encoder }),
   };
   if (!chosen.get('league.members')) config.league.members = startingMembers(start, model, config);
-  return checkConfig({ ...config, ...startingShape(start, model, asked, label) }, label);
+  const wider = chosen.get('encoder') ? widened(model, encoder) : undefined;
+  return checkConfig({ ...config, ...startingShape(start, wider ?? model, asked, label) }, label);
 }
 
 /** Where settings come from, beside those given directly, which override both. */

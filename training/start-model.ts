@@ -1,8 +1,16 @@
 // What a run takes from the model that it starts from.
 import { isDeepStrictEqual } from 'node:util';
 import { asAgentName } from '../agents/external/names.js';
-import type { CustomEncoder, EncoderName } from '../env/encoders/index.js';
+import {
+  createEncoder,
+  type CustomEncoder,
+  type EncoderName,
+  type EncoderSpec,
+  encoderSpecFor,
+} from '../env/encoders/index.js';
+import { resolveRules } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
+import { layersOf } from '../models/network.js';
 import type { Model } from '../models/model.js';
 import { isShipped, withoutPrefix } from '../models/sources.js';
 import { sitsAt, tablesOf, type TrainConfig } from './config.js';
@@ -31,6 +39,24 @@ export function startingMembers(
 ): TrainConfig['league']['members'] {
   const member = { agent: asStartingAgent(start), weight: 0.7, players, rules };
   return tablesOf(config).some((table) => sitsAt(member, table)) ? [member] : [];
+}
+
+/** The model with the encoder `choice`, if that adds inputs after its own. It plays the same, since it ignores them. */
+export function widened(model: Model, choice: EncoderName | CustomEncoder): Model | undefined {
+  const { metadata, sizes, weights } = model;
+  const { seats, minCard, maxCard, hiddenChips, custom } = metadata.encoder;
+  if (!sizes || custom) return undefined;
+  const room = { ...resolveRules(seats, metadata.rules[0]), minCard, maxCard };
+  const encoder = { ...encoderSpecFor(choice, [room]), ...(hiddenChips && { hiddenChips }) };
+  const namesOf = (spec: EncoderSpec): string[] => createEncoder(spec).features.map(({ name }) => name);
+  const [own, all] = [namesOf(metadata.encoder), namesOf(encoder)];
+  if (all.length <= own.length || own.some((name, index) => name !== all[index])) return undefined;
+  const [{ bias }] = layersOf(sizes);
+  const added = (all.length - own.length) * sizes[1];
+  const wider = new Float32Array(weights.length + added);
+  wider.set(weights.subarray(0, bias));
+  wider.set(weights.subarray(bias), bias + added);
+  return { sizes: sizes.with(0, all.length), weights: wider, metadata: { ...metadata, encoder } };
 }
 
 /** No setting can change the shape of a model that exists, so another that the user `asked` for is refused. */

@@ -10,6 +10,7 @@ rules:
   - { minCard: 10, removed: 6 }
   - { maxCard: 24, removed: 6 }
 houseRules: true
+series: 1
 steps: 800M
 # A little of the reward stays the margin, so that a lost player still minds its score.
 shaping: 0.08
@@ -24,6 +25,7 @@ league:
   responseSteps: 20M
   members: []
   mixed: 0.15
+  swaps: 0
   noHistory: 0.08
   hiddenChips: 0.06
 ppo: { games: 1024, learningRate: 0.0035, finalLearningRate: 1e-5, entropy: 0.035, finalEntropy: 0.008 }

@@ -6,10 +6,11 @@ rules:
   - { chips: 7, removed: 12 }
   - { chips: 15, removed: 5 }
 houseRules: true
+series: 1
 steps: 10M
 encoder: derived
 shaping: 0
-league: { selfPlay: 0.3, scripted: 0.5, tuned: 0.2, noHistory: 0.15, hiddenChips: 0.2 }
+league: { selfPlay: 0.3, scripted: 0.5, tuned: 0.2, swaps: 0, noHistory: 0.15, hiddenChips: 0.2 }
 ppo:
   {
     games: 512,

@@ -23,7 +23,7 @@ import { withProblemCode } from '../http/problem.js';
 import type { Settings } from '../options.js';
 import type { AgentSummary } from './schemas.js';
 
-const BUILT_IN = [...OPPONENTS, 'champion-1', 'champion-2'];
+const BUILT_IN = [...OPPONENTS, 'champion-1', 'champion-2', 'champion-3'];
 
 /** A short position at a table that an agent plays: the first card, after a round of passes. */
 export function examplePosition({

@@ -8,7 +8,8 @@ import { readPosition } from '../../env/read-position.js';
 import { resolveConfig } from '../../training/config.js';
 import { League } from '../../training/league/league.js';
 import { evolve, initialPopulation, traitsOf } from '../../training/league/population.js';
-import { noTraits, Style } from '../../agents/styles.js';
+import { noTraits, Style, Styles } from '../../agents/styles.js';
+import { Episode } from '../../env/episode.js';
 import { initialState } from '../../training/initial-state.js';
 import { playedTrajectory } from './tiny.js';
 
@@ -49,6 +50,42 @@ describe('League', () => {
     ]) {
       expect(Math.abs(actual - expected)).toBeLessThan(0.015);
     }
+  });
+});
+
+describe('a series of the league', () => {
+  it.each([1, 3, 6, 10])(
+    'has a mean length of %i, and now and then other players halfway',
+    async (series) => {
+      const league = new League(await initialState(resolveConfig({ series, league: { swaps: 0.3 } })), []);
+      const random = new Random(1);
+      const drawn = Array.from({ length: 4000 }, () => league.draw(random, 0));
+      expect(Math.abs(drawn.reduce((sum, { games }) => sum + games, 0) / 4000 - series)).toBeLessThan(0.15);
+      expect(drawn.every(({ games, change }) => games <= 11 && (!change || change.after < games))).toBe(true);
+      const long = drawn.filter(({ games }) => games > 1);
+      if (series > 1) expect(long.filter(({ change }) => change).length / long.length).toBeCloseTo(0.3, 1);
+    },
+  );
+
+  it("keeps a member's style, shows the newcomers the earlier games, and is saved across the change", async () => {
+    const config = resolveConfig({
+      series: 10,
+      league: { ...ALONE, members: ['styles'], swaps: 1, noHistory: 0 },
+    });
+    const league = new League(await initialState(config), [new Styles()]);
+    const [episode, twin] = [new Episode(league), new Episode(league)];
+    episode.seed(1);
+    const styles = new Set();
+    do {
+      episode.next();
+      expect(episode.game.table.earlier).toHaveLength(episode.dealt - 1);
+      styles.add(episode.matchup.seats[1]);
+      for (episode.playOn(); !episode.game.over; episode.playOn())
+        episode.move(episode.game.table.price() < 9);
+    } while (!episode.isLastGame);
+    expect([...styles]).toEqual([expect.any(Style), expect.any(Style)]);
+    twin.restore(episode.save());
+    expect([twin.matchup, twin.game.position()]).toEqual([episode.matchup, episode.game.position()]);
   });
 });
 

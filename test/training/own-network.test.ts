@@ -143,7 +143,7 @@ it('may start from orthogonal weights', async () => {
   const { weights } = await stateOf(
     around(({ layers }) => layers.dense({ units: 8, kernelInitializer: 'orthogonal' })),
   );
-  const kernel = tf.tensor2d(weights.slice(103 * 8, 103 * 8 + 64), [8, 8]);
+  const kernel = tf.tensor2d(weights.slice(137 * 8, 137 * 8 + 64), [8, 8]);
   const identity = tf.eye(8).dataSync();
   tf.matMul(kernel, kernel, true)
     .dataSync()
@@ -166,7 +166,7 @@ it.each(['relu', 'tanh', 'sigmoid'])(
   "a frozen %s base stays as it is, and stays the caller's",
   async (activation) => {
     const base = tf.sequential({
-      layers: [stack(activation, activation)({ tf: seededTensorflow(1), inputs: 102, outputs: 5 })],
+      layers: [stack(activation, activation)({ tf: seededTensorflow(1), inputs: 136, outputs: 5 })],
     });
     base.trainable = false;
     const before = base.getWeights().flatMap((weights) => [...weights.dataSync()]);
@@ -229,7 +229,7 @@ it('a ReLU stack keeps its regularizer', async () => {
 it.each([twoHeads(), twoHeads({ joined: true }), followed(twoHeads({ joined: true }), reshapes)])(
   'Muon takes the trunk, and leaves every head to Adam: %#',
   async (network) => {
-    expect(muonLayers(await stateOf(network))).toMatchObject([{ inputs: 102, units: 8 }]);
+    expect(muonLayers(await stateOf(network))).toMatchObject([{ inputs: 136, units: 8 }]);
   },
 );
 
@@ -318,7 +318,7 @@ it.each<[RegExp, object]>([
   ],
   [/only ReLU stacks, and this network has the Reshape layer/, { network: convolution, backend: 'webgpu' }],
   [
-    /to \[batch, 2\], expected \[batch, 102\] to \[batch, 7\]/,
+    /to \[batch, 2\], expected \[batch, 136\] to \[batch, 7\]/,
     { network: (given) => residual({ ...given, outputs: 2 }) },
   ],
   [/gave nothing, expected a tf.LayersModel/, { network: () => {} }],

@@ -115,7 +115,7 @@ describe('a config', () => {
   });
 
   it("lets a run's config.json give way to the shape of a start, but not a flag beside it", async () => {
-    const stored = JSON.stringify(await gatherConfig({}, {}));
+    const stored = JSON.stringify(await gatherConfig({}, { encoder: 'planes' }));
     expect(await fromFile(stored, { start: SMALL })).toMatchObject({ hidden: [2], encoder: 'derived' });
     await expect(fromFile(stored, { start: SMALL, encoder: 'planes' })).rejects.toThrow(
       'encoder is "planes"',

@@ -1,6 +1,7 @@
 import { NetworkPolicy } from '../../agents/network.js';
 import type { Policy } from '../../env/agent.js';
-import type { Matchmaker } from '../../env/episode.js';
+import type { Draw, Matchmaker } from '../../env/episode.js';
+import { MAX_EARLIER } from '../../env/position.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Matchup } from '../../env/series.js';
@@ -18,6 +19,12 @@ export function isSnapshotDue(config: TrainConfig, steps: number, taken: number)
     taken < SNAPSHOTS &&
     steps >= (config.steps * (taken + 1)) / (SNAPSHOTS + 1)
   );
+}
+
+/** A series has any length from the first to the second, alike. The longest ends with all the earlier games that fit. */
+export function seriesLengths({ series }: TrainConfig): [number, number] {
+  const spread = Math.min(series - 1, MAX_EARLIER + 1 - series);
+  return [series - spread, series + spread];
 }
 
 interface LeagueTable {
@@ -74,32 +81,22 @@ export class League implements Matchmaker {
     });
   }
 
-  draw(random: Random, round: number): Matchup {
+  draw(random: Random, round: number): Draw {
     const { tables } = this;
-    const { mixed, outnumber, sampling } = this.settings;
     const ticket = random.next() * tables[tables.length - 1].upTo;
     const table = tables.find(({ upTo }) => ticket < upTo) ?? tables[0];
-    // Opponents that share a convention are the hard case, so most tables hold copies of one.
-    const isMixed = random.chance(mixed);
-    const outnumbers = random.chance(outnumber);
-    const seats: (Policy | null)[] = [null];
-    const leans = [0];
-    for (let seat = 1; seat < table.rules.players; seat++) {
-      const isDrawn = seat === 1 || isMixed;
-      if (seat > 1 && outnumbers) seats.push(null);
-      else seats.push(isDrawn ? this.drawOpponent(table, random, round) : seats[1]);
-      leans.push(isDrawn ? this.drawLean(seats[seat], random) : leans[1]);
-    }
-    const temperature = +random.chance(sampling);
+    const [shortest, longest] = seriesLengths(this.design.config);
+    const games = shortest + random.below(longest - shortest + 1);
     const hidden = this.drawHidden(random);
-    return {
+    const terms = {
       rules: table.rules,
-      seats,
-      games: 1,
-      leans,
-      temperature,
-      hidden: hidden && seats.map(() => hidden),
+      games,
+      hidden: hidden && Array<Hidden>(table.rules.players).fill(hidden),
     };
+    const matchup = { ...terms, ...this.drawPlayers(table, random, round) };
+    if (games === 1 || !random.chance(this.settings.swaps)) return matchup;
+    const to = { ...terms, ...this.drawPlayers(table, random, round) };
+    return { ...matchup, change: { after: 1 + random.below(games - 1), to } };
   }
 
   ended({ seats }: Matchup, table: Table): void {
@@ -113,6 +110,26 @@ export class League implements Matchmaker {
   startTallies(): Tally[] {
     this.tallies = new Map(this.styles.map((style) => [style, { games: 0, wins: 0 }]));
     return [...this.tallies.values()];
+  }
+
+  private drawPlayers(
+    table: LeagueTable,
+    random: Random,
+    round: number,
+  ): Pick<Matchup, 'seats' | 'leans' | 'temperature'> {
+    const { mixed, outnumber, sampling } = this.settings;
+    // Opponents that share a convention are the hard case, so most tables hold copies of one.
+    const isMixed = random.chance(mixed);
+    const outnumbers = random.chance(outnumber);
+    const seats: (Policy | null)[] = [null];
+    const leans = [0];
+    for (let seat = 1; seat < table.rules.players; seat++) {
+      const isDrawn = seat === 1 || isMixed;
+      if (seat > 1 && outnumbers) seats.push(null);
+      else seats.push(isDrawn ? this.drawOpponent(table, random, round) : seats[1]);
+      leans.push(isDrawn ? this.drawLean(seats[seat], random) : leans[1]);
+    }
+    return { seats, leans, temperature: +random.chance(sampling) };
   }
 
   private drawHidden(random: Random): Hidden | undefined {

@@ -16,6 +16,7 @@ export function leagueOfOne(agent: string): TrainConfig['league'] {
     members: [{ agent, weight: 1 }],
     mixed: 0,
     outnumber: 0,
+    swaps: 0,
     noHistory: 0,
     hiddenChips: 0,
     sampling: 0,

@@ -2,7 +2,7 @@
 import { loadPolicyAgent } from '../../../dist/agents/external/load.js';
 import { readPosition } from '../../../dist/env/read-position.js';
 
-const { policy } = await loadPolicyAgent('champion');
+const { policy } = await loadPolicyAgent('champion-3');
 
 /** At a larger table a token or two matter less, so the same handicap takes more. For 3 to 7 players. */
 const SCALE = [1, 1.35, 1.6, 1.6, 1.6];

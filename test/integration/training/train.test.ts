@@ -98,6 +98,20 @@ describe('train', () => {
     expect((await openModel(folder)).metadata.encoder.hiddenChips).toBeUndefined();
   });
 
+  it('upgrades a model to an encoder that begins with its own, as the same player', async () => {
+    const { folder } = await tiny({
+      start: 'champion-3',
+      encoder: 'profiles',
+      hidden: undefined,
+      signal: AbortSignal.abort(),
+    });
+    const history = [{ card: 22, tokens: 3, player: 0 }];
+    const position = { card: 26, tokens: 7, player: 1, hands: [[22], [], []], chips: [10, 8, 8], history };
+    const [before, after] = await Promise.all(['champion-3', folder].map(loadPolicyAgent));
+    expect(after.decide(position)).toEqual(before.decide(position));
+    expect((await openModel(folder)).metadata.encoder).toMatchObject({ name: 'profiles', seats: 7 });
+  });
+
   it('resumes only with the reward that it began with', async () => {
     const reward = join(scratch(), 'reward.mjs');
     writeFileSync(reward, 'export default () => 0;\n');
