@@ -7,9 +7,9 @@ import { constants } from './kernel.js';
 /** The version of the encoders that the shader copies. */
 export const ENCODER_VERSION = 1;
 
-/** The view starts as the `habits` encoder does at the largest table. */
+/** The view starts as the `profiles` encoder does at the largest table. */
 const NAMES = createEncoder({
-  name: 'habits',
+  name: 'profiles',
   version: ENCODER_VERSION,
   seats: MAX_PLAYERS,
   minCard: 1,
@@ -22,6 +22,8 @@ const ZERO = NAMES.length;
 /** From here on, a plane of cards for the face-up card and one for each hand. They are read off the table. */
 const PLANES = ZERO + 1;
 const PLANE_SIZE = 64;
+
+export const VIEW_WORDS = PLANES;
 
 function slotOf(name: string): number {
   const plane = /^(?:table|seat(\d))\.card(\d+)$/.exec(name);
@@ -40,7 +42,13 @@ export function slotsOf(spec: EncoderSpec): number[] {
   );
 }
 
-/** It needs `TABLE`. */
+const FIRST_PROFILE = slotOf('profile1.bias');
+
+export function isOfProfile(slot: number): boolean {
+  return slot >= FIRST_PROFILE && slot < ZERO;
+}
+
+/** It needs `TABLE` and `PROFILES`. */
 export const FEATURES = /* wgsl */ `
 ${constants({
   PLANES,
@@ -49,6 +57,8 @@ ${constants({
   SEAT_SIZE: slotOf('seat1.present') - slotOf('seat0.present'),
   HISTORY_KNOWN: slotOf('history.known'),
   HABITS_SIZE: slotOf('habits2.passes') - slotOf('habits1.passes'),
+  FIRST_PROFILE,
+  PREDICTIONS_SIZE: slotOf('profile2.bias') - FIRST_PROFILE,
 })}
 
 var<workgroup> view: array<f32, PLANES>;
@@ -93,11 +103,6 @@ fn writeTable(unseenSum: i32) {
   put(ratio(lead, 32));
   put(clip(ratio(leadIfTaken, 16)));
   put(clip(ratio(leadIfTaken, 2)));
-}
-
-// Whether the neighbour of the card on this side may still turn up, and would link the card to the seat's hand.
-fn isLink(seat: i32, side: i32) -> bool {
-  return owner[table.card + side] == UNSEEN && owner[table.card + 2 * side] == seat;
 }
 
 // What the unseen cards could do for a seat, and their sum.
@@ -169,6 +174,27 @@ fn writeHabits(turn: i32) {
   put(ratio(habits.loneChips, habits.loneTakes) / 16);
 }
 
+fn soften(value: f32) -> f32 { return value / (1 + abs(value)); }
+
+fn writeProfile(turn: i32) {
+  let seat = seatAt(turn);
+  let at = seat * PROFILE_SIZE;
+  let chips = seats[seat].chips;
+  let cues = cuesOf(turn);
+  let lean = leanOf(seat, cues);
+  let perToken = max(0.1, (profiles[at + 1] + gameStage() * profiles[at + 3]) / 8);
+  let perPoint = (profiles[at + 2] + gameStage() * profiles[at + 4]) / 16;
+  let eagerness = profiles[at] + cues[5] * profiles[at + 5] + cues[6] * profiles[at + 6];
+
+  cursor = FIRST_PROFILE + (turn - 1) * PREDICTIONS_SIZE;
+  for (var cue = 0; cue < CUE_COUNT; cue++) { put(clamp(profiles[at + cue] / (4 + 8 * perToken), -4, 4)); }
+  put(soften(profiles[at + MOVES] / 64));
+  for (var lap = 0; lap < 3; lap++) { put(select(1, soften(lean + f32(lap * table.players) * perToken), chips > lap)); }
+  put(select(-1, soften(-lean / perToken / 8), chips > 0));
+  put(soften(-(eagerness + 12 * perPoint) / perToken / 8));
+  put(soften(-(eagerness + 30 * perPoint) / perToken / 16));
+}
+
 // All the lanes call it, and each of the first few describes one seat.
 fn writeView(lane: i32) {
   for (var slot = lane; slot < PLANES; slot += LANES) { view[slot] = 0; }
@@ -178,9 +204,10 @@ fn writeView(lane: i32) {
     writeSeat(lane, prospects);
     if (lane == 0) {
       writeTable(prospects.unseenSum);
-      view[HISTORY_KNOWN] = f32(table.hidden == NOTHING);
-    } else if (table.hidden == NOTHING) {
-      writeHabits(lane);
+      view[HISTORY_KNOWN] = f32(series.hidden == NOTHING);
+    } else {
+      if (series.hidden == NOTHING) { writeHabits(lane); }
+      if (PROFILE_WORDS > 0) { writeProfile(lane); }
     }
   }
   workgroupBarrier();

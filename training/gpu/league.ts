@@ -1,37 +1,31 @@
-// ../league/league.ts on the GPU: the host lists who may be drawn, and the shader draws for each game.
+// ../league/league.ts on the GPU: the host lists who may be drawn, and the shader draws for each series.
 import { InputError } from '../../input/errors.js';
+import { PROFILE_SIZE } from '../../env/profiles.js';
 import { weightCount } from '../../models/network.js';
 import { tablesOf, weightedTables } from '../config.js';
+import { seriesLengths } from '../league/league.js';
 import { traitsOf } from '../league/population.js';
-import { TRAIT_RANGES, type Traits } from '../../agents/styles.js';
 import type { LeagueState, TrainerState } from '../state.js';
 import type { Device } from './device.js';
-import { slotsOf } from './features.js';
+import { isOfProfile, slotsOf, VIEW_WORDS } from './features.js';
 import { constants, words } from './kernel.js';
-import { UNITS_AT_ONCE } from './opponents.js';
-import { KINDS, type Roster } from './roster.js';
-import { rulesFields } from './table.js';
+import { traitFields, UNITS_AT_ONCE } from './opponents.js';
+import { KINDS, type Roster, SCRIPTED_STYLES } from './roster.js';
+import { gameWords, rulesFields } from './table.js';
 
-/** WGSL need not handle infinities, and no price comes near this. */
-const HUGE = 1e9;
-/** What a game and its view take of a workgroup's shared memory, at most. */
-const GAME_SHARED_WORDS = 512;
-
-const TRAIT_NAMES = Object.keys(TRAIT_RANGES) as (keyof Traits)[];
-
-function traitFields(traits: Partial<Traits>): Float32Array {
-  return Float32Array.from(TRAIT_NAMES, (name) => Math.max(-HUGE, Math.min(HUGE, traits[name] ?? 0)));
-}
+/** For the small variables in a workgroup's shared memory, and the padding of all. */
+const SPARE_WORDS = 128;
 
 const DRAW = /* wgsl */ `
-${constants(KINDS)}
+${constants({ ...KINDS, SCRIPTED_STYLES })}
 // It is drawn by a ticket below upTo that no earlier pool took. An empty one seats the learner.
 struct Pool { kind: i32, first: i32, count: i32, upTo: f32 }
 struct LeagueTable { rules: Rules, upTo: f32, pools: array<Pool, POOLS> }
 // Its weights start at this word of frozen, and its inputs' slots at this item of league.slots.
 struct Network { weights: i32, slots: i32, layers: i32, sizes: array<i32, MAX_SIZES> }
 struct League {
-  mixed: f32, outnumber: f32, noHistory: f32, hiddenChips: f32, sampling: f32, bias: f32,
+  mixed: f32, outnumber: f32, noHistory: f32, hiddenChips: f32, sampling: f32, bias: f32, swaps: f32,
+  shortest: i32, longest: i32,
   teacher: Agent,
   networks: array<Network, NETWORKS>,
   // The learner's come first.
@@ -51,24 +45,47 @@ fn drawOpponent(at: i32) -> Agent {
   return agent;
 }
 
-fn startGame() {
+// Each seat that the agent "styles" takes gets a scripted style of its own.
+fn seated(agent: Agent) -> Agent {
+  if (agent.kind != STYLES) { return agent; }
+  return Agent(STYLE, EVOLVED + below(AGENT, SCRIPTED_STYLES), 0);
+}
+
+fn drawPlayers() {
+  let isMixed = chance(AGENT, league.mixed);
+  let outnumbers = chance(AGENT, league.outnumber);
+  var agent = Agent(LEARNER, 0, 0);
+  for (var seat = 0; seat < league.tables[series.at].rules.players; seat++) {
+    if (seat > 1 && outnumbers) {
+      agent = Agent(LEARNER, 0, 0);
+    } else if (seat == 1 || (seat > 1 && isMixed)) {
+      agent = drawOpponent(series.at);
+    }
+    seats[seat].agent = seated(agent);
+  }
+  series.temperature = i32(chance(AGENT, league.sampling));
+}
+
+fn drawSeries() {
   let ticket = fraction(DEAL);
   var at = 0;
   while (at < TABLES - 1 && ticket >= league.tables[at].upTo) { at++; }
-  let isMixed = chance(AGENT, league.mixed);
-  let outnumbers = chance(AGENT, league.outnumber);
-  for (var seat = 0; seat < league.tables[at].rules.players; seat++) {
-    var agent = seats[1].agent;
-    if (seat == 0 || (seat > 1 && outnumbers)) {
-      agent = Agent(LEARNER, 0, 0);
-    } else if (seat == 1 || isMixed) {
-      agent = drawOpponent(at);
-    }
-    seats[seat].agent = agent;
-  }
+  let length = league.shortest + below(DEAL, league.longest - league.shortest + 1);
   var hidden = select(NOTHING, HISTORY, chance(DEAL, league.noHistory));
   if (chance(DEAL, league.hiddenChips)) { hidden = CHIPS; }
-  deal(league.tables[at].rules, hidden, i32(chance(AGENT, league.sampling)));
+  var swapsAt = 0;
+  if (length > 1 && chance(DEAL, league.swaps)) { swapsAt = 1 + below(DEAL, length - 1); }
+  series = Series(at, length, swapsAt, below(DEAL, league.tables[at].rules.players), hidden, 0);
+}
+
+fn startGame() {
+  let isNewSeries = series.gamesLeft == 0;
+  if (isNewSeries) { drawSeries(); }
+  if (isNewSeries || series.gamesLeft == series.swapsAt) { drawPlayers(); }
+  if (PROFILE_WORDS > 0) { ageProfiles(isNewSeries); }
+  deal(league.tables[series.at].rules, series.firstPlayer);
+  series.firstPlayer = seatAt(1);
+  series.gamesLeft--;
 }
 
 // Whether the seats from this one on hold this agent.
@@ -89,7 +106,7 @@ function startsOf(lengths: readonly number[]): number[] {
 export class GpuLeague {
   /** The struct `League`, and the weights of the frozen networks. */
   readonly buffers: Record<'league' | 'frozen', GPUBuffer>;
-  /** WGSL that needs `TABLE`, `OPPONENTS` and the two buffers. */
+  /** WGSL that needs `TABLE`, `PROFILES`, `OPPONENTS` and the two buffers. */
   readonly code: string;
   /** The weights of the largest frozen network. */
   readonly maxWeights: number;
@@ -104,7 +121,7 @@ export class GpuLeague {
     private readonly roster: Roster,
   ) {
     const { networks, teacher, fixedStyles } = roster;
-    const { mixed, outnumber, noHistory, hiddenChips, sampling, bias } = state.config.league;
+    const { mixed, outnumber, noHistory, hiddenChips, sampling, bias, swaps } = state.config.league;
     const weightCounts = networks.map(({ sizes }) => weightCount(sizes));
     this.weightStarts = startsOf(weightCounts);
     this.maxWeights = Math.max(0, ...weightCounts);
@@ -128,7 +145,9 @@ export class GpuLeague {
         state.config.hiddenChips ? 1 : hiddenChips,
         sampling,
         bias,
+        swaps,
       ),
+      seriesLengths(state.config),
       [teacher?.kind ?? KINDS.LEARNER, teacher?.first ?? 0, 0],
       ...described,
       ...slots,
@@ -142,13 +161,17 @@ export class GpuLeague {
     networks.forEach(({ weights }, index) => weights && this.upload(index, weights));
     this.update(state);
 
+    const { seats } = state.encoder;
     const widest = Math.max(1, ...networks.flatMap(({ sizes }) => [sizes[0] + 3, ...sizes]));
     const maxUnits = UNITS_AT_ONCE * Math.ceil(widest / UNITS_AT_ONCE);
-    if (2 * maxUnits + GAME_SHARED_WORDS > device.maxSharedWords)
+    if (2 * maxUnits + gameWords(seats) + VIEW_WORDS + SPARE_WORDS > device.maxSharedWords)
       throw new InputError(
         `the GPU has too little shared memory for an opponent with a layer of ${widest} units`,
       );
     this.code = `${constants({
+      // Only a run in which some network reads profiles pays for them.
+      PROFILE_WORDS: slots.flat().some(isOfProfile) ? seats * PROFILE_SIZE : 0,
+      EVOLVED: state.population.length,
       TABLES: tablesOf(state.config).length,
       POOLS: roster.poolsAt(tablesOf(state.config)[0], state).length,
       NETWORKS: described.length,

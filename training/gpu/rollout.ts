@@ -11,6 +11,7 @@ import type { GpuLeague } from './league.js';
 import type { GpuNetwork } from './network.js';
 import { OPPONENTS } from './opponents.js';
 import { matrix } from './product.js';
+import { PROFILES } from './profiles.js';
 import { type GpuSamples, layoutOf } from './samples.js';
 import { TABLE, undealtGames } from './table.js';
 
@@ -42,7 +43,7 @@ var<private> purses: array<i32, SEATS>;
 
 // As Table.seenBy, in a game that hides them. showChips must follow before the next move.
 fn hideChips() {
-  if (table.hidden != CHIPS) { return; }
+  if (series.hidden != CHIPS) { return; }
   let rivals = table.players - 1;
   var hidden = 0;
   for (var turn = 1; turn <= rivals; turn++) {
@@ -53,7 +54,7 @@ fn hideChips() {
 }
 
 fn showChips() {
-  if (table.hidden != CHIPS) { return; }
+  if (series.hidden != CHIPS) { return; }
   for (var turn = 1; turn < table.players; turn++) { seats[seatAt(turn)].chips = purses[turn]; }
 }
 
@@ -89,7 +90,7 @@ fn learnerTakes(row: i32) -> bool {
 }
 
 fn networkTakes(logit: f32) -> bool {
-  if (table.temperature == 0 && logit != 0) { return logit > 0; }
+  if (series.temperature == 0 && logit != 0) { return logit > 0; }
   return chance(AGENT, sigmoid(logit));
 }
 
@@ -99,7 +100,11 @@ fn playOn(hasChosen: bool, choice: bool) {
   var mustPlay = hasChosen;
   choices += u32(hasChosen);
   loop {
-    if (mustPlay) { play(takes); }
+    if (mustPlay) {
+      // Where the history is hidden, all stay newcomers.
+      if (PROFILE_WORDS > 0 && series.hidden == NOTHING && !isForced()) { watchMove(takes); }
+      play(takes);
+    }
     if (isOver()) { endGame(); startGame(); }
     mover = seats[table.player].agent;
     mustPlay = true;
@@ -147,7 +152,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     if (teacher.kind == NETWORK) {
       labels[row][TEACHER_PROB] = sigmoid(logit);
     } else if (teacher.kind != LEARNER) {
-      labels[row][TEACHER_PROB] = botTakeChance(teacher);
+      labels[row][TEACHER_PROB] = botTakeChance(seated(teacher));
     }
     atomicAdd(&totals.steps, choices);
     showChips();
@@ -174,14 +179,11 @@ function stepKernel(state: TrainerState, league: GpuLeague): StepKernel {
       totals: 'Totals',
     },
     code: [
-      constants({
-        WIN_UNITS,
-        POINTS_PER_WIN,
-        EVOLVED: state.population.length,
-      }),
+      constants({ WIN_UNITS, POINTS_PER_WIN }),
       `fn reward(seat: i32) -> f32 { return ${REWARDS[state.config.reward]}; }`,
       layoutOf(state),
       TABLE,
+      PROFILES,
       FEATURES,
       OPPONENTS,
       league.code,

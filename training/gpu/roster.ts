@@ -15,10 +15,10 @@ import { type LeagueState, sizesOf, type TrainerState } from '../state.js';
 import { ENCODER_VERSION } from './features.js';
 
 /** The kinds of agent. */
-export const KINDS = { LEARNER: 0, STYLE: 1, ADVICE: 2, NETWORK: 3 } as const;
+export const KINDS = { LEARNER: 0, STYLE: 1, ADVICE: 2, NETWORK: 3, STYLES: 4 } as const;
 
 /** Scripted styles are drawn on the host, so that the shaders need no copy of their distribution. */
-const SCRIPTED_STYLES = 8192;
+export const SCRIPTED_STYLES = 8192;
 /** For each table size. */
 const TUNED_STYLES = 1024;
 
@@ -62,7 +62,7 @@ function traitsOfBot(bot: string): Partial<Traits> | undefined {
 function refusal(what: string): InputError {
   return new InputError(
     `the webgpu backend cannot run ${what}. It runs ReLU stacks with built-in encoders and without search, ` +
-      'threshold bots, random and advice. Use the wasm backend for the rest.',
+      'threshold bots, random, advice and styles. Use the wasm backend for the rest.',
   );
 }
 
@@ -126,6 +126,7 @@ export class Roster {
       return { kind: KINDS.NETWORK, first, count: 1 };
     }
     if (spec.kind === 'bot' && spec.bot === 'advice') return { kind: KINDS.ADVICE, first: 0, count: 1 };
+    if (spec.kind === 'bot' && spec.bot === 'styles') return { kind: KINDS.STYLES, first: 0, count: 1 };
     const traits = spec.kind === 'bot' && traitsOfBot(spec.bot);
     if (!traits) throw refusal(`the agent ${quote(spec.name)}`);
     const first = this.state.population.length + this.fixedStyles.push(traits) - 1;

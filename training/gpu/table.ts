@@ -1,5 +1,6 @@
 // The rules of env/table.ts in WGSL, for the one game that a workgroup holds. Tests hold the two to each other.
 import { Habits } from '../../env/habits.js';
+import { PROFILE_SIZE } from '../../env/profiles.js';
 import { Random } from '../../env/random.js';
 import { HIGHEST_CARD, type Rules } from '../../env/rules.js';
 import { NO_CARD, OUT, UNSEEN } from '../../env/table.js';
@@ -14,14 +15,15 @@ const OWNERS = HIGHEST_CARD + 3;
 
 // The words of the structs below.
 const RANDOM_WORDS = 4;
-const TABLE_WORDS = 11;
+const SERIES_WORDS = 6;
+const TABLE_WORDS = 9;
 const SEAT_WORDS = 5 + TALLIES.length;
 
-function gameWords(seats: number): number {
-  return 2 * RANDOM_WORDS + TABLE_WORDS + OWNERS + seats * SEAT_WORDS;
+export function gameWords(seats: number): number {
+  return 2 * RANDOM_WORDS + SERIES_WORDS + TABLE_WORDS + OWNERS + seats * (SEAT_WORDS + PROFILE_SIZE);
 }
 
-/** Games that are over, and so are dealt at their first step. Each has the two random streams of an `Episode`. */
+/** Series that are over, and so are dealt at their first step. Each has the two random streams of an `Episode`. */
 export function undealtGames(games: number, seats: number, seed: number): Int32Array {
   const contents = new Int32Array(games * gameWords(seats));
   const random = new Random(seed);
@@ -42,7 +44,10 @@ export function rulesFields({ players, chips, played, minCard, maxCard, cards }:
   return [players, chips, played, minCard, maxCard, ...deck];
 }
 
-/** It needs `SEATS`, and the buffer `games`. Checkpoints store `Game`, so a change to it needs a migration that drops them. */
+/**
+ * It needs `SEATS`, `PROFILE_WORDS` and the buffer `games`. Checkpoints store `Game`, so a change to it needs a
+ * migration that drops them.
+ */
 export const TABLE = /* wgsl */ `
 ${constants({ OWNERS, NO_CARD, UNSEEN, OUT, LANES })}
 
@@ -50,9 +55,11 @@ struct Rules { players: i32, chips: i32, played: i32, minCard: i32, maxCard: i32
 struct Random { a: u32, b: u32, c: u32, count: u32 }
 struct Table {
   card: i32, tokens: i32, player: i32, cardsLeft: i32, unseenCount: i32,
-  players: i32, played: i32, minCard: i32, maxCard: i32, hidden: i32, temperature: i32,
+  players: i32, played: i32, minCard: i32, maxCard: i32,
 }
-// What a game hides from its players.
+// It is played at league.tables[at]. Other opponents take the seats when swapsAt games are left, unless that is 0.
+struct Series { at: i32, gamesLeft: i32, swapsAt: i32, firstPlayer: i32, hidden: i32, temperature: i32 }
+// What a series hides from its players.
 const NOTHING = 0;
 const HISTORY = 1;
 const CHIPS = 2;
@@ -60,23 +67,30 @@ const CHIPS = 2;
 struct Agent { kind: i32, index: i32, lean: f32 }
 struct Habits { ${TALLIES.map((name) => `${name}: i32`).join(', ')} }
 struct Seat { agent: Agent, chips: i32, points: i32, habits: Habits }
-struct Game { randoms: array<Random, 2>, table: Table, owner: array<i32, OWNERS>, seats: array<Seat, SEATS> }
+struct Game {
+  randoms: array<Random, 2>, series: Series, table: Table, owner: array<i32, OWNERS>, seats: array<Seat, SEATS>,
+  profiles: array<f32, SEATS * PROFILE_SIZE>,
+}
 
 var<workgroup> randoms: array<Random, 2>;
+var<workgroup> series: Series;
 var<workgroup> table: Table;
 var<workgroup> owner: array<i32, OWNERS>;
 var<workgroup> seats: array<Seat, SEATS>;
+var<workgroup> profiles: array<f32, max(1, PROFILE_WORDS)>;
 
 fn loadGame(game: i32, lane: i32) {
-  if (lane == 0) { randoms = games[game].randoms; table = games[game].table; }
+  if (lane == 0) { randoms = games[game].randoms; series = games[game].series; table = games[game].table; }
   if (lane < SEATS) { seats[lane] = games[game].seats[lane]; }
   for (var card = lane; card < OWNERS; card += LANES) { owner[card] = games[game].owner[card]; }
+  for (var at = lane; at < PROFILE_WORDS; at += LANES) { profiles[at] = games[game].profiles[at]; }
 }
 
 fn storeGame(game: i32, lane: i32) {
-  if (lane == 0) { games[game].randoms = randoms; games[game].table = table; }
+  if (lane == 0) { games[game].randoms = randoms; games[game].series = series; games[game].table = table; }
   if (lane < SEATS) { games[game].seats[lane] = seats[lane]; }
   for (var card = lane; card < OWNERS; card += LANES) { games[game].owner[card] = owner[card]; }
+  for (var at = lane; at < PROFILE_WORDS; at += LANES) { games[game].profiles[at] = profiles[at]; }
 }
 
 // The streams: one for the rules and the cards, and one for who plays and what they choose.
@@ -112,6 +126,11 @@ fn seatAt(turn: i32) -> i32 {
 fn addedPoints(seat: i32) -> i32 {
   let card = table.card;
   return select(card, 0, owner[card - 1] == seat) - select(0, card + 1, owner[card + 1] == seat);
+}
+
+// Whether the neighbour of the card on this side may still turn up, and would link the card to the seat's hand.
+fn isLink(seat: i32, side: i32) -> bool {
+  return owner[table.card + side] == UNSEEN && owner[table.card + 2 * side] == seat;
 }
 
 fn price(seat: i32) -> i32 { return addedPoints(seat) - table.tokens; }
@@ -156,7 +175,7 @@ fn flip() {
 }
 
 // Starts a game. The agents keep their seats.
-fn deal(rules: Rules, hidden: i32, temperature: i32) {
+fn deal(rules: Rules, firstPlayer: i32) {
   var unseenCount = 0;
   for (var card = 0u; card < OWNERS; card++) {
     let isInDeck = ((select(rules.deck[0], rules.deck[1], card >= 32) >> (card % 32)) & 1) == 1;
@@ -167,8 +186,7 @@ fn deal(rules: Rules, hidden: i32, temperature: i32) {
     seats[seat] = Seat(seats[seat].agent, rules.chips, 0, Habits());
   }
   table = Table(
-    NO_CARD, 0, below(DEAL, rules.players), rules.played, unseenCount,
-    rules.players, rules.played, rules.minCard, rules.maxCard, hidden, temperature,
+    NO_CARD, 0, firstPlayer, rules.played, unseenCount, rules.players, rules.played, rules.minCard, rules.maxCard,
   );
   flip();
 }

@@ -55,7 +55,9 @@ async function startBoth(state: TrainerState) {
     await rollout.collect(network, shaping);
     const expected = twin.collect(shaping);
     const { observations, labels, moments } = samples.buffers;
-    expect(worstError(await floatsIn(device, observations), expected.observations)).toBeLessThan(1e-6);
+    // Profiles add up the rounding of a whole series.
+    const tolerance = state.encoder.name === 'profiles' ? 2e-4 : 1e-6;
+    expect(worstError(await floatsIn(device, observations), expected.observations)).toBeLessThan(tolerance);
     const written = (await floatsIn(device, labels)).subarray(0, expected.labels.length);
     expect(worstError(written, expected.labels)).toBeLessThan(1e-4);
     expect(samples.explainedVariance(await floatsIn(device, moments))).toBeCloseTo(
@@ -94,7 +96,9 @@ const EVERYBODY = {
   members: [
     { agent: 'advice', weight: 2, players: [3, 4] },
     { agent: 'random', weight: 1, rules: 'tactical' },
+    { agent: 'styles', weight: 1 },
   ],
+  swaps: 0.4,
   mixed: 0.3,
   outnumber: 0.2,
   noHistory: 0.25,
@@ -109,20 +113,22 @@ describe.skipIf(lacksAdapter)(
       const members = [
         await modelWith({ encoder: 'planes', hidden: [131, 7] }),
         await modelWith({ encoder: 'derived', hidden: [5] }),
+        await modelWith({ encoder: 'profiles', hidden: [6] }),
         await modelWith({ encoder: 'habits', hidden: [12, 33, 10], hiddenChips: true }),
         await modelWith({ encoder: 'combined', hidden: [16], players: [3, 4] }),
       ];
       const league = {
         ...NOBODY,
-        members: ['random', 'random', 'random', { agent: 'random', players: [3, 4] }],
+        members: ['random', 'random', 'random', 'random', { agent: 'random', players: [3, 4] }],
       };
       const state = await stateOf({ encoder: 'combined', league });
       await expectSameGames({ ...state, members, teacher: await modelWith({ hidden: [8] }) });
     });
 
-    it('with the habits and the margin, in a league that gains networks and changes its styles', async () => {
+    it('with the profiles and the margin, in a league that gains networks and changes its styles', async () => {
       const start = await stateOf({
-        encoder: 'habits',
+        encoder: 'profiles',
+        series: 2,
         reward: 'margin',
         league: EVERYBODY,
         teacher: 'threshold:4.5',
@@ -143,57 +149,83 @@ describe.skipIf(lacksAdapter)(
         members: ['advice', 'threshold:7', 'threshold:-0.5'],
       };
       await expectSameGames(
-        await stateOf({ encoder: 'planes', hiddenChips: true, reward: 'score', league, teacher: 'advice' }),
+        await stateOf({
+          encoder: 'planes',
+          hiddenChips: true,
+          reward: 'score',
+          league,
+          teacher: 'advice',
+          series: 1,
+        }),
       );
     });
 
     it('with a guess at hidden chips, against a model that is used to seeing them', async () => {
       const state = await stateOf({
         hiddenChips: true,
+        teacher: 'styles',
         league: { ...NOBODY, selfPlay: 0.1, members: ['random'] },
       });
       const encoder = { ...state.encoder, hiddenChips: 'even' as const };
       await expectSameGames({ ...state, encoder, members: [await modelWith({})] });
     });
+
+    it('through the longest series of whole games, against champions and a network for seven', async () => {
+      const ppo = { games: 6, horizon: 512, shards: 1, minibatches: 1 };
+      const league = { selfPlay: 0.1, swaps: 0.5, members: ['champion', 'champion-3', 'random'] };
+      const state = await stateOf({ players: 3, rules: 'standard', series: 10, ppo, league });
+      const members = state.members.with(2, await modelWith({ hidden: [128, 128] }));
+      const { twin, playBoth } = await startBoth({ ...state, members });
+      await playBoth(0);
+      await playBoth(0);
+      expect(twin.mostEarlier).toBe(10);
+      expect(twin.swaps).toBeGreaterThan(0);
+    });
   },
 );
 
-it("the twin, and so the GPU, seats each kind of opponent as often as the CPU's league does", async () => {
+it("the twin, and so the GPU, draws each kind of series and opponent as often as the CPU's league does", async () => {
   const start = await stateOf({ league: EVERYBODY });
   const state = { ...start, snapshots: [start.weights], responses: [start.weights] };
   const twin = new Twin(state);
   const league = new League(state, twin.members);
   const kindOf = (policy: Policy | null, lean = 0) => {
     if (!policy || twin.members.includes(policy)) return `member ${twin.members.indexOf(policy!)}`;
-    if (policy instanceof Style) return policy.traits.milksUpTo === 2 ? 'scripted' : 'tuned or evolved';
+    if (policy instanceof Style) return policy.traits.greed ? 'greedy' : 'other style';
     return lean === 0 ? 'network' : 'leaning network';
   };
   const draws = 20_000;
   const shares: Record<string, [number, number]> = {};
-  const count = (side: number, kinds: string[], game: { hidden?: string; temperature: number }) => {
+  type Terms = { games: number; swapsAfter?: number; hidden?: string; temperature: number };
+  const count = (side: number, kinds: string[], { games, swapsAfter, hidden, temperature }: Terms) => {
     const facts = [
       kinds[1],
       `last ${kinds.at(-1)}`,
       `alike ${kinds[1] === kinds[2]}`,
       `${kinds.length} players`,
+      `${games} games`,
+      `swaps after ${swapsAfter}`,
+      `hidden ${hidden}`,
+      `temperature ${temperature}`,
     ];
-    for (const fact of [...facts, `hidden ${game.hidden}`, `temperature ${game.temperature}`])
-      (shares[fact] ??= [0, 0])[side] += 1 / draws;
+    for (const fact of facts) (shares[fact] ??= [0, 0])[side] += 1 / draws;
   };
   for (let draw = 0; draw < draws; draw++) {
-    const [cpu, gpu] = [league.draw(random, league.round), twin.draw(random, random)];
+    const cpu = league.draw(random, league.round);
     count(
       0,
-      cpu.seats.map((policy, seat) => kindOf(policy, cpu.leans![seat])),
-      cpu,
+      cpu.seats.map((policy, seat) => kindOf(policy && policy.seated(random), cpu.leans![seat])),
+      { ...cpu, swapsAfter: cpu.change?.after, hidden: cpu.hidden?.[0] },
     );
+    const series = twin.drawSeries(random);
+    const { seats, temperature } = twin.drawPlayers(series.rules, random);
     count(
       1,
-      gpu.seats.map(({ policy, lean }) => kindOf(policy, lean)),
-      gpu,
+      seats.map(({ policy, lean }) => kindOf(policy, lean)),
+      { ...series, temperature },
     );
   }
-  expect(Object.keys(shares)).toHaveLength(26);
+  expect(Object.keys(shares)).toHaveLength(48);
   for (const [fact, [cpu, gpu]] of Object.entries(shares))
     expect(Math.abs(gpu - cpu), fact).toBeLessThan(0.015);
 });

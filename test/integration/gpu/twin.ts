@@ -1,15 +1,18 @@
 // The GPU's games, played again by the TypeScript engine, encoders and policies from the same random numbers.
 import { NetworkPolicy } from '../../../agents/network.js';
 import { type BuiltInSpec, buildAgent } from '../../../agents/spec.js';
-import { Style } from '../../../agents/styles.js';
+import { Style, Styles } from '../../../agents/styles.js';
 import { type Policy, policyOf } from '../../../env/agent.js';
 import { createEncoder } from '../../../env/encoders/index.js';
 import { OUTCOMES } from '../../../env/gym/reward-tracker.js';
 import { Random } from '../../../env/random.js';
+import type { Rules } from '../../../env/rules.js';
+import { Ledger } from '../../../env/series.js';
 import { Table } from '../../../env/table.js';
 import { outputCount, sigmoid } from '../../../models/model.js';
 import { sitsAt, tableSizesOf, totalWeight, weightedTables } from '../../../training/config.js';
 import { drawnStyles } from '../../../training/gpu/roster.js';
+import { seriesLengths } from '../../../training/league/league.js';
 import { STYLES_PER_SIZE, traitsOf, WIN_UNITS } from '../../../training/league/population.js';
 import { writeAdvantages } from '../../../training/ppo/advantages.js';
 import * as label from '../../../training/ppo/loss.js';
@@ -30,6 +33,8 @@ export class Twin {
   responses: Policy[] = [];
   /** Games that ended before the learner had a choice. */
   unplayed = 0;
+  swaps = 0;
+  mostEarlier = 0;
   private readonly drawn: Style[];
   private readonly games;
   private totals = { steps: 0, games: 0, tallies: [] as { games: number; wins: number }[] };
@@ -46,7 +51,7 @@ export class Twin {
       table: undefined as Table | undefined,
       seats: [] as Seat[],
       temperature: 0,
-      hidden: undefined as string | undefined,
+      series: undefined as ReturnType<Twin['drawSeries']> | undefined,
     }));
   }
 
@@ -57,13 +62,26 @@ export class Twin {
     population.forEach((style, index) => (this.evolved[index].traits = traitsOf(style)));
   }
 
-  /** Arranges a game, with its draws in the shader's order. */
-  draw(deal: Random, agent: Random) {
+  /** Arranges a series, with its draws in the shader's order. */
+  drawSeries(deal: Random) {
     const { config } = this.state;
     const { league } = config;
     const tables = weightedTables(config);
     let place = deal.next() * tables.reduce((sum, { weight }) => sum + weight, 0);
     const { rules } = tables.find(({ weight }) => (place -= weight) < 0)!;
+    const [shortest, longest] = seriesLengths(config);
+    const games = shortest + deal.below(longest - shortest + 1);
+    const history = deal.next() < league.noHistory ? 'history' : undefined;
+    const hidden = deal.next() < league.hiddenChips || config.hiddenChips ? 'chips' : history;
+    const swapsAfter =
+      games > 1 && deal.next() < league.swaps ? games - 1 - deal.below(games - 1) : undefined;
+    const firstPlayer = deal.below(rules.players);
+    return { rules, games, hidden, swapsAfter, firstPlayer, ledger: new Ledger() } as const;
+  }
+
+  drawPlayers(rules: Rules, agent: Random) {
+    const { config } = this.state;
+    const { league } = config;
     const size = tableSizesOf(config).indexOf(rules.players);
     const firstEvolved = STYLES_PER_SIZE * size;
     const pools: [number, Policy[]][] = [
@@ -87,11 +105,13 @@ export class Twin {
       return { policy, lean: leans ? agent.between(-league.bias, league.bias) : 0 };
     };
     const [isMixed, outnumbers] = [agent.next() < league.mixed, agent.next() < league.outnumber];
-    const seats = [LEARNER, opponent()];
-    while (seats.length < rules.players) seats.push(outnumbers ? LEARNER : isMixed ? opponent() : seats[1]);
-    const history = deal.next() < league.noHistory ? 'history' : undefined;
-    const hidden = deal.next() < league.hiddenChips || config.hiddenChips ? 'chips' : history;
-    return { rules, seats, hidden, temperature: +(agent.next() < league.sampling) };
+    const seats = [LEARNER];
+    for (let drawn = LEARNER; seats.length < rules.players;) {
+      if (seats.length > 1 && outnumbers) drawn = LEARNER;
+      else if (seats.length === 1 || isMixed) drawn = opponent();
+      seats.push({ ...drawn, policy: drawn.policy && this.seated(drawn.policy, agent) });
+    }
+    return { seats, temperature: +(agent.next() < league.sampling) };
   }
 
   /** What the GPU should hold after its next `collect`. */
@@ -118,13 +138,14 @@ export class Twin {
         trajectory.movers[row] = player;
         own[label.PLAYERS] = players;
         own[label.SELF_PLAY] = +game.seats.every(({ policy }) => policy === null);
+        if (teacher)
+          own[label.TEACHER_PROB] = this.seated(teacher, game.agent).takeChance(this.shown(game), ODDS);
         if (row >= rows) return;
 
         const odds = sigmoid(outputs[0]);
         const takes = game.agent.next() < odds;
         own[label.TOOK] = +takes;
         own[label.OLD_PROB] = takes ? odds : 1 - odds;
-        own[label.TEACHER_PROB] = teacher?.takeChance(this.shown(game), ODDS) ?? 0;
         this.play(game, takes);
         if (!table.over) continue;
         trajectory.ended[row] = 1;
@@ -148,16 +169,25 @@ export class Twin {
     };
   }
 
-  private shown({ table, hidden }: Twin['games'][number]) {
-    return hidden === 'chips' ? table!.seenBy(table!.player, 'chips') : table!;
+  private seated(policy: Policy, agent: Random) {
+    return policy instanceof Styles ? this.drawn[agent.below(8192)] : policy;
+  }
+
+  private shown({ table, series }: Twin['games'][number]) {
+    return table!.seenBy(table!.player, series!.hidden);
   }
 
   private nextChoice(game: Twin['games'][number]) {
     while (!game.table || game.table.over) {
-      const { rules, seats, hidden, temperature } = this.draw(game.deal, game.agent);
-      const table = new Table(rules, game.deal.below(rules.players));
-      table.hasHistory = !hidden;
-      Object.assign(game, { table, seats, temperature, hidden });
+      if (game.table) game.series!.ledger.add(game.table);
+      if (game.series?.ledger.scores.length === game.series?.games) game.series = this.drawSeries(game.deal);
+      const { rules, firstPlayer, swapsAfter, ledger } = game.series!;
+      const played = ledger.scores.length;
+      if (played === 0 || played === swapsAfter) Object.assign(game, this.drawPlayers(rules, game.agent));
+      const table = (game.table = new Table(rules, (firstPlayer + played) % rules.players));
+      ledger.carryTo(table, false);
+      this.swaps += +(played === swapsAfter);
+      this.mostEarlier = Math.max(this.mostEarlier, played);
       this.play(game);
       this.unplayed += +table.over;
     }
