@@ -8,6 +8,7 @@ import { plain } from '../input/plain.js';
 import { isModuleFile } from '../io/user-module.js';
 import { bestOf, readPast } from '../models/files/past.js';
 import { firstTable } from '../training/config.js';
+import { batchAdvice } from '../training/ppo/batch.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
@@ -30,6 +31,9 @@ export async function watchTraining<Run extends TrainResult>(
   const onStart: RunControls['onStart'] = ({ folder, config, steps, kept }) => {
     note(`Training in ${folder}, from ${compact(steps)} to ${compact(config.steps)} steps.`);
     if (kept) note(`The model that it finished with is kept as ${kept}.`);
+    // A run that has begun can no longer change its batch.
+    const advice = steps === 0 && batchAdvice(config);
+    if (advice) note(advice);
     bar.start(config.steps, Math.min(steps, config.steps), { speed: '–', strength: '' });
   };
   let speed = 0;

@@ -12,13 +12,14 @@ const PRESETS = new Map<string, TrainSettings>([
       shaping: 0.3,
       league: { selfPlay: 0.35, scripted: 0.5, tuned: 0.15 },
       ppo: {
-        games: 512,
+        games: 4096,
+        minibatches: 16,
         learningRate: 6e-3,
         finalLearningRate: 2e-5,
         entropy: 0.06,
         finalEntropy: 0.01,
       },
-      evaluation: { every: '15M' },
+      evaluation: { every: '30M' },
     },
   ],
   [

@@ -35,7 +35,7 @@ describe('a config', () => {
       { players: [5], seed: undefined, ppo: { clip: 0.1 } },
     );
     expect(config).toMatchObject({ steps: 1_500_000, players: [5], hidden: [128, 128] });
-    expect(config.ppo).toMatchObject({ games: 512, learningRate: 0.0003, clip: 0.1 });
+    expect(config.ppo).toMatchObject({ games: 4096, learningRate: 0.0003, clip: 0.1 });
   });
 
   it('is checked as a whole only once the flags are in', async () => {

@@ -1,5 +1,6 @@
 // Best responses: what `exploit` trains once, and what a league with `rounds` trains against its own learner.
 import type { TrainConfig } from '../config.js';
+import { batchedFor } from '../ppo/batch.js';
 import { freshState, modelOf, type TrainerState } from '../state.js';
 
 /** Every other seat holds `agent`, playing exactly as it does in an evaluation. */
@@ -44,7 +45,11 @@ export function responseTo(learner: TrainerState): TrainerState {
     shaping: 0,
     finalShaping: 0,
     league: leagueOfOne('learner'),
-    ppo: { ...config.ppo, learningRate: learningRate / 2, entropy: (entropy + finalEntropy) / 2 },
+    ppo: {
+      ...batchedFor(config.league.responseSteps, config.ppo),
+      learningRate: learningRate / 2,
+      entropy: (entropy + finalEntropy) / 2,
+    },
   };
   const model = modelOf(learner, weights, learner.steps);
   return {
