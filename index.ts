@@ -6,7 +6,7 @@ export type { ModelAgentOptions } from './agents/load.js';
 export type { BuiltInAgent, ClosableAgent, DecideOptions, Decision } from './env/agent.js';
 export type { ModelFiles } from './models/sources.js';
 
-export type { Opposition } from './arena/arena.js';
+export type { Conditions, Opposition } from './arena/arena.js';
 export {
   compare,
   type CompareOptions,
@@ -18,10 +18,11 @@ export type { AgentChoice } from './arena/entrants.js';
 export { evaluate, type EvaluateOptions, type Evaluation, type MatchResult } from './arena/evaluate.js';
 export type { Explanation, Habit } from './arena/explain.js';
 export type { ExactExploitOptions, Exploitability } from './arena/exploitability.js';
-export type { GameRecord } from './arena/records/format.js';
+export type { GameRecord, PlaceInSeries } from './arena/records/format.js';
 export { readRecords, TruncatedRecordsError } from './arena/records/reader.js';
 export {
   type Disqualification,
+  type Rating,
   type Tournament,
   tournament,
   type TournamentOptions,

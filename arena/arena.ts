@@ -12,9 +12,11 @@ import {
   rulesChoiceSchema,
   type RulesName,
   type RulesOptions,
+  rulesOptionsOf,
 } from '../env/rules.js';
 import { InputError, quote } from '../input/errors.js';
 import { callback } from '../input/validate.js';
+import { VERSION } from '../io/package-files.js';
 import { type AgentChoice, agentChoiceSchema, Entrants, isOutside, nameOf } from './entrants.js';
 import type { Match } from './match.js';
 import { Scheduler } from './scheduler.js';
@@ -40,14 +42,29 @@ export interface ArenaOptions {
   temperature?: number;
   /** Shows no player the others' chips, nor the history that they could be counted from. Default false. */
   hiddenChips?: boolean;
-  /** The most threads that play. It never changes a result. Default: one for each core. */
+  /** The most threads or bots' processes that play at once. It never changes a result. Default: one for each core. */
   workers?: number;
   /** Seconds that a file or a program has for a move, and a URL for a request. Default 10. */
   timeout?: number;
-  /** Called many times a second. */
-  onProgress?: (gamesPlayed: number, games: number) => void;
+  /** Called at once, and then many times a second. `slowest` names an agent that holds the games up, if one does. */
+  onProgress?: (gamesPlayed: number, games: number, slowest?: string) => void;
   /** Called before the games, for each model that was not trained on these rules. */
   onWarning?: (warning: string) => void;
+}
+
+/** What a result was measured under. */
+export interface Conditions {
+  /** Of this package. */
+  version: string;
+  seed: number;
+  deals: number;
+  players: number;
+  /** The fields that differ from the standard game. */
+  rules: RulesOptions;
+  series: number;
+  totals: boolean;
+  hiddenChips: boolean;
+  temperature: number;
 }
 
 export const arenaSchema = z.strictObject({
@@ -77,7 +94,7 @@ export function defaultOpponents(): string[] {
   return ['random', 'threshold:0', 'threshold:5', 'threshold:10', 'advice'].map(asBuiltInName);
 }
 
-export const againstSchema = z
+export const oppositionSchema = z
   .array(
     z.union([
       agentChoiceSchema,
@@ -90,8 +107,9 @@ export const againstSchema = z
   )
   .min(1)
   .readonly()
-  .default(defaultOpponents)
   .transform(expandBenchmark<Opposition>);
+
+export const againstSchema = oppositionSchema.prefault(defaultOpponents);
 
 function isLineup(opposition: Opposition): opposition is readonly AgentChoice[] {
   return Array.isArray(opposition);
@@ -119,6 +137,7 @@ export class Arena {
   readonly entrants: Entrants;
   readonly scheduler: Scheduler;
   readonly terms: Omit<Match, 'agent' | 'opponents'>;
+  readonly conditions: Conditions;
 
   constructor(
     settings: z.output<typeof arenaSchema>,
@@ -137,6 +156,17 @@ export class Arena {
       throw new InputError('totals adds up the games of a series, so it needs their number (--series)');
     const rules = resolveRules(playersFor(settings.players, against), settings.rules);
     this.terms = { rules, seed, temperature, hiddenChips, series, totals };
+    this.conditions = {
+      version: VERSION,
+      seed,
+      deals: settings.deals,
+      players: rules.players,
+      rules: rulesOptionsOf(rules),
+      series,
+      totals,
+      hiddenChips,
+      temperature,
+    };
     this.entrants = new Entrants(rules, { timeout, seed, temperature }, settings.onWarning);
     this.scheduler = new Scheduler(this.entrants, settings);
   }

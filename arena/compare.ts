@@ -88,8 +88,8 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     const sides = field.map((): number[][] => [[], []]);
 
     const play = async (firstDeal: number, deals: number): Promise<number[]> => {
-      await arena.scheduler.play(matches, { firstDeal, deals }, (match, { shares }) => {
-        const side = sides.flat()[matches.indexOf(match)];
+      await arena.scheduler.play(matches, { firstDeal, deals }, ({ shares }, match) => {
+        const side = sides.flat()[match];
         for (const share of shares) side.push(share);
       });
       return Array.from({ length: deals }, (_, index) =>

@@ -2,7 +2,6 @@ import { type Agent, AgentError, type AsyncAgent, PolicyAgent, readAnswer } from
 import type { Position } from '../env/position.js';
 import { answerWaiting } from '../env/series.js';
 import { isInputError, messageOf, quote } from '../input/errors.js';
-import type { Entrants } from './entrants.js';
 import {
   addSums,
   emptyTally,
@@ -12,6 +11,7 @@ import {
   seatsHeld,
   type Tally,
 } from './match.js';
+import { type Clock, Stopwatch } from './progress.js';
 import type { GameRecord } from './records/format.js';
 
 /** By entrant. Absent for those that are asynchronous. */
@@ -23,14 +23,18 @@ export interface DealRange {
   readonly firstDeal: number;
   readonly deals: number;
   readonly recording?: Recording;
+  /** Whether to time the agent. */
+  readonly timed?: boolean;
 }
 
 export interface RangeResult extends Tally {
   readonly records: GameRecord[];
+  /** Of the agent, if it was timed and is not asynchronous. */
+  readonly clock?: Clock;
 }
 
-function emptyResult({ match, deals }: DealRange): RangeResult {
-  return { ...emptyTally(match, deals), records: [] };
+function emptyResult({ match, deals }: DealRange, stopwatch?: Stopwatch): RangeResult {
+  return { ...emptyTally(match, deals), records: [], clock: stopwatch?.clock };
 }
 
 /** A deal's series come in the order of their lone seats. */
@@ -43,21 +47,33 @@ function addSeries(result: RangeResult, { match, firstDeal }: DealRange, played:
   result.records.push(...played.records);
 }
 
-function openGames({ match, firstDeal, deals, recording }: DealRange, agents: Agents): MatchSeries[] {
-  const { players } = match.rules;
-  return Array.from({ length: deals * players }, (_, index) =>
-    new MatchSeries(match, agents, recording).start(firstDeal + Math.floor(index / players), index % players),
-  );
-}
+/** All the series of a range, dealt at once. */
+export class OpenRange {
+  readonly series: MatchSeries[];
+  private readonly stopwatch?: Stopwatch;
 
-function resultOf(range: DealRange, games: readonly MatchSeries[]): RangeResult {
-  const result = emptyResult(range);
-  for (const played of games) addSeries(result, range, played);
-  return result;
+  constructor(
+    readonly range: DealRange,
+    agents: Agents,
+  ) {
+    const { match, firstDeal, deals, recording, timed } = range;
+    const { players } = match.rules;
+    if (timed) this.stopwatch = new Stopwatch();
+    this.series = Array.from({ length: deals * players }, (_, index) => {
+      const played = new MatchSeries(match, agents, recording, this.stopwatch);
+      return played.start(firstDeal + Math.floor(index / players), index % players);
+    });
+  }
+
+  result(): RangeResult {
+    const result = emptyResult(this.range, this.stopwatch);
+    for (const played of this.series) addSeries(result, this.range, played);
+    return result;
+  }
 }
 
 /** Plays games until each is over or waits for an asynchronous entrant. A network is asked about many at once. */
-function advance(games: readonly MatchSeries[]): void {
+export function advance(games: readonly MatchSeries[]): void {
   const playOn = (index: number): boolean => games[index].playOn(true);
   answerWaiting(games, [...games.keys()].filter(playOn), playOn);
 }
@@ -67,13 +83,14 @@ export function playDeals(range: DealRange, agents: Agents): RangeResult {
   const { match, firstDeal, deals } = range;
   const seated = [match.agent, ...match.opponents].map((place) => agents[place]);
   if (seated.some((agent) => agent instanceof PolicyAgent && agent.policy.batched)) {
-    const games = openGames(range, agents);
-    advance(games);
-    return resultOf(range, games);
+    const open = new OpenRange(range, agents);
+    advance(open.series);
+    return open.result();
   }
   // Bots are so quick that making a table for each game would take much of the time.
-  const result = emptyResult(range);
-  const played = new MatchSeries(match, agents, range.recording);
+  const stopwatch = range.timed ? new Stopwatch() : undefined;
+  const result = emptyResult(range, stopwatch);
+  const played = new MatchSeries(match, agents, range.recording, stopwatch);
   for (let deal = firstDeal; deal < firstDeal + deals; deal++) {
     for (let seat = 0; seat < match.rules.players; seat++) {
       played.start(deal, seat).playOn();
@@ -101,44 +118,4 @@ export async function askBatch(
     return positions.map((position, index) => readAnswer(agent.name, answers[index], position));
   const problem = `answered ${quote(answers)}, expected a list of ${positions.length} actions`;
   throw new AgentError(agent.name, problem, positions[0]);
-}
-
-/** Plays the games of one match until `taken` cards have been taken in all of them. */
-async function playUntil(taken: number, games: readonly MatchSeries[], { batched }: Entrants): Promise<void> {
-  const { agent, opponents } = games[0].match;
-  const isBehind = (played: MatchSeries): boolean => played.cardsTaken < taken;
-  for (let behind = games.filter(isBehind); behind.length > 0; behind = behind.filter(isBehind)) {
-    for (const place of new Set([agent, ...opponents])) {
-      const asked = batched.get(place);
-      const waiting = behind.filter((played) => isBehind(played) && played.moving === place);
-      if (!asked || waiting.length === 0) continue;
-      const takes = await askBatch(
-        asked,
-        waiting.map((played) => played.position()),
-        waiting.map((played) => played.nextBotSeed()),
-      );
-      waiting.forEach(({ game }, index) => game.move(takes[index]));
-      advance(waiting);
-    }
-  }
-}
-
-/**
- * Plays the same deals of several matches side by side, so that asynchronous entrants get their positions in batches.
- * All the games move on to their next card together: a bot plays each deck many times, and must not learn its later
- * cards from a game that is further on. `onCard` is told the part of the work that is done.
- */
-export async function playDealsInBatches(
-  ranges: readonly DealRange[],
-  entrants: Entrants,
-  onCard: (part: number) => void,
-): Promise<RangeResult[]> {
-  const cards = ranges[0].match.series * ranges[0].match.rules.played;
-  const byMatch = ranges.map((range) => openGames(range, entrants.agents));
-  for (const games of byMatch) advance(games);
-  for (let taken = 1; taken <= cards; taken++) {
-    for (const games of byMatch) await playUntil(taken, games, entrants);
-    if (taken < cards) onCard(taken / cards);
-  }
-  return ranges.map((range, index) => resultOf(range, byMatch[index]));
 }

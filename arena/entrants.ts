@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { BlockingAgent } from '../agents/external/blocking-agent.js';
 import { resolveAgent, startAgent } from '../agents/external/load.js';
-import { outsideSpec } from '../agents/external/names.js';
+import { outsideSpec, readName } from '../agents/external/names.js';
 import { OutsideAgent, type OutsideOptions } from '../agents/external/outside.js';
 import { type AgentSpec, baseOf, type BuiltInSpec } from '../agents/spec.js';
 import { type Agent, type AsyncAgent, isAgent, PolicyAgent } from '../env/agent.js';
@@ -54,6 +54,16 @@ export function isOutside(choice: AgentChoice): boolean {
   return choice instanceof OutsideAgent || choice instanceof BlockingAgent;
 }
 
+/** Refuses a name that stands for nothing, such as a path that does not exist. It loads nothing. */
+export async function checkExists(choice: AgentChoice): Promise<void> {
+  if (typeof choice !== 'string') return;
+  const { source } = splitLabel(choice);
+  const read = readName(source);
+  const path = read.kind === 'module' ? read.path : read.kind === 'folder' ? read.folder : undefined;
+  // That says what is missing, and suggests a name.
+  if (path !== undefined && !existsSync(path)) await resolveAgent(source);
+}
+
 /** The agents of some matches, loaded once each and known by their place in these lists. */
 export class Entrants {
   readonly names: string[] = [];
@@ -77,6 +87,8 @@ export class Entrants {
     for (const choice of choices) {
       if (this.choices.includes(choice)) continue;
       const { agent, spec } = await this.start(choice);
+      if (agent instanceof PolicyAgent)
+        for (const warning of agent.policy.checkRules(this.rules)) this.onWarning?.(warning);
       const place = this.choices.push(choice) - 1;
       this.specs[place] = spec?.kind === 'bot' || spec?.kind === 'model' ? spec : undefined;
       this.names[place] = agent.name;
@@ -84,8 +96,6 @@ export class Entrants {
       if (spec?.kind === 'module') this.checksums[place] = `sha256:${moduleDigest(spec.path)}`;
       if (isAsyncAgent(agent)) this.batched.set(place, agent);
       else this.agents[place] = agent;
-      if (agent instanceof PolicyAgent)
-        for (const warning of agent.policy.checkRules(this.rules)) this.onWarning?.(warning);
     }
     return choices.map((choice) => this.choices.indexOf(choice));
   }

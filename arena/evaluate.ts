@@ -1,9 +1,14 @@
 import * as z from 'zod';
-import { type RulesOptions, rulesOptionsOf } from '../env/rules.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
-import { VERSION } from '../io/package-files.js';
-import { againstSchema, Arena, type ArenaOptions, arenaSchema, type Opposition } from './arena.js';
+import {
+  againstSchema,
+  Arena,
+  type ArenaOptions,
+  arenaSchema,
+  type Conditions,
+  type Opposition,
+} from './arena.js';
 import { type AgentChoice, agentChoiceSchema } from './entrants.js';
 import { Explainer, type Explanation } from './explain.js';
 import { type Share, shareOver, type Standing, standingOver } from './match.js';
@@ -30,24 +35,13 @@ export interface MatchResult extends Standing {
 }
 
 /** What `evaluate` found. */
-export interface Evaluation {
+export interface Evaluation extends Conditions {
   /** The agent's name. */
   agent: string;
   /** Of a model's weights or a file's source. Other agents have none. */
   checksum: string | null;
-  /** Of this package. */
-  version: string;
-  seed: number;
-  deals: number;
-  players: number;
-  /** The fields that differ from the standard game. */
-  rules: RulesOptions;
-  series: number;
-  totals: boolean;
-  hiddenChips: boolean;
   history: boolean;
   outnumber: boolean;
-  temperature: number;
   /** Over the opponents, each of which counts the same. */
   mean: Share;
   /** One for each opponent, in order. */
@@ -88,11 +82,7 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
       await writer?.write(match, records);
     };
     const onRecords = writer || explainer ? keep : undefined;
-    const tallies = await arena.scheduler.play(
-      matches,
-      { firstDeal: 0, deals, onRecords },
-      (_, tally) => tally,
-    );
+    const tallies = await arena.scheduler.play(matches, { firstDeal: 0, deals, onRecords }, (tally) => tally);
     const results = tallies.map((tally, index) => ({
       result: { opponent: field[index].name, ...standingOver([matches[index]], [tally]) },
       dealShares: tally.shares,
@@ -100,21 +90,12 @@ async function playMatches(options: EvaluateOptions): Promise<[Evaluation, Resul
     await writer?.finish();
     writer = undefined;
     const explanation = await explainer?.explain();
-    const { rules, seed, series, totals, hiddenChips, temperature } = arena.terms;
     const evaluation = {
       agent: arena.entrants.names[agent],
       checksum: arena.entrants.checksums[agent] ?? null,
-      version: VERSION,
-      seed,
-      deals,
-      players: rules.players,
-      rules: rulesOptionsOf(rules),
-      series,
-      totals,
-      hiddenChips,
+      ...arena.conditions,
       history,
       outnumber,
-      temperature,
       mean: shareOver(matches, tallies),
       results: results.map(({ result }) => result),
       ...(explanation && { explanation }),

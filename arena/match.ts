@@ -4,6 +4,7 @@ import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { Series } from '../env/series.js';
+import type { Stopwatch } from './progress.js';
 import { type GameRecord, recordOf } from './records/format.js';
 import { boundedInterval, type Interval, meanOf } from './statistics.js';
 
@@ -74,7 +75,7 @@ export function seatsHeld({ outnumber, rules }: Match): number {
 }
 
 /** The games of a deal, from all its seats. */
-export function gamesInDeal({ rules, series }: Match): number {
+export function gamesInDeal({ rules, series }: Pick<Match, 'rules' | 'series'>): number {
   return rules.players * series;
 }
 
@@ -119,6 +120,8 @@ export class MatchSeries extends Series {
   readonly entrants: number[] = [];
   dealNumber = 0;
   loneSeat = 0;
+  /** Its place among those that are played side by side. */
+  slot = 0;
   /** Of the games that have ended, as in a `Tally`. */
   scoreSum = 0;
   wins: number[] = [];
@@ -133,6 +136,7 @@ export class MatchSeries extends Series {
     readonly match: Match,
     private readonly agents: readonly (Agent | undefined)[],
     private readonly recording?: Recording,
+    private readonly stopwatch?: Stopwatch,
   ) {
     super(match.rules);
   }
@@ -155,7 +159,7 @@ export class MatchSeries extends Series {
       if (this.isAgentSeat(seat)) entrants[seat] = agent;
       else if (drawn) entrants[seat] = decks.pick(opponents);
       else entrants[seat] = opponents[opponents.length === 1 ? 0 : turns - 1];
-      seats[seat] = this.policyAt(seat)?.seated(decks) ?? null;
+      seats[seat] = this.policyAt(seat);
     }
     const hidden =
       hiddenChips || noHistory
@@ -207,11 +211,6 @@ export class MatchSeries extends Series {
     return this.match.outnumber ? seat !== this.loneSeat : seat === this.loneSeat;
   }
 
-  /** The entrant whose move the game waits for. */
-  get moving(): number | undefined {
-    return this.game.over ? undefined : this.entrants[this.game.player];
-  }
-
   /** What an outside agent to move is shown. */
   position(): Position {
     return shownPosition(this.seenBy());
@@ -236,7 +235,10 @@ export class MatchSeries extends Series {
   private policyAt(seat: number): Policy | null {
     const agent = this.agents[this.entrants[seat]];
     if (!agent) return null;
-    if (agent instanceof PolicyAgent) return agent.policy;
-    return new Rule(() => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))));
+    const isBuiltIn = agent instanceof PolicyAgent;
+    const policy = isBuiltIn
+      ? agent.policy.seated(this.decks)
+      : new Rule(() => Number(askAgent(agent, () => this.position(), new Random(this.nextBotSeed()))));
+    return this.stopwatch && this.isAgentSeat(seat) ? this.stopwatch.timed(policy, isBuiltIn) : policy;
   }
 }

@@ -2,10 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { type Agent, AgentError, PolicyAgent } from '../env/agent.js';
 import { packageFile } from '../io/package-files.js';
-import { type DealRange, playDeals, playDealsInBatches, type RangeResult } from './deal-range.js';
+import { type DealRange, playDeals, type RangeResult } from './deal-range.js';
 import type { Entrants } from './entrants.js';
 import { addSums, emptyTally, gamesInDeal, type Match, type Tally } from './match.js';
+import { type OnProgress, Progress } from './progress.js';
 import type { GameRecord } from './records/format.js';
+import { MAX_BATCH, playSideBySide, type Venue } from './side-by-side.js';
 import { meanOf } from './statistics.js';
 import type { RangeOutcome } from './worker.js';
 
@@ -13,8 +15,6 @@ import type { RangeOutcome } from './worker.js';
 const RANGE_MS = 20;
 /** A thread takes some tenths of a second to load and warm up, so less work than this is done sooner without. */
 const WORTH_THREADS_MS = 1000;
-/** A match's games side by side when an entrant takes batches. It is the most positions that a request may hold. */
-const BATCH_GAMES = 1000;
 /** The games side by side in all matches, which bounds their memory. */
 const MAX_OPEN_GAMES = 50_000;
 
@@ -35,7 +35,7 @@ interface SchedulerOptions {
   readonly workers: number;
   /** Deals in each match, when all have been played. */
   readonly deals: number;
-  readonly onProgress?: (gamesPlayed: number, games: number) => void;
+  readonly onProgress?: OnProgress;
 }
 
 /** The deals to play in each match. */
@@ -44,9 +44,14 @@ export interface Stage {
   readonly deals: number;
   /** Is given every game as it ends. Those of one match come by deal, by seat and then by game. */
   readonly onRecords?: (match: number, records: readonly GameRecord[]) => Promise<void>;
+  /** Whether to time the agents that are not asynchronous too. */
+  readonly timed?: boolean;
+  /** Is told of an agent's failure. If it returns true, that agent's matches are dropped and the others go on. */
+  readonly onFailure?: (error: AgentError) => boolean;
 }
 
-type Played = [DealRange, RangeResult];
+/** A range has no result if its agent has failed. */
+type Played = [DealRange, RangeResult?];
 
 function resultOf(outcome: RangeOutcome): RangeResult {
   if ('problem' in outcome) throw new AgentError(outcome.agent, outcome.problem, outcome.position);
@@ -54,100 +59,116 @@ function resultOf(outcome: RangeOutcome): RangeResult {
 }
 
 /** Plays matches in fixed ranges of deals: on a pool of threads when that pays, and else on the caller's. */
-export class Scheduler {
+export class Scheduler implements Venue {
+  readonly progress: Progress;
+  readonly workers: number;
   private pool?: Piscina<DealRange | undefined, RangeOutcome>;
   /** The work so far that threads could have shared. */
   private portableMs = 0;
-  private gamesPlayed = 0;
-  private allGames = 0;
-  /** The place of each match in the present stage. */
+  private stage: Stage = { firstDeal: 0, deals: 0 };
+  /** The place of each match in the stage. */
   private numbers = new Map<Match, number>();
+  private readonly dropped = new Set<number>();
 
   constructor(
-    private readonly entrants: Entrants,
+    readonly entrants: Entrants,
     private readonly options: SchedulerOptions,
-  ) {}
+  ) {
+    this.progress = new Progress(entrants.names, options.onProgress);
+    this.workers = options.workers;
+  }
 
-  /** Plays a stage of the matches, and gives what `keep` makes of each one's tally. */
+  /** Plays a stage of the matches, and gives what `keep` makes of each one's tally, unless it was dropped. */
   async play<Kept>(
     matches: readonly Match[],
     stage: Stage,
-    keep: (match: Match, tally: Tally) => Kept,
+    keep: (tally: Tally, match: number) => Kept,
   ): Promise<Kept[]> {
-    this.allGames = matches.length * this.options.deals * gamesInDeal(matches[0]);
+    if (matches.length === 0) return [];
+    const { progress } = this;
+    this.stage = stage;
     this.numbers = new Map(matches.map((match, number) => [match, number]));
+    progress.games = matches.length * this.options.deals * gamesInDeal(matches[0]);
+    progress.report();
     const isBatched = (match: Match): boolean =>
       placesOf(match).some((place) => this.entrants.batched.has(place));
     const [batched, direct] = [matches.filter(isBatched), matches.filter((match) => !isBatched(match))];
     const tallies = new Map<Match, Tally>();
     const kept: Kept[] = [];
-    for (const played of [this.sideBySide(batched, stage), this.inTurn(direct, stage)]) {
+    for (const played of [this.sideBySide(batched), this.inTurn(direct)]) {
       for await (const [{ match, firstDeal, deals }, result] of played) {
-        const tally = tallies.get(match) ?? emptyTally(match, stage.deals);
-        tallies.set(match, tally);
-        tally.shares.set(result.shares, firstDeal - stage.firstDeal);
-        addSums(tally, result);
-        await stage.onRecords?.(matches.indexOf(match), result.records);
-        this.gamesPlayed += deals * gamesInDeal(match);
-        if (!isBatched(match)) this.options.onProgress?.(this.gamesPlayed, this.allGames);
-        if (firstDeal + deals < stage.firstDeal + stage.deals) continue;
-        kept[matches.indexOf(match)] = keep(match, tally);
-        tallies.delete(match);
+        const number = this.numbers.get(match) ?? 0;
+        if (result && this.isLive(match)) {
+          const tally = tallies.get(match) ?? emptyTally(match, stage.deals);
+          tallies.set(match, tally);
+          tally.shares.set(result.shares, firstDeal - stage.firstDeal);
+          addSums(tally, result);
+          if (result.clock) progress.add(match.agent, result.clock);
+          await stage.onRecords?.(number, result.records);
+          if (firstDeal + deals === stage.firstDeal + stage.deals) {
+            kept[number] = keep(tally, number);
+            tallies.delete(match);
+          }
+        }
+        progress.gamesPlayed += deals * gamesInDeal(match);
+        if (!isBatched(match)) progress.report();
       }
     }
     return kept;
+  }
+
+  excuse(error: unknown): void {
+    if (!(error instanceof AgentError && this.stage.onFailure?.(error))) throw error;
+    const place = this.entrants.names.indexOf(error.agent);
+    this.dropped.add(place);
+    this.progress.forget(place);
+  }
+
+  isLive({ agent }: Match): boolean {
+    return !this.dropped.has(agent);
   }
 
   async close(): Promise<void> {
     await this.pool?.destroy();
   }
 
-  private recordingOf(match: Match, { deals, onRecords }: Stage): DealRange['recording'] {
+  /** Up to `size` deals, after the first `dealt` of the stage. */
+  private rangeOf(match: Match, dealt: number, size: number): DealRange {
+    const { firstDeal, deals, onRecords, timed } = this.stage;
     const firstSeries = (this.numbers.get(match) ?? 0) * deals * match.rules.players;
-    return onRecords && { names: this.entrants.names, firstSeries };
+    const recording = onRecords && { names: this.entrants.names, firstSeries };
+    return { match, firstDeal: firstDeal + dealt, deals: Math.min(size, deals - dealt), recording, timed };
   }
 
-  private *rangesOf(match: Match, stage: Stage, size: number): Generator<DealRange> {
-    for (let dealt = 0; dealt < stage.deals; dealt += size)
-      yield {
-        match,
-        firstDeal: stage.firstDeal + dealt,
-        deals: Math.min(size, stage.deals - dealt),
-        recording: this.recordingOf(match, stage),
-      };
-  }
-
-  private async *sideBySide(matches: readonly Match[], stage: Stage): AsyncGenerator<Played> {
+  private async *sideBySide(matches: readonly Match[]): AsyncGenerator<Played> {
     if (matches.length === 0) return;
     const { players } = matches[0].rules;
-    const size = Math.floor(Math.min(BATCH_GAMES, MAX_OPEN_GAMES / matches.length) / players);
-    for (const first of this.rangesOf(matches[0], stage, size)) {
-      const ranges = matches.map((match) => ({ ...first, match, recording: this.recordingOf(match, stage) }));
-      const games = matches.length * first.deals * gamesInDeal(first.match);
-      const results = await playDealsInBatches(ranges, this.entrants, (part) =>
-        this.options.onProgress?.(this.gamesPlayed + Math.floor(part * games), this.allGames),
-      );
-      yield* results.map((result, index): Played => [ranges[index], result]);
-      this.options.onProgress?.(this.gamesPlayed, this.allGames);
+    const size = Math.max(1, Math.floor(Math.min(MAX_BATCH, MAX_OPEN_GAMES / matches.length) / players));
+    for (let dealt = 0; dealt < this.stage.deals; dealt += size) {
+      const ranges = matches.map((match) => this.rangeOf(match, dealt, size));
+      const results = await playSideBySide(ranges, this);
+      yield* ranges.map((range, index): Played => [range, results[index]]);
+      this.progress.report();
     }
   }
 
-  private async *inTurn(matches: readonly Match[], stage: Stage): AsyncGenerator<Played> {
+  private async *inTurn(matches: readonly Match[]): AsyncGenerator<Played> {
     const { agents, specs } = this.entrants;
+    const { stage } = this;
     const isPortable = (match: Match): boolean => placesOf(match).every((place) => specs[place]);
     const dealMs = (match: Match): number =>
       gamesInDeal(match) *
       match.rules.players *
       meanOf(placesOf(match).map((place) => gameMs(agents[place])));
     for (const match of matches.filter(isPortable)) this.portableMs += stage.deals * dealMs(match);
-    if (this.portableMs > WORTH_THREADS_MS && this.options.workers > 1) this.pool ??= await this.startPool();
+    if (this.portableMs > WORTH_THREADS_MS && this.workers > 1) this.pool ??= await this.startPool();
 
     const waiting: Promise<Played>[] = [];
     for (const match of matches) {
       const pool = isPortable(match) ? this.pool : undefined;
-      for (const range of this.rangesOf(match, stage, Math.ceil(RANGE_MS / dealMs(match)))) {
-        const result = pool ? pool.run(range).then(resultOf) : setImmediate(playDeals(range, agents));
-        waiting.push(result.then((done): Played => [range, done]));
+      const size = Math.ceil(RANGE_MS / dealMs(match));
+      for (let dealt = 0; dealt < stage.deals; dealt += size) {
+        waiting.push(this.playRange(this.rangeOf(match, dealt, size), pool));
         // A failure is thrown when its turn comes, and those behind it are of no interest.
         waiting.at(-1)?.catch(() => undefined);
         yield* waiting.splice(0, waiting.length - (pool ? 4 * pool.maxThreads : 0));
@@ -156,13 +177,24 @@ export class Scheduler {
     yield* waiting;
   }
 
+  private async playRange(range: DealRange, pool: Scheduler['pool']): Promise<Played> {
+    try {
+      if (!this.isLive(range.match)) return [range];
+      if (pool) return [range, resultOf(await pool.run(range))];
+      return [range, await setImmediate(playDeals(range, this.entrants.agents))];
+    } catch (error) {
+      this.excuse(error);
+      return [range];
+    }
+  }
+
   private async startPool(): Promise<NonNullable<Scheduler['pool']>> {
     const { Piscina } = await import('piscina');
     const pool = new Piscina<DealRange | undefined, RangeOutcome>({
       filename: packageFile('dist', 'arena', 'worker.js'),
       workerData: this.entrants.specs,
-      minThreads: this.options.workers,
-      maxThreads: this.options.workers,
+      minThreads: this.workers,
+      maxThreads: this.workers,
       stricterFIFO: true,
       // Some of the caller's flags, such as --input-type, would keep a thread from starting.
       execArgv: [],

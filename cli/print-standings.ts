@@ -1,9 +1,33 @@
+import type { Conditions } from '../arena/arena.js';
 import type { Comparison } from '../arena/compare.js';
 import type { Evaluation } from '../arena/evaluate.js';
 import type { Explanation } from '../arena/explain.js';
 import type { Share, Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
-import { percent, percentRange, points, printTable, say, withReach } from './print.js';
+import { counted } from '../input/count.js';
+import { percent, percentRange, points, printTable, type Rows, say, tableText, withReach } from './print.js';
+
+const COLUMNS = 100;
+
+/** That of its top border. */
+function widthOf(table: string): number {
+  return table.indexOf('\n');
+}
+
+/** Prints a table within `COLUMNS`, by wrapping the names in its first column. */
+function printFitted(head: string[], rows: Rows): void {
+  const whole = tableText(head, rows);
+  const excess = widthOf(whole) - COLUMNS;
+  const nameWidth = whole.indexOf('┬') - '┌──'.length;
+  console.log(excess > 0 ? tableText(head, rows, nameWidth - excess) : whole);
+}
+
+function describeSeries({ series, totals }: Conditions): string[] {
+  if (series === 1) return [];
+  return [
+    `Each deal is a series of ${series} games${totals ? ', and a win share is of the lowest total' : ''}.`,
+  ];
+}
 
 /** Prints a row for each standing, under the name in its field `key`. */
 export function printStandings<Key extends string>(
@@ -27,7 +51,7 @@ function printGrowth<Key extends string>(key: Key, rows: readonly (Share & Recor
   const games = rows[0].byGame?.map((_, game) => String(game + 1));
   if (!games) return;
   say('', 'Win share in each game of the series, in percent.');
-  printTable(
+  printFitted(
     [key, ...games],
     rows.map((row) => [row[key], ...(row.byGame ?? []).map((share) => (100 * share).toFixed(1))]),
   );
@@ -38,47 +62,71 @@ export function printEvaluation(evaluation: Evaluation, hasTables: boolean): voi
   const seating = outnumber
     ? `${players - 1} copies of ${agent} against one opponent, per seat`
     : `${agent} against ${hasTables ? 'each table of opponents' : `${players - 1} copies of each opponent`}`;
-  say(`${seating}. An equal share is ${percent(1 / players)}.`);
+  say(`${seating}. An equal share is ${percent(1 / players)}.`, ...describeSeries(evaluation));
   printStandings('opponent', results);
   if (results.length > 1) say(`Mean: ${percent(mean.winShare)} (${percentRange(mean.interval)}).`);
   printGrowth('opponent', results.length > 1 ? [...results, { opponent: 'mean', ...mean }] : results);
   if (explanation) printExplanation(explanation);
 }
 
-function printMatrix({ ratings, matrix }: Tournament): void {
-  const names = ratings.map(({ agent }) => agent);
-  const cell = (agent: string, opponent: string): string => {
-    const result = matrix.find((entry) => entry.agent === agent && entry.opponent === opponent);
-    return result ? withReach(result) : '-';
+function printRatings({ ratings, differences }: Tournament): void {
+  const lead = (agent: string): string => {
+    // An agent's differences start with that from the next one.
+    const next = differences.find((pair) => pair.agent === agent);
+    return next ? (next.interval[0] > 0 ? 'yes' : 'not shown') : '';
   };
-  printTable(
-    ['', ...names],
-    names.map((agent) => [agent, ...names.map((opponent) => cell(agent, opponent))]),
+  printFitted(
+    ['agent', 'win share', '95% interval', 'mean score', 'ms a move', 'beats next'],
+    ratings.map((row) => [
+      row.agent,
+      percent(row.winShare),
+      percentRange(row.interval),
+      row.meanScore.toFixed(1),
+      row.msPerMove < 0.001 ? '<0.001' : row.msPerMove.toFixed(row.msPerMove < 1 ? 3 : 1),
+      lead(row.agent),
+    ]),
   );
 }
 
-export function printTournament(result: Tournament, players: number): void {
+function printMatrix({ players, against, ratings, matrix }: Tournament): void {
+  const names = ratings.map(({ agent }) => agent);
+  const opponents = against ?? names;
+  const rows = names.map((agent) => {
+    const own = matrix.filter((entry) => entry.agent === agent);
+    const results = opponents.map((name) => own.find(({ opponent }) => opponent === name));
+    return [agent, ...results.map((result) => (result ? withReach(result) : '-'))];
+  });
+  const table = tableText(['', ...opponents], rows);
+  if (widthOf(table) > COLUMNS)
+    return say(
+      '',
+      'The win shares against each opponent are too wide to show: --json has them, as its matrix.',
+    );
+  say(
+    '',
+    `Win share of the row's agent, alone against ${against ? 'each opponent' : `${players - 1} copies of the column's`}.`,
+  );
+  console.log(table);
+}
+
+export function printTournament(result: Tournament): void {
+  const { players, against, ratings } = result;
   for (const { agent, cause, position } of result.disqualified)
     say(
       `Disqualified: ${agent}: ${cause.replaceAll('\n', '; ')}`,
       ...(position ? [`position: ${JSON.stringify(position)}`] : []),
       '',
     );
-  if (result.ratings.length < 2) return say('Too few agents are left for standings.');
-  say(`Ratings: win share at mixed tables of ${players}. An equal share is ${percent(1 / players)}.`);
-  printStandings('agent', result.ratings);
-  say('', 'Differences in rating, on the same deals against the same opponents.');
-  printTable(
-    ['pair', 'points', '95% interval', 'better'],
-    result.differences.map(({ agent, other, difference, interval }) => [
-      `${agent} over ${other}`,
-      points(difference),
-      percentRange(interval),
-      interval[0] > 0 ? 'yes' : 'not shown',
-    ]),
+  if (ratings.length === 0) return say('Too few agents are left for standings.');
+  const seating = against ? `against ${counted(against.length, 'opponent')}, at tables` : 'at mixed tables';
+  say(
+    `Ratings: win share ${seating} of ${players}, in ${ratings[0].games} games each.`,
+    ...describeSeries(result),
+    `An equal share is ${percent(1 / players)}.`,
   );
-  say('', `Win share of the row's agent, alone against ${players - 1} copies of the column's.`);
-  printMatrix(result);
+  printRatings(result);
+  printGrowth('agent', ratings);
+  if (against?.length !== 1) printMatrix(result);
 }
 
 export function printComparison(comparison: Comparison, margin: number): void {

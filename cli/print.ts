@@ -43,15 +43,22 @@ export function warn(warning: string): void {
   note(`warning: ${warning}`);
 }
 
-/** Prints a table whose first column is text and whose other columns are figures. */
-export function printTable(head: string[], rows: readonly (readonly (string | number)[])[]): void {
+export type Rows = readonly (readonly (string | number)[])[];
+
+/** A table whose first column is text and whose other columns are figures. Text longer than `textWidth` is wrapped. */
+export function tableText(head: string[], rows: Rows, textWidth?: number): string {
   const table = new Table({
     head: head.map(plain),
     colAligns: head.map((_, column) => (column === 0 ? 'left' : 'right')),
     style: { head: [], border: [], compact: true },
+    ...(textWidth && { colWidths: [textWidth + 2], wordWrap: true, wrapOnWordBoundary: false }),
   });
   for (const row of rows) table.push(row.map((cell) => plain(String(cell))));
-  console.log(table.toString());
+  return table.toString();
+}
+
+export function printTable(head: string[], rows: Rows): void {
+  console.log(tableText(head, rows));
 }
 
 export function printJson(value: unknown): void {
@@ -82,15 +89,21 @@ export function progressBar(options: Options): SingleBar {
   return new SingleBar({ linewrap: true, formatTime, ...options });
 }
 
-/** Calls `work` with a way to tell how many `things` are done, which shows as a bar if stderr is a terminal. */
+/**
+ * Calls `work` with a way to tell how many `things` are done, and who holds them up. That shows as a bar if stderr is
+ * a terminal.
+ */
 export async function withProgress<Result>(
   things: string,
-  work: (onProgress?: (done: number, all: number) => void) => Promise<Result>,
+  work: (onProgress?: (done: number, all: number, slowest?: string) => void) => Promise<Result>,
 ): Promise<Result> {
   if (!process.stderr.isTTY) return work();
-  const format = `{bar} {value} of {total} ${things}, {eta_formatted} left`;
-  const bar = progressBar({ format, clearOnComplete: true, etaBuffer: 200 });
-  const onProgress = (done: number, all: number): void =>
-    bar.isActive && bar.getTotal() === all ? bar.update(done) : bar.start(all, done);
+  const format = `{bar} {value} of {total} ${things}, {eta_formatted} left{note}`;
+  const bar = progressBar({ format, barsize: 20, clearOnComplete: true, etaBuffer: 200 });
+  const onProgress = (done: number, all: number, slowest?: string): void => {
+    const payload = { note: slowest ? `, held up by ${plain(slowest)}` : '' };
+    if (bar.isActive && bar.getTotal() === all) bar.update(done, payload);
+    else bar.start(all, done, payload);
+  };
   return work(onProgress).finally(() => bar.stop());
 }

@@ -39,7 +39,7 @@ describe('the public surface', () => {
 
   it('has those and these in nothanks-rl', async () => {
     expect(namesOf('index.ts')).toMatchInlineSnapshot(
-      `"ActRequest AgentChoice AgentSummary AgentsReply Analysis AnalysisOptions AnalyzeRequest App AppOptions BatchReply BatchRequest BuiltInAgent ClosableAgent CompareOptions Comparison DecideOptions Decision DenseLayer Difference Disqualification EvaluateOptions Evaluation ExactExploitOptions Explanation ExploitOptions Exploitability Exploitation GameRecord Habit HealthReply LoadAgentOptions LoadedModel MatchResult Metrics ModelAgentOptions ModelFiles NetworkContext NetworkFunction Opposition ProblemReply ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
+      `"ActRequest AgentChoice AgentSummary AgentsReply Analysis AnalysisOptions AnalyzeRequest App AppOptions BatchReply BatchRequest BuiltInAgent ClosableAgent CompareOptions Comparison Conditions DecideOptions Decision DenseLayer Difference Disqualification EvaluateOptions Evaluation ExactExploitOptions Explanation ExploitOptions Exploitability Exploitation GameRecord Habit HealthReply LoadAgentOptions LoadedModel MatchResult Metrics ModelAgentOptions ModelFiles NetworkContext NetworkFunction Opposition PlaceInSeries ProblemReply Rating ReportOptions SaveModelOptions SweepOptions SweepPlan SweepResult SweepRun Tournament TournamentOptions TrainConfig TrainOptions TrainResult TrainSettings TruncatedRecordsError VariantResult Verdict analyze compare createApp evaluate exploit loadAgent loadEncoder loadModel loadModelAgent readRecords report saveModel sweep tournament train"`,
     );
     expect(
       Object.keys(await import('../index.js'))
@@ -71,9 +71,9 @@ describe('the public surface', () => {
     expect(lines).toMatchInlineSnapshot(`
       [
         "train --players --rules --steps --seed --workers --backend --preset --config --network --start --out --resume --save-every --timeout --encoder",
-        "eval --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --outnumber --no-history --explain --record --overwrite --timeout --encoder",
+        "eval --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --outnumber --no-history --explain --csv --record --overwrite --timeout --encoder",
         "compare --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --margin --timeout --encoder",
-        "tournament --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --record --overwrite --timeout --encoder",
+        "tournament --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --csv --record --overwrite --timeout --encoder",
         "exploit --players --rules --exact --steps --start --no-start --backend --deals --seed --workers --out --json --timeout --encoder",
         "analyze --agent --opponents --exact --objective --seed --json --timeout --encoder",
         "serve --model --host --port --cors --allow-host --workers --queue --request-timeout --log-level --timeout --encoder",

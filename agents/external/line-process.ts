@@ -4,7 +4,7 @@ import { delimiter, resolve as resolvePath } from 'node:path';
 import { execa, type Options, type ResultPromise } from 'execa';
 import { quote } from '../../input/errors.js';
 import { withoutSecrets } from '../../io/secrets.js';
-import { timedOut } from './outside.js';
+import { CommandError, timedOut } from './outside.js';
 
 /** How to start a process. */
 interface Launch {
@@ -20,7 +20,7 @@ export class ProcessFailure extends Error {}
 
 const MAX_LINE_LENGTH = 1024 * 1024;
 /** Requests go out in pieces, so that the process works on one while the next is put into words. */
-const REQUESTS_PER_WRITE = 32;
+const REQUESTS_PER_WRITE = 256;
 /** For a process to end by itself once its input is closed. */
 const GRACE_MS = 1000;
 /** How `/usr/bin/env` exits if it finds no such interpreter. */
@@ -128,8 +128,10 @@ export class LineProcess {
     const child = spawn(launch, stdio);
     if (child.pid !== undefined) return new LineProcess(child, launch);
     const { code, originalMessage } = await child;
-    if (code === 'ENOENT')
-      throw new ProcessFailure(interpreterFault(launch) ?? `there is no program ${quote(command[0])}`);
+    if (code === 'ENOENT') {
+      const fault = interpreterFault(launch);
+      throw fault ? new ProcessFailure(fault) : new CommandError(`there is no program ${quote(command[0])}`);
+    }
     throw new ProcessFailure(code === 'EACCES' ? `${quote(command[0])} is not executable` : originalMessage);
   }
 

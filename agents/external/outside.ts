@@ -49,13 +49,16 @@ export function botSeed(seed: number, ...labels: number[]): number {
   return createHash('sha256').update(`bot ${seed} ${labels.join()}`).digest().readUInt32BE() >>> 2;
 }
 
+/** A command is malformed or names no program. That is the mistake of whoever typed it, and no bot's. */
+export class CommandError extends InputError {}
+
 /** Splits a command at spaces that are outside quotes. Nothing else is special, so Windows paths stay whole. */
 export function splitCommand(command: string): string[] {
   const quoted = /"([^"]*)"|'([^']*)'/g;
   if (/["']/.test(command.replace(quoted, '')))
-    throw new InputError(`the command ${quote(command)} has a quote that is never closed`);
+    throw new CommandError(`the command ${quote(command)} has a quote that is never closed`);
   const words = command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g);
-  if (!words) throw new InputError('"exec:" needs a command, as in "exec:python3 bot.py"');
+  if (!words) throw new CommandError('"exec:" needs a command, as in "exec:python3 bot.py"');
   return words.map((word) => word.replace(quoted, '$1$2'));
 }
 

@@ -1,6 +1,6 @@
 // A bot in a process of its own: any program, or a JavaScript file under module-host.ts.
 import { type Action, actionOf } from '../../env/action.js';
-import { AgentError, readAnswer } from '../../env/agent.js';
+import { AgentError, readAnswer, shownPosition } from '../../env/agent.js';
 import type { Position } from '../../env/position.js';
 import { InputError, messageOf, quote } from '../../input/errors.js';
 import { packageFile } from '../../io/package-files.js';
@@ -9,16 +9,18 @@ import type { ModuleSpec, ProgramSpec } from '../spec.js';
 import { LineProcess, ProcessFailure } from './line-process.js';
 import {
   botSeed,
+  CommandError,
   OutsideAgent,
   type OutsideOptions,
   splitCommand,
   START_SECONDS,
   timedOut,
 } from './outside.js';
+import { TableWriter, type Turn } from './table-lines.js';
 
-/** What the host of a file is sent for each move. */
+/** What the host of a file is sent for a move, unless that comes as a table. */
 export type HostRequest = [position: Position, seed: number];
-/** What it answers. Its first line only tells whether the file loaded. */
+/** What it answers, if that is no move. Its first line only tells whether the file loaded. */
 export type HostReply = { answer?: unknown } | { thrown: string };
 
 /** Besides the bare words: the numbers that other bots may give, and the words as JSON. */
@@ -32,7 +34,8 @@ const SPELLINGS = new Map([
 function startProgram({ command, folder: cwd }: ProgramSpec, seed: number): Promise<LineProcess> {
   const env = { NOTHANKS_BOT_SEED: String(botSeed(seed)) };
   return LineProcess.start({ command: splitCommand(command), env, cwd }).catch((error: unknown) => {
-    throw new InputError(`cannot start ${quote(command)}: ${messageOf(error)}`);
+    const Fault = error instanceof CommandError ? CommandError : InputError;
+    throw new Fault(`cannot start ${quote(command)}: ${messageOf(error)}`);
   });
 }
 
@@ -55,6 +58,8 @@ async function startHost({ path }: ModuleSpec, timeout: number): Promise<LinePro
 /** It is asked one batch at a time. A process that fails is ended, and a new one takes the next batch. */
 export class ProcessAgent extends OutsideAgent {
   private child?: LineProcess;
+  /** It knows what `child` has been sent. */
+  private tables = new TableWriter();
   /** Whether a program has yet to give its first answer, which is the only sign that it has started. */
   private isStarting = false;
   private isClosed = false;
@@ -75,6 +80,12 @@ export class ProcessAgent extends OutsideAgent {
     return agent;
   }
 
+  /** Whether it takes, in choices that the arena gives as tables, with no position to build for a file. */
+  takesAt(turns: readonly Turn[]): Promise<boolean[]> {
+    const positionAt = (at: number): Position => shownPosition(turns[at].table);
+    return this.exchange(turns.length, positionAt, (at) => this.tables.write(turns[at]));
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     await this.child?.close();
@@ -82,6 +93,7 @@ export class ProcessAgent extends OutsideAgent {
 
   private async launch(): Promise<LineProcess> {
     const { spec, options } = this;
+    this.tables = new TableWriter();
     this.isStarting = spec.kind === 'program';
     this.child = await (spec.kind === 'program'
       ? startProgram(spec, options.seed)
@@ -91,21 +103,29 @@ export class ProcessAgent extends OutsideAgent {
   }
 
   protected async ask(positions: readonly Position[], seeds: readonly number[]): Promise<Action[]> {
-    if (this.isClosed) throw new AgentError(this.name, 'has been closed', positions[0]);
+    const hostLineAt = (at: number): string =>
+      JSON.stringify([positions[at], seeds[at]] satisfies HostRequest);
+    return (await this.exchange(positions.length, (at) => positions[at], hostLineAt)).map(actionOf);
+  }
+
+  private async exchange(
+    count: number,
+    positionAt: (at: number) => Position,
+    hostLineAt: (at: number) => string,
+  ): Promise<boolean[]> {
+    if (this.isClosed) throw new AgentError(this.name, 'has been closed', positionAt(0));
     const { timeout } = this.options;
-    const actions: Action[] = [];
-    const requestAt = (at: number): string =>
-      JSON.stringify(
-        this.spec.kind === 'program' ? positions[at] : ([positions[at], seeds[at]] satisfies HostRequest),
-      );
+    const takes: boolean[] = [];
+    const requestAt =
+      this.spec.kind === 'program' ? (at: number) => JSON.stringify(positionAt(at)) : hostLineAt;
     const onLine = (line: string): void => {
       this.isStarting = false;
-      actions.push(this.readLine(line, positions[actions.length]));
+      takes.push(line === 'take' || (line !== 'pass' && this.readLine(line, positionAt(takes.length))));
     };
     try {
       const child = this.child ?? (await this.launch());
-      await child.ask(positions.length, requestAt, onLine, timeout, this.isStarting ? START_SECONDS : 0);
-      return actions;
+      await child.ask(count, requestAt, onLine, timeout, this.isStarting ? START_SECONDS : 0);
+      return takes;
     } catch (error) {
       await this.child?.close();
       this.child = undefined;
@@ -113,16 +133,16 @@ export class ProcessAgent extends OutsideAgent {
       let problem = error instanceof ProcessFailure ? error.message : `failed: ${messageOf(error)}`;
       if (this.isStarting && problem === timedOut(timeout))
         problem += `, and ${START_SECONDS} s to start: does it flush its output after each line, or need a longer --timeout?`;
-      throw new AgentError(this.name, problem, positions[Math.min(actions.length, positions.length - 1)]);
+      throw new AgentError(this.name, problem, positionAt(Math.min(takes.length, count - 1)));
     }
   }
 
-  private readLine(line: string, position: Position): Action {
+  private readLine(line: string, position: Position): boolean {
     const reply =
       this.spec.kind === 'program'
         ? { answer: SPELLINGS.get(line.trim()) ?? line.trim() }
         : (JSON.parse(line) as HostReply);
     if ('thrown' in reply) throw new AgentError(this.name, `threw: ${reply.thrown}`, position);
-    return actionOf(readAnswer(this.name, reply.answer, position));
+    return readAnswer(this.name, reply.answer, position);
   }
 }

@@ -30,6 +30,7 @@ interface Span {
   readonly match: number;
   readonly start: number;
   end: number;
+  values: number;
 }
 
 function create(name: string, path: string): Promise<FileHandle> {
@@ -76,11 +77,12 @@ export class RecordWriter {
     this.games += records.length;
   }
 
-  /** Marks the file as complete. */
-  async finish(): Promise<void> {
-    await this.append(Infinity, [{ games: this.games }]);
-    const ordered = this.spans.toSorted((a, b) => a.match - b.match);
-    if (!this.isInPlace || ordered.some((span, index) => span !== this.spans[index]))
+  /** Marks the file as complete, without the games of the `dropped` matches. */
+  async finish(dropped: ReadonlySet<number> = new Set()): Promise<void> {
+    const lost = this.spans.reduce((sum, { match, values }) => sum + (dropped.has(match) ? values : 0), 0);
+    await this.append(Infinity, [{ games: this.games - lost }]);
+    const ordered = this.spans.filter(({ match }) => !dropped.has(match)).sort((a, b) => a.match - b.match);
+    if (!this.isInPlace || this.spans.some((span, index) => span !== ordered[index]))
       return replaceFile(this.path, this.drain(ordered));
     await flush(this.file);
     await this.file.close();
@@ -108,8 +110,10 @@ export class RecordWriter {
     });
     const last = this.spans.at(-1);
     const start = last?.end ?? 0;
-    if (last?.match === match) last.end += bytes.length;
-    else this.spans.push({ match, start, end: start + bytes.length });
+    const span = last?.match === match ? last : { match, start, end: start, values: 0 };
+    if (span !== last) this.spans.push(span);
+    span.end += bytes.length;
+    span.values += values.length;
   }
 
   /** Reads the spans back, and closes the file, which Windows would not replace while it is open. */

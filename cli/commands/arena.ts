@@ -1,6 +1,9 @@
 // `eval`, `compare` and `tournament`, and `replay` for their records.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ArenaOptions, Opposition } from '../../arena/arena.js';
+import type { Comparison } from '../../arena/compare.js';
+import type { Evaluation } from '../../arena/evaluate.js';
+import type { Tournament } from '../../arena/tournament.js';
 import {
   decimal,
   jsonFlag,
@@ -11,12 +14,12 @@ import {
   workersFlag,
 } from '../flags.js';
 
-type ArenaFlags = Omit<ArenaOptions, 'rules'> & { rules: string; json?: boolean };
-
 interface FieldFlags {
   against?: string[];
   table?: string[][];
 }
+
+type ArenaFlags = Omit<ArenaOptions, 'rules'> & FieldFlags & { rules: string; json?: boolean; csv?: boolean };
 
 /** What can be named as an agent, for `--help`. */
 const AGENT_KINDS =
@@ -28,11 +31,11 @@ function agentList(text: string): string[] {
   return Array.from(items, ([, item]) => item.trim());
 }
 
-function addFieldFlags(command: Command): Command {
+function addFieldFlags(command: Command, byDefault = 'the baseline bots'): Command {
   return command
     .option(
       '--against <agents>',
-      'opponents, separated by commas, or benchmark-1; copies of each fill a table (default: the baseline bots)',
+      `opponents, separated by commas, or benchmark-1; copies of each fill a table (default: ${byDefault})`,
       (text, earlier?: string[]) => [...(earlier ?? []), ...agentList(text)],
     )
     .option(
@@ -82,41 +85,49 @@ function addArenaFlags(
     .addOption(jsonFlag());
 }
 
-function addRecordFlags(command: Command): Command {
+function addOutputFlags(command: Command): Command {
   return command
+    .addOption(new Option('--csv', 'print the table for a spreadsheet').conflicts(['json', 'explain']))
     .option('--record <file>', 'save the games, for "nothanks replay"')
     .option('--overwrite', 'let --record replace a file');
 }
 
-type Printers = typeof import('../print-standings.js');
-
-/** Plays with the options that the flags stand for, under a progress bar if stderr is a terminal, and prints. */
-async function contest<Result extends { seed: number }>(
-  { json, rules, ...flags }: ArenaFlags,
-  play: (options: ArenaOptions) => Promise<Result>,
-  print: (result: Result, printers: Printers) => void,
+/** Plays with the options that the flags stand for, under a progress bar if stderr is a terminal. */
+async function contest<Result>(
+  { json: _json, csv: _csv, rules, against, table, ...flags }: ArenaFlags,
+  play: (options: ArenaOptions & { against?: Opposition[] }) => Promise<Result>,
 ): Promise<Result> {
-  const { printJson, say, warn, withProgress } = await import('../print.js');
-  const options = { ...flags, rules: await readRulesFlag(rules), onWarning: warn };
-  const result = await withProgress('games', (onProgress) => play({ ...options, onProgress }));
-  if (json) {
-    printJson(result);
-  } else {
-    print(result, await import('../print-standings.js'));
-    // It is told only now, so that no bot could know it.
-    if (result.seed !== (flags.seed ?? 1))
-      say(`The deals were drawn afresh. To play them again, add --seed ${result.seed}.`);
-  }
-  return result;
+  const { warn, withProgress } = await import('../print.js');
+  const options = {
+    ...flags,
+    against: fieldOf({ against, table }),
+    rules: await readRulesFlag(rules),
+    onWarning: warn,
+  };
+  return withProgress('games', (onProgress) => play({ ...options, onProgress }));
 }
 
-async function runEval(agent: string, { against, table, ...flags }: ArenaFlags & FieldFlags): Promise<void> {
+type Printers = typeof import('../print-standings.js');
+
+/** Prints a result in the form that the flags ask for. */
+async function report(
+  result: Evaluation | Comparison | Tournament,
+  { json, csv, seed = 1 }: ArenaFlags,
+  print: (printers: Printers) => void,
+): Promise<void> {
+  const { note, printJson, say } = await import('../print.js');
+  if (json) return printJson(result);
+  if (csv && 'version' in result) (await import('../print-csv.js')).printCsv(result);
+  else print(await import('../print-standings.js'));
+  // It is told only now, so that no bot could know it.
+  if (result.seed !== seed)
+    (csv ? note : say)(`The deals were drawn afresh. To play them again, add --seed ${result.seed}.`);
+}
+
+async function runEval(agent: string, flags: ArenaFlags): Promise<void> {
   const { evaluate } = await import('../../arena/evaluate.js');
-  await contest(
-    flags,
-    (options) => evaluate({ ...options, agent, against: fieldOf({ against, table }) }),
-    (evaluation, { printEvaluation }) => printEvaluation(evaluation, table !== undefined),
-  );
+  const result = await contest(flags, (options) => evaluate({ ...options, agent }));
+  await report(result, flags, ({ printEvaluation }) => printEvaluation(result, flags.table !== undefined));
 }
 
 export function addEval(program: Command): void {
@@ -128,18 +139,13 @@ export function addEval(program: Command): void {
     .option('--outnumber', 'seat copies of the agent against one opponent')
     .option('--no-history', "leave the history out of the agent's positions")
     .option('--explain', "also show the agent's costliest kinds of decision, with a position for each");
-  addRecordFlags(command).action(runEval);
+  addOutputFlags(command).action(runEval);
 }
 
-type CompareFlags = ArenaFlags & FieldFlags & { margin: number };
-
-async function runCompare(a: string, b: string, { against, table, ...flags }: CompareFlags): Promise<void> {
+async function runCompare(a: string, b: string, flags: ArenaFlags & { margin: number }): Promise<void> {
   const { compare } = await import('../../arena/compare.js');
-  await contest(
-    flags,
-    (options) => compare({ ...options, agents: [a, b], against: fieldOf({ against, table }) }),
-    (comparison, { printComparison }) => printComparison(comparison, flags.margin),
-  );
+  const result = await contest(flags, (options) => compare({ ...options, agents: [a, b] }));
+  await report(result, flags, ({ printComparison }) => printComparison(result, flags.margin));
 }
 
 export function addCompare(program: Command): void {
@@ -156,15 +162,20 @@ export function addCompare(program: Command): void {
 
 async function runTournament(agents: string[], flags: ArenaFlags): Promise<void> {
   const { tournament } = await import('../../arena/tournament.js');
-  const { say, shellWord } = await import('../print.js');
-  const result = await contest(
-    flags,
-    (options) => tournament({ ...options, agents }),
-    (standings, { printTournament }) => printTournament(standings, flags.players ?? 3),
+  const { note, say, shellWord } = await import('../print.js');
+  // A log has no bar, so it names each slow entrant once.
+  const named = new Set<string | undefined>([undefined]);
+  const nameSlowest: ArenaOptions['onProgress'] = (_played, _games, slowest) => {
+    if (!named.has(slowest)) note(`The games are held up by ${slowest}.`);
+    named.add(slowest);
+  };
+  const result = await contest(flags, ({ onProgress = nameSlowest, ...options }) =>
+    tournament({ ...options, agents, onProgress }),
   );
+  await report(result, flags, ({ printTournament }) => printTournament(result));
   if (result.disqualified.length > 0)
     throw new Error(`disqualified ${result.disqualified.map(({ agent }) => agent).join(', ')}`);
-  if (flags.json) return;
+  if (flags.json || flags.csv || result.against) return;
   say('', 'These figures hold only among these agents. To learn which of two is better against others, run:');
   say(`  nothanks compare ${agents.length === 2 ? agents.map(shellWord).join(' ') : 'A B'}`);
 }
@@ -172,9 +183,9 @@ async function runTournament(agents: string[], flags: ArenaFlags): Promise<void>
 export function addTournament(program: Command): void {
   const command = program
     .command('tournament')
-    .description('rate agents at mixed tables, and play each against copies of every other')
-    .argument('<agents...>', `two or more, each ${AGENT_KINDS}`);
-  addRecordFlags(addArenaFlags(command)).action(runTournament);
+    .description('rate agents against each other, or a whole field against the same opponents')
+    .argument('<agents...>', `2 to 32, or 1 to 200 with --against, each ${AGENT_KINDS}`);
+  addOutputFlags(addArenaFlags(addFieldFlags(command, 'the other entrants'))).action(runTournament);
 }
 
 async function listGames(file: string, json?: boolean): Promise<void> {

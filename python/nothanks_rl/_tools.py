@@ -74,7 +74,7 @@ class Evaluation(list[dict[str, Any]]):
     seed: int
     """Of the deals. Give it to `evaluate` to play them again."""
     mean: dict[str, Any]
-    """The `win_share` and its `interval` over the opponents, each of which counts the same, and any `by_game`."""
+    """The `win_share`, its `interval` and any `by_game` over the opponents, which all count the same."""
 
 
 def evaluate(

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { compare } from '../../arena/compare.js';
 import { packageFile } from '../../io/package-files.js';
@@ -50,7 +51,7 @@ test('replay prints a game whatever follows it, and none past the damage', async
 
 test('tournament says who is better, and prints the matrix', async () => {
   const { stdout } = await runCli(['tournament', 'random', 'advice', '--deals', '50']);
-  expect(stdout).toMatch(/advice over random .* yes/);
+  expect(stdout).toMatch(/│ advice .* yes │/);
   expect(stdout).toContain('nothanks compare random advice');
   expect(stdout).toMatch(/│ random │ +\d\.\d% ±[\d.]+ │ +- │/);
 });
@@ -63,9 +64,96 @@ test('tournament gives standings without a bot that fails, tells the fresh seed,
   const { stdout, stderr, code } = await runCli(args, { cwd });
   expect([code, stderr]).toEqual([1, 'error: disqualified bad.mjs\n']);
   expect(stdout).toMatch(
-    /^Disqualified: bad.mjs: threw: \ufffdoops\nposition: {.*advice over good.*add --seed \d+/s,
+    /^Disqualified: bad.mjs: threw: \ufffdoops\nposition: {.*advice .*good.*add --seed \d+/s,
   );
   expect(existsSync(join(cwd, 'games'))).toBe(true);
+});
+
+test('a large field with long names is shown in 100 columns, without its matrix', async () => {
+  const agents = Array.from(
+    { length: 30 },
+    (_, limit) => `${'long name '.repeat(8)}${limit}=threshold:${limit}`,
+  );
+  const { stdout, code } = await runCli([
+    'tournament',
+    ...agents,
+    '--against',
+    'advice,random',
+    '--deals',
+    '1',
+    '--series',
+    '10',
+  ]);
+  expect(code).toBe(0);
+  expect(Math.max(...stdout.split('\n').map(({ length }) => length))).toBe(100);
+  expect(stdout).toMatch(/ms a move.*each game of the series.*too wide/s);
+});
+
+test('--csv prints only the table, in which names stay text and figures stay numbers', async () => {
+  const cwd = scratch();
+  const names = ['=1+1.mjs', '@a,"b";c.mjs', '+broken.mjs'].map((name) =>
+    process.platform === 'win32' ? name.replaceAll('"', '') : name,
+  );
+  names.forEach((name, index) => writeFileSync(join(cwd, name), index < 2 ? 'export default () => 1;' : '('));
+  writeFileSync(join(cwd, 'rich.json'), '{ "maxCard": 5, "removed": 0, "chips": 50 }');
+  const flags = [
+    '--against',
+    'threshold:99',
+    '--deals',
+    '2',
+    '--rules',
+    'rich.json',
+    '--series',
+    '2',
+    '--csv',
+  ];
+  const { stdout, stderr } = await runCli(['tournament', ...names, ...flags], { cwd });
+  const rows = parse<Record<string, string>>(stdout, { columns: true });
+  expect(rows.map(({ agent }) => agent)).toEqual(names.map((name) => `'${name}`));
+  expect(rows[2].disqualified).toContain('cannot load');
+  expect(stderr).toContain('add --seed');
+  // Whoever starts takes all of 3 to 5, and nobody spends a chip.
+  const figures = { meanScore: '-49', games: '12', game2: String(1 / 3) };
+  expect(rows[0]).toMatchObject(figures);
+  const evaluated = await runCli(['eval', names[0], ...flags], { cwd });
+  expect(parse(evaluated.stdout, { columns: true })).toMatchObject([
+    { opponent: 'threshold:99', ...figures },
+  ]);
+});
+
+test('a mistyped entrant exits with 2, and the old record stays', async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'final'), 'old');
+  const args = ['tournament', 'advice', 'typo.mjs', '--record', 'final', '--overwrite'];
+  expect(await runCli(args, { cwd })).toMatchObject({ code: 2, stdout: '' });
+  expect(readFileSync(join(cwd, 'final'), 'utf8')).toBe('old');
+});
+
+test('replay --list gives a line for each game, and the winner of a series by its total', async () => {
+  expect((await runCli(['replay', FIXTURE, '--list'])).stdout.split('\n')).toMatchObject({
+    length: 4,
+    1: '2      threshold:10 31 wins | threshold:5 59 | threshold:10 33  (deal 0)',
+  });
+  const series = packageFile('test', 'fixtures', 'records-v2.msgpack');
+  const lines = (await runCli(['replay', series, '--list'])).stdout.split('\n');
+  expect(lines[2]).not.toContain('wins');
+  expect(lines[3]).toContain('threshold:10 64 (total 94) wins | threshold:5 40 (total 110) |');
+  const { moves } = JSON.parse((await runCli(['replay', series, '--game', '4', '--json'])).stdout);
+  expect(moves[0].position).toMatchObject({ earlier: { length: 1 }, totals: [30, 70, 35] });
+});
+
+test('analyze counts the totals of a position from a series', async () => {
+  const cwd = scratch();
+  const { moves } = JSON.parse(
+    (await runCli(['replay', packageFile('test', 'fixtures', 'records-v2.msgpack'), '--game', '2', '--json']))
+      .stdout,
+  );
+  writeFileSync(
+    join(cwd, 'position.json'),
+    JSON.stringify({ ...moves.at(-1).position, totals: [-900, 0, 0] }),
+  );
+  const { take } = JSON.parse((await runCli(['analyze', 'position.json', '--json'], { cwd })).stdout);
+  expect(take.winShares).toEqual([1, 0, 0]);
 });
 
 test('exploit --exact prints its figures as JSON, and takes no flag of training', async () => {

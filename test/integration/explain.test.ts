@@ -47,3 +47,11 @@ test('under hidden chips, the examples are positions as the agent saw them', asy
   for (const { position } of explanation!.habits)
     expect(position.chips.filter((purse) => purse === null)).toHaveLength(2);
 });
+
+test('the examples from a series for the total come from its last game, and carry the earlier ones', async () => {
+  const options = { agent: 'threshold:0', against: ['advice'], deals: 20, series: 2, totals: true };
+  const { games, habits } = (await evaluate({ ...options, explain: true })).explanation!;
+  expect([games, habits.length > 0]).toEqual([60, true]);
+  for (const { position } of habits)
+    expect(position).toMatchObject({ earlier: { length: 1 }, totals: { length: 3 } });
+});
