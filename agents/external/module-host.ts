@@ -46,7 +46,7 @@ try {
         const [position, seed] =
           line[0] === TABLE_MARK ? tables.read(line) : (JSON.parse(line) as HostRequest);
         const move = bot(position, new Random(seed));
-        answer(typeof move === 'object' ? await move : move);
+        answer(typeof move === 'object' ? await Promise.resolve(move) : move);
       } else {
         bot = await importBot(JSON.parse(line) as string);
         reply({});

@@ -13,7 +13,7 @@ import { botFile, program, thresholdMove } from './bots.js';
 /** A result without its one figure that does not repeat. */
 const untimed = (result: Tournament) => ({
   ...result,
-  ratings: result.ratings.map(({ msPerMove: _, ...rating }) => rating),
+  ratings: result.ratings.map((rating) => ({ ...rating, msPerMove: 0 })),
 });
 
 test('ratings at mixed tables match a game worked by hand', async () => {
