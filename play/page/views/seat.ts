@@ -63,7 +63,7 @@ export function seatView(log: GameLog, seat: number, options: SeatOptions): Temp
     <header>
       ${avatarView(seat, name)}
       <div class="who">
-        <h2 title=${name}>${name}</h2>
+        <h2>${name}</h2>
         <p>${standingOf(log, seat, options)}</p>
       </div>
       ${purseView(options.chips ? chips : undefined, own ? Math.min(chips, CHIPS_DRAWN) : 1)}
