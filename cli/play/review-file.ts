@@ -3,10 +3,9 @@ import { buffer } from 'node:stream/consumers';
 import { type Analysis, analyze, knownOpponent } from '../../agents/advice/analysis.js';
 import { YOUR_NAME } from '../../agents/advice/reasons.js';
 import { loadAgent as loadBuiltIn } from '../../agents/load.js';
-import { RECORD_FORMAT } from '../../arena/records/format.js';
+import { gameOf, type GameRecord, RECORD_FORMAT } from '../../arena/records/format.js';
 import { findRecord } from '../../arena/records/reader.js';
 import type { Agent } from '../../env/agent.js';
-import { Game } from '../../env/game.js';
 import { type Position, positionOf } from '../../env/position.js';
 import { NO_CARD } from '../../env/table.js';
 import { counted } from '../../input/count.js';
@@ -42,6 +41,21 @@ async function isRecordFile(path: string): Promise<boolean> {
   return start[0] >= 0x80 && start.includes(RECORD_FORMAT);
 }
 
+function logOf(record: GameRecord, earlier: readonly GameLog[]): GameLog {
+  const { agents, series } = record;
+  const game = gameOf(record, '');
+  const moves: Move[] = [];
+  game.playMoves(record.game.moves, (action) => moves.push(moveAt(game.table, action)));
+  return {
+    table: game.table,
+    names: numberNames(agents),
+    agents,
+    moves,
+    earlier,
+    series: series?.totals ? series.games : undefined,
+  };
+}
+
 async function readLog(path: string, number?: number): Promise<GameLog> {
   if (!(await isRecordFile(path))) {
     const last = readGame(await readText(path));
@@ -51,10 +65,12 @@ async function readLog(path: string, number?: number): Promise<GameLog> {
     throw new InputError(`there is no game ${number}: the file holds ${counted(games.length, 'game')}`);
   }
   const record = await findRecord(path, number ?? 1);
-  const game = Game.restore({ ...record.game, moves: '' });
-  const moves: Move[] = [];
-  game.playMoves(record.game.moves, (action) => moves.push(moveAt(game.table, action)));
-  return { table: game.table, names: numberNames(record.agents), agents: record.agents, moves, earlier: [] };
+  // A series' games follow one another in the file.
+  const first = (number ?? 1) - (record.series?.game ?? 0);
+  const earlier: GameLog[] = [];
+  for (let at = first; at < (number ?? 1); at++)
+    earlier.push(logOf(await findRecord(path, at), [...earlier]));
+  return logOf(record, earlier);
 }
 
 /** The agent of this package that a game names, if there is one. A name never loads a file or runs a command. */

@@ -76,6 +76,19 @@ describe('nothanks review', () => {
     expect(reviews.flatMap(({ moves }) => moves)).toHaveLength(games[1].game.moves.length);
   });
 
+  it('reviews a recorded game with its series behind it', async () => {
+    const record = join(scratch(), 'games.msgpack');
+    const options = { rules: { removed: 29 }, deals: 1, series: 2, totals: true, workers: 1, record };
+    await evaluate({ agent: 'advice', against: ['random'], ...options });
+    const games = [];
+    for await (const game of readRecords(record)) games.push(game);
+    const { series, reviews } = JSON.parse(
+      (await runCli(['review', record, '--game', '4', '--coach', 'advice', '--json'])).stdout,
+    );
+    expect(series.scores).toEqual([games[2].scores, games[3].scores]);
+    expect(reviews.flatMap(({ moves }) => moves)[0].position.totals).toEqual(games[2].scores);
+  });
+
   it('exits with 2 and the line of an impossible entry', async () => {
     const { code, stdout, stderr } = await runCli(['review', '-'], {
       input: THROWN.replace('30 Cy', '5 Cy'),
