@@ -2,7 +2,8 @@
 // with the adviser playing on. Over a game, those gaps add up to how much more the adviser would have won.
 import { setImmediate } from 'node:timers/promises';
 import { judge, knownOpponent } from '../agents/advice/analysis.js';
-import { playoutValues, standIn } from '../agents/advice/playouts.js';
+import { playoutValues } from '../agents/advice/playouts.js';
+import { standIn } from '../agents/advice/stand-ins.js';
 import { strongestAgent } from '../agents/external/load.js';
 import type { Action } from '../env/action.js';
 import { type Agent, decide, type Policy, type PolicyAgent, Rule } from '../env/agent.js';

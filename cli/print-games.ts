@@ -10,7 +10,7 @@ import { percent, printTable, say } from './print.js';
 
 /** Prints the recommended move, and a row for each seat of `position`. */
 export function printAnalysis(position: unknown, analysis: Analysis, objective: Objective): void {
-  const { action, reason, close, margin, exact, strangers, take, pass } = analysis;
+  const { action, reason, close, margin, exact, strangers, profiled, take, pass } = analysis;
   const { table } = readPosition(position);
   const { card, tokens, player } = table;
   const offer = `the ${card} with ${counted(tokens, 'token')} on it`;
@@ -43,7 +43,7 @@ export function printAnalysis(position: unknown, analysis: Analysis, objective: 
   say(
     exact
       ? 'The figures are exact.'
-      : `The figures are estimates${strangers ? ', and assume strong players, who play as the coach does' : ''}.${doubt}`,
+      : `The figures are estimates${profiled ? ', and go by how the others played the earlier games' : strangers ? ', and assume strong players, who play as the coach does' : ''}.${doubt}`,
   );
 }
 

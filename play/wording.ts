@@ -46,9 +46,10 @@ export function describeMove(move: Move, names: readonly string[]): string {
 }
 
 export function describeHint(hint: Hint): string {
-  const { action, reason, close, exact, strangers } = hint;
+  const { action, reason, close, exact, strangers, profiled } = hint;
   const [take, pass] = [chanceAfter(hint, 'take'), chanceAfter(hint, 'pass')];
-  const chance = `Win chance${exact ? ' with exact play' : strangers ? ', assuming strong players' : ''}`;
+  const assumed = profiled ? ', going by the earlier games' : strangers ? ', assuming strong players' : '';
+  const chance = `Win chance${exact ? ' with exact play' : assumed}`;
   if (hint.pass === null) return `You must take. ${chance}: ${take}.`;
   if (close) return `Too close to call. The coach would ${action}. ${reason} ${chance}: ${take} either way.`;
   return `Hint: ${action}. ${reason} ${chance}: ${pass} if you pass, ${take} if you take.`;

@@ -25,8 +25,9 @@ import {
   Solver,
   type Values,
 } from '../solver/solver.js';
-import { playoutValues, type PlayoutValues, standIn, usualTaker } from './playouts.js';
+import { playoutValues, type PlayoutValues, usualTaker } from './playouts.js';
 import { type Ground, reasonFor } from './reasons.js';
+import { profiledSeats, ProfilePolicy, standIn } from './stand-ins.js';
 
 /** Solving costs no more than playing out up to here, which covers two cards at every table of the named rules. */
 const CHEAP = 50_000;
@@ -54,6 +55,12 @@ export const analysisSchema = z.strictObject({
     .boolean()
     .optional()
     .describe('Whether the figures assume that an opponent who is unknown plays as the coach does.'),
+  profiled: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether they assume that an unknown opponent plays as their profile from the earlier games foresees.',
+    ),
   take: outlookSchema.describe('What taking leads to.'),
   pass: outlookSchema.nullable().describe('What passing leads to; null for a player with no chips.'),
   warnings: z
@@ -67,7 +74,7 @@ export type Analysis = z.output<typeof analysisSchema>;
 
 /** How to analyse a position. */
 export interface AnalysisOptions {
-  /** The coach: it plays on for the mover and for unknown opponents, and settles a move that is too close to call. */
+  /** The coach: it plays on for the mover and for unknown opponents whom no profile suits better, and settles a move that is too close to call. */
   agent: Agent;
   /** Who the others are, in the order of play after the mover; null for one who is unknown. Default: all unknown. */
   opponents?: readonly (Agent | null)[];
@@ -128,13 +135,20 @@ export function checkAnalysisBudget(table: Table, options: AnalysisOptions): str
 }
 
 /** Who plays on in each seat. */
-function seatsOf(table: Table, coach: Policy, opponents: readonly (Agent | null)[]): Policy[] {
+function seatsOf(table: Table, coach: Policy, { opponents = [], seed = 1 }: AnalysisOptions): Policy[] {
+  const { player, players } = table;
   // The figure for taking must be that of holding on to a certain win, which the coach might not.
   const keeper = new Rule((at, random) => (hasWinInHand(at) ? 1 : coach.takeChance(at, random)));
-  return Array.from({ length: table.players }, (_, seat) => {
-    if (seat === table.player) return hasWinInHand(table) ? keeper : coach;
-    const known = opponents[(seat - table.player - 1 + table.players) % table.players];
-    return known ? standIn(policyOf(known)) : coach;
+  const agents = Array.from(
+    { length: players },
+    (_, seat) => opponents[(seat - player - 1 + players) % players],
+  );
+  const unknown = [...agents.keys()].filter((seat) => seat !== player && !agents[seat]);
+  const profiled = profiledSeats(table, unknown, coach, new Random(seed, 'agent'));
+  return agents.map((known, seat) => {
+    if (seat === player) return hasWinInHand(table) ? keeper : coach;
+    if (known) return standIn(policyOf(known));
+    return profiled.includes(seat) ? new ProfilePolicy(table) : coach;
   });
 }
 
@@ -168,12 +182,13 @@ export function judge(table: Table, options: AnalysisOptions): Analysis {
   const { players } = table;
   const solver = isSolved(table, options) ? new Solver(objective) : undefined;
   const coach = solver ?? standIn(policyOf(agent));
-  const seats = solver ? Array.from({ length: players }, () => solver) : seatsOf(table, coach, opponents);
+  const seats = solver ? Array.from({ length: players }, () => solver) : seatsOf(table, coach, options);
   const values = solver
     ? { ...solver.solve(table), winMargin: 0, scoreMargin: 0 }
     : playoutValues(table, seats, { seed });
   const { takes, ground, close = false } = verdictOf(table, values, options, solver ? undefined : coach);
   const taker = table.forced ? undefined : usualTaker(table, seats, seed);
+  const profiled = seats.filter((policy) => policy instanceof ProfilePolicy).length;
   const outlook = (of: Values): Analysis['take'] => ({
     winShares: of.slice(0, players),
     scores: of.slice(players),
@@ -184,7 +199,8 @@ export function judge(table: Table, options: AnalysisOptions): Analysis {
     close,
     margin: objective === 'score' ? values.scoreMargin : values.winMargin,
     exact: solver !== undefined,
-    strangers: !solver && opponents.filter(Boolean).length < players - 1,
+    strangers: !solver && opponents.filter(Boolean).length + profiled < players - 1,
+    ...(profiled > 0 && { profiled: true }),
     take: outlook(values.take),
     pass: values.pass && outlook(values.pass),
   };

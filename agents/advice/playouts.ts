@@ -1,10 +1,9 @@
 import { decide, type Policy } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import type { Table } from '../../env/table.js';
-import { advicePolicy } from '../baselines.js';
 import { imagineMove } from '../search/mcts.js';
-import { SearchPolicy } from '../search/search.js';
 import { finalValues, type MoveValues, prefersTake, type Values } from '../solver/solver.js';
+import { temperatureOf } from './stand-ins.js';
 
 /** The budget of an estimate. Work is counted, not timed, so that a seed fixes the result. */
 const MICROSECONDS = 110_000;
@@ -29,12 +28,6 @@ interface PlayoutOptions {
 export interface PlayoutValues extends MoveValues {
   winMargin: number;
   scoreMargin: number;
-}
-
-/** What plays for `policy` in a playout, where a search for every move would take minutes. */
-export function standIn(policy: Policy): Policy {
-  if (policy instanceof SearchPolicy) return policy.network;
-  return policy.playouts === 0 ? policy : advicePolicy;
 }
 
 /** The moves that a table of these policies makes in about a tenth of a second. A playout's own move takes 1 µs. */
@@ -111,8 +104,7 @@ function playTogether(
   const waiting = new Map(seats.map((policy): [Policy, number[]] => [policy, []]));
   let [moves, left] = [0, games.length];
   const advance = (at: number, chance: number): void => {
-    // Agents make their likelier move.
-    const step = steps[at].next(chance === 0.5 ? chance : +(chance > 0.5));
+    const step = steps[at].next(chance);
     if (!step.done) return void waiting.get(seats[games[at].table.player])?.push(at);
     values[at] = step.value;
     left--;
@@ -125,7 +117,10 @@ function playTogether(
       const tables = asked.map((at) => games[at].table);
       const randoms = asked.map((at) => games[at].choices);
       const chances = policy.takeChances(tables, randoms);
-      asked.forEach((at, row) => advance(at, chances[row]));
+      const isDrawn = temperatureOf(policy) > 0;
+      chances.forEach((chance, row) =>
+        advance(asked[row], isDrawn || chance === 0.5 ? chance : +(chance > 0.5)),
+      );
       moves += asked.length;
     }
   }
@@ -195,9 +190,10 @@ export function usualTaker(table: Table, seats: readonly Policy[], seed: number)
   const random = new Random(seed, 'agent');
   const round = table.clone();
   const counts = seats.map(() => 0);
+  const takes = (policy: Policy): boolean => decide(policy, round, random, temperatureOf(policy));
   for (let count = 0; count < ROUNDS; count++) {
     round.copyFrom(table).pass();
-    while (round.player !== table.player && !decide(seats[round.player], round, random)) round.pass();
+    while (round.player !== table.player && !takes(seats[round.player])) round.pass();
     counts[round.player]++;
   }
   const seat = counts.findIndex((count) => count >= USUAL * ROUNDS);

@@ -65,6 +65,7 @@ const analysisSchema = decisionSchema.extend({
   margin: z.number(),
   exact: z.boolean(),
   strangers: z.boolean().optional(),
+  profiled: z.boolean().optional(),
   take: outlookSchema,
   pass: outlookSchema.nullable(),
 });

@@ -60,6 +60,31 @@ describe('the judge', () => {
     for (const analysis of [unknown, mixed]) expect(analysis).toEqual({ ...known, strangers: true });
   });
 
+  it('plays an unknown opponent by their profile if that foresaw their earlier games better than the coach', () => {
+    const hintAfter = (rival: Agent) => {
+      const earlier = [1, 2, 3].map((seed) => {
+        const game = Game.deal({ seed });
+        while (!game.over) game.play(rival.act(game.position()));
+        return game.position().history;
+      });
+      const position = { ...withCardsLeft(12).position(), earlier };
+      const [unknown, known, coached] = [null, rival, released].map((one) =>
+        analyze(position, { agent: released, opponents: [one, one] }),
+      );
+      const errorOf = ({ take }: typeof known) =>
+        Math.abs(take.scores![position.player] - known.take.scores![position.player]);
+      return { unknown, errors: [unknown, coached].map(errorOf) };
+    };
+    const [plain, subtle] = [threshold, released].map(hintAfter);
+    expect(plain.unknown).toMatchObject({ profiled: true, strangers: false });
+    expect(plain.errors[0]).toBeLessThan(plain.errors[1] / 2);
+    expect([subtle.unknown.profiled, subtle.unknown.strangers, subtle.errors[0]]).toEqual([
+      undefined,
+      true,
+      0,
+    ]);
+  });
+
   it("advises the higher figure outside its margin, and the coach's move inside it", () => {
     const game = withCardsLeft(9, { seed: 3 });
     const random = new Random(1);

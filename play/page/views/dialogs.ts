@@ -72,8 +72,9 @@ function helpView({ game, roster }: App): TemplateResult {
     </p>
     <p>
       Hints and reviews come from the <b>coach</b>, which is champion, the strongest opponent. It plays the
-      game out many times after each move, and takes people for strong players. Under house rules that
-      champion cannot play, the coach is advice, which follows four classic tips.
+      game out many times after each move, and takes people for strong players until earlier games show how
+      they play. Under house rules that champion cannot play, the coach is advice, which follows four classic
+      tips.
     </p>
     <p>
       After a game, <b>Next game</b> keeps the players and adds up their scores, and the first player moves

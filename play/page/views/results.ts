@@ -27,7 +27,7 @@ function scoreView(line: ScoreLine): TemplateResult {
   return html`<li class=${line.place === 1 ? 'winner' : ''} value=${line.place}>
     ${avatarView(line.seat, line.name)}
     <div class="who">
-      <h3 title=${line.name}>${line.name}</h3>
+      <h3>${line.name}</h3>
       <p>${describeSum(line)}</p>
     </div>
     ${handView(line.runs.flat())}
@@ -99,6 +99,11 @@ function reviewView(log: GameLog, { seat, total, moves }: Review): TemplateResul
     ${worst.length > 0 ? list : html`<p>${NO_COSTLY_MOVES}</p>`}`;
 }
 
+function rivalsIn(moves: readonly ReviewedMove[]): string {
+  if (moves.some(({ hint }) => hint.profiled)) return 'players who go on as in the earlier games';
+  return moves.some(({ hint }) => hint.strangers) ? 'strong players' : 'these opponents';
+}
+
 function nextView(app: App, game: DealtGame | RealGame): TemplateResult {
   const { earlier, series } = game.log;
   if (hasNext(game.log)) {
@@ -142,8 +147,7 @@ export function resultsView(app: App, game: DealtGame | RealGame): TemplateResul
       ${real && review ? choicesView('Whose moves', log.names, log.names[review.seat], choose) : nothing}
       ${review ? reviewView(log, review) : nothing}
       <p class="note">
-        Each chance assumes that the coach takes over from there, against
-        ${review?.moves.some(({ hint }) => hint.strangers) ? 'strong players' : 'these opponents'}.
+        Each chance assumes that the coach takes over from there, against ${rivalsIn(review?.moves ?? [])}.
       </p>
     </section>
   </div>`;
