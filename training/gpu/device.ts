@@ -122,7 +122,7 @@ export class Device {
   ): void {
     if (this.dispatches === MAX_DISPATCHES || this.work + work > MAX_WORK) this.submit();
     const pipeline = this.pipelines.get(kernel) ?? this.compile(kernel);
-    if (this.state === 'rehearsing') return;
+    if (this.state === 'rehearsing' || x * y * z === 0) return;
     const offset = ARGS_BYTES * this.dispatches++;
     pipeline.args.forEach(([name, type], index) => {
       const set = type === 'f32' ? 'setFloat32' : 'setInt32';

@@ -75,6 +75,12 @@ export function words(fields: readonly (readonly number[] | Int32Array | Float32
   return all;
 }
 
+/** Each item's start, when they lie end to end, and then the end of the last. */
+export function startsOf(lengths: readonly number[]): number[] {
+  let end = 0;
+  return [0, ...lengths.map((length) => (end += length))];
+}
+
 /** Adds up the rows of `columns` sums that the workgroups of a kernel have left. */
 export function columnSums(rows: Float32Array, columns: number): number[] {
   const sums = Array.from({ length: columns }, () => 0);

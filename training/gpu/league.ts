@@ -8,7 +8,7 @@ import { traitsOf } from '../league/population.js';
 import type { LeagueState, TrainerState } from '../state.js';
 import type { Device } from './device.js';
 import { isOfProfile, slotsOf, VIEW_WORDS } from './features.js';
-import { constants, words } from './kernel.js';
+import { constants, startsOf, words } from './kernel.js';
 import { traitFields, UNITS_AT_ONCE } from './opponents.js';
 import { KINDS, type Roster, SCRIPTED_STYLES } from './roster.js';
 import { gameWords, rulesFields } from './table.js';
@@ -97,12 +97,6 @@ fn areAll(first: i32, agent: Agent) -> bool {
 }
 `;
 
-/** Each item's start, when they lie end to end, and then the end of the last. */
-function startsOf(lengths: readonly number[]): number[] {
-  let end = 0;
-  return [0, ...lengths.map((length) => (end += length))];
-}
-
 export class GpuLeague {
   /** The struct `League`, and the weights of the frozen networks. */
   readonly buffers: Record<'league' | 'frozen', GPUBuffer>;
@@ -162,7 +156,7 @@ export class GpuLeague {
     this.update(state);
 
     const { seats } = state.encoder;
-    const widest = Math.max(1, ...networks.flatMap(({ sizes }) => [sizes[0] + 3, ...sizes]));
+    const widest = Math.max(1, ...networks.flatMap(({ sizes }) => sizes));
     const maxUnits = UNITS_AT_ONCE * Math.ceil(widest / UNITS_AT_ONCE);
     if (2 * maxUnits + gameWords(seats) + VIEW_WORDS + SPARE_WORDS > device.maxSharedWords)
       throw new InputError(

@@ -12,7 +12,7 @@ import { GpuRollout } from './rollout.js';
 import { Roster } from './roster.js';
 import { GpuSamples } from './samples.js';
 
-/** PPO on a GPU. An iteration is queued whole, and the host waits only for its totals and the new weights. */
+/** PPO on a GPU. The host waits twice in an iteration: for the number of samples, and for the new weights. */
 export class GpuLearner implements Learner {
   weights: Float32Array;
   private readonly league: GpuLeague;
@@ -89,21 +89,21 @@ export class GpuLearner implements Learner {
     const { config } = this.start;
     const { games, horizon, minibatches, epochs } = config.ppo;
 
-    // As on the CPU, a minibatch is a few whole steps of all the games.
-    const random = new Random(config.seed, 'minibatch', iteration);
-    const order = Array.from({ length: horizon }, (_, time) => time);
-    loss.start(Array.from({ length: epochs }, () => (random.shuffle(order), [...order])).flat());
-
     device.phase = 'rollout';
     await this.rollout.collect(network, schedule.shaping);
 
+    // As on the CPU, a minibatch is a few whole steps of all the games.
+    const random = new Random(config.seed, 'minibatch', iteration);
+    const order = Array.from({ length: horizon }, (_, time) => time);
+    await loss.start(Array.from({ length: epochs }, () => (random.shuffle(order), [...order])).flat());
+
     const settings = lossSettings(this.start, schedule);
-    const rows = (games * horizon) / minibatches;
-    for (let first = 0; first < games * horizon * epochs; first += rows) {
+    const length = horizon / minibatches;
+    for (let first = 0; first < horizon * epochs; first += length) {
       device.phase = 'gradient';
-      loss.differentiate(first, first + rows, settings);
+      loss.differentiate(first, first + length - 1, settings);
       device.phase = 'optimizer';
-      this.optimizer.step(rows, schedule.learningRate);
+      this.optimizer.step(games * length, schedule.learningRate);
       await device.keepPace();
     }
   }

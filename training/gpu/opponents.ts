@@ -112,45 +112,72 @@ fn botTakeChance(agent: Agent) -> f32 {
   return styleTakeChance(league.styles[agent.index]);
 }
 
-// The inputs and the results of a frozen network's layer. Past the layer's own they are 0.
+// The inputs and the results of a frozen network's layer, and a bit for each of its inputs that is not 0.
 var<workgroup> signals: array<array<f32, MAX_UNITS>, 2>;
+var<workgroup> live: array<u32, MAX_UNITS / 32>;
 
 // The weights of a lane's four units, which lie LANES apart so that neighbouring lanes read neighbouring words.
+// Those that stray past the layer are never used.
 fn fourWeights(at: i32) -> vec4f {
   return vec4f(frozen[at], frozen[at + LANES], frozen[at + 2 * LANES], frozen[at + 3 * LANES]);
+}
+
+// Most inputs are 0, for an empty seat or an idle unit, and their weights are not read.
+fn hiddenLayer(kernel: i32, inputs: i32, units: i32, side: i32, lane: i32) {
+  for (var word = lane; 32 * word < inputs; word += LANES) {
+    var bits = 0u;
+    for (var input = min(32 * word + 32, inputs) - 1; input >= 32 * word; input--) {
+      bits = 2 * bits + u32(signals[side][input] != 0);
+    }
+    live[word] = bits;
+  }
+  workgroupBarrier();
+  for (var unit = lane; unit - lane < units; unit += UNITS_AT_ONCE) {
+    var sums = fourWeights(kernel + inputs * units + unit);
+    for (var word = 0; 32 * word < inputs; word++) {
+      // Sixteen loads at a time hide their latency. Where the bits run out, the first input is read again.
+      for (var bits = vec4u(live[word]); bits.x != 0; bits.x = bits.w & (bits.w - 1)) {
+        bits.y = bits.x & (bits.x - 1);
+        bits.z = bits.y & (bits.y - 1);
+        bits.w = bits.z & (bits.z - 1);
+        let isLive = bits != vec4u();
+        let input = 32 * word + vec4i(firstTrailingBit(select(bits.xxxx, bits, isLive)));
+        let at = kernel + input * units + unit;
+        let weights = mat4x4f(fourWeights(at.x), fourWeights(at.y), fourWeights(at.z), fourWeights(at.w));
+        let given = vec4f(signals[side][input.x], signals[side][input.y], signals[side][input.z], signals[side][input.w]);
+        sums += weights * select(vec4f(), given, isLive);
+      }
+    }
+    for (var k = 0; k < 4; k++) { signals[1 - side][unit + k * LANES] = max(sums[k], 0); }
+  }
+  workgroupBarrier();
 }
 
 // A frozen network's logit of taking, for the present view. All the lanes call it.
 fn takeLogit(index: i32, lane: i32) -> f32 {
   let network = &league.networks[index];
-  for (var input = lane; input < network.sizes[0] + 3; input += LANES) {
-    signals[0][input] = 0;
-    if (input < network.sizes[0]) { signals[0][input] = feature(league.slots[network.slots + input]); }
+  for (var input = lane; input < network.sizes[0]; input += LANES) {
+    signals[0][input] = feature(league.slots[network.slots + input]);
   }
   workgroupBarrier();
   var kernel = network.weights;
-  for (var layer = 0; layer < network.layers; layer++) {
-    let inputs = network.sizes[layer];
-    let units = network.sizes[layer + 1];
-    let given = &signals[layer % 2];
-    for (var unit = lane; unit - lane < units; unit += UNITS_AT_ONCE) {
-      var sums = fourWeights(kernel + inputs * units + unit);
-      // Sixteen loads at a time hide their latency. Those that stray past the layer meet a 0 or are dropped.
-      for (var input = 0; input < inputs; input += 4) {
-        let at = kernel + input * units + unit;
-        let weights = mat4x4f(
-          fourWeights(at), fourWeights(at + units), fourWeights(at + 2 * units), fourWeights(at + 3 * units),
-        );
-        sums += weights * vec4f(given[input], given[input + 1], given[input + 2], given[input + 3]);
-      }
-      if (layer < network.layers - 1) { sums = max(sums, vec4f()); }
-      for (var k = 0; k < 4; k++) {
-        signals[1 - layer % 2][unit + k * LANES] = select(0, sums[k], unit + k * LANES < units);
-      }
-    }
-    kernel += (inputs + 1) * units;
-    workgroupBarrier();
+  let last = network.layers - 1;
+  for (var layer = 0; layer < last; layer++) {
+    hiddenLayer(kernel, network.sizes[layer], network.sizes[layer + 1], layer % 2, lane);
+    kernel += (network.sizes[layer] + 1) * network.sizes[layer + 1];
   }
-  return signals[network.layers % 2][TAKE_LOGIT];
+
+  // The lanes share the one output that is needed.
+  let inputs = network.sizes[last];
+  let units = network.sizes[last + 1];
+  var part = 0.0;
+  for (var input = lane; input < inputs; input += LANES) {
+    part += signals[last % 2][input] * frozen[kernel + input * units + TAKE_LOGIT];
+  }
+  signals[1 - last % 2][lane] = part;
+  workgroupBarrier();
+  var logit = frozen[kernel + inputs * units + TAKE_LOGIT];
+  for (var other = 0; other < LANES; other++) { logit += signals[1 - last % 2][other]; }
+  return logit;
 }
 `;

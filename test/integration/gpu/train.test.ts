@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { evaluate } from '../../../arena/evaluate.js';
+import { packageFile } from '../../../io/package-files.js';
 import type { TrainSettings } from '../../../training/config.js';
 import { readCheckpoint } from '../../../training/run/checkpoint.js';
 import { train } from '../../../training/train.js';
@@ -15,7 +16,6 @@ const RUN = {
   steps: 9000,
   players: [3, 4],
   rules: { minCard: 3, maxCard: 10, removed: 4, chips: 3 },
-  encoder: 'habits',
   hidden: [8],
   league: {
     snapshots: 0.15,
@@ -99,6 +99,17 @@ describe.skipIf(lacksAdapter)('training on the GPU', () => {
     });
   });
 
+  it('finishes a run that an earlier release stopped, with games of another layout in flight', async () => {
+    const [stopped, resume] = [packageFile('test', 'fixtures', 'run-v3-webgpu'), scratch()];
+    cpSync(stopped, resume, { recursive: true });
+    expect(await train({ resume })).toMatchObject({
+      finished: true,
+      config: { backend: 'webgpu', series: 1 },
+    });
+    expect(learningOf(resume).slice(0, 2)).toEqual(learningOf(stopped));
+    expect(await checksumIn(resume)).not.toBe(await checksumIn(stopped));
+  });
+
   it('refuses a run that needs a larger buffer than the GPU allows', async () => {
     tamperWithDevices((device) => {
       const limits = { maxBufferSize: 2 ** 20, maxStorageBufferBindingSize: 2 ** 20 };
@@ -106,7 +117,7 @@ describe.skipIf(lacksAdapter)('training on the GPU', () => {
     });
     const out = join(scratch(), 'run');
     await expect(train({ ...RUN, ppo: { games: 1024, horizon: 32 }, out })).rejects.toThrow(
-      /too little memory for the observations: 18 MiB, where it allows 1 MiB.*Lower ppo.games/,
+      /too little memory for the observations: 24 MiB, where it allows 1 MiB.*Lower ppo.games/,
     );
     expect(existsSync(out)).toBe(false);
   });
