@@ -1,49 +1,76 @@
-// Training on the GPU beside training on every core, with the default league. It needs the package webgpu.
-// The arguments are numbers of games, each of which gets a row.
+// Training on the GPU beside training on CPUs, with the default league and 8 minibatches. It needs the package webgpu.
+// An argument leaves out the rows with more games than that, for a GPU with little memory.
 import { availableParallelism } from 'node:os';
-import { resolveConfig, type TrainConfig } from '../training/config.js';
+import { meanOf } from '../arena/statistics.js';
+import { resolveConfig, type TrainSettings } from '../training/config.js';
 import { adapterName, findAdapter } from '../training/gpu/adapter.js';
+import { initialState } from '../training/initial-state.js';
 import type { Phases } from '../training/ppo/learner.js';
 import { Trainer } from '../training/ppo/trainer.js';
-import { initialState } from '../training/initial-state.js';
 import { printMarkdown } from './markdown.js';
-import { compact, rates, type Work } from './measure.js';
+import { compact } from './measure.js';
 
 const PHASES = ['rollout', 'gradient', 'optimizer'] as const;
+const WARM_UP_ITERATIONS = 2;
+const TIMED_MS = 1500;
 
-async function startTrainer(backend: TrainConfig['backend'], games: number): Promise<Trainer> {
-  const ppo = { games, minibatches: 8, shards: 16 };
-  const state = await initialState(resolveConfig({ backend, steps: 1e12, hidden: [128, 128], ppo }));
-  return Trainer.create(state, availableParallelism());
+interface Row {
+  readonly units: number;
+  readonly games: number;
+  /** On the wasm backend. Without it the row is the GPU's. */
+  readonly workers?: number;
+  readonly encoder?: string;
+  /** A frozen network at a third of the tables. */
+  readonly member?: string;
 }
 
-function secondOfTraining(trainer: Trainer, spent?: Phases): Work {
-  return async () => {
-    const [before, end] = [trainer.steps, performance.now() + 1000];
-    while (performance.now() < end) {
-      const { phases } = await trainer.iterate();
-      if (spent) for (const phase of PHASES) spent[phase] += phases[phase];
-    }
-    return trainer.steps - before;
+const cores = availableParallelism();
+const ROWS: readonly Row[] = [
+  { units: 64, games: 256, workers: 1 },
+  { units: 64, games: 256, workers: Math.min(8, cores) },
+  { units: 128, games: 4096, workers: Math.min(16, cores) },
+  { units: 64, games: 256 },
+  ...[512, 4096, 16_384, 32_768].map((games) => ({ units: 128, games })),
+  { units: 128, games: 16_384, member: 'champion-3' },
+  { units: 256, games: 16_384 },
+  ...[4096, 16_384].map((games) => ({ units: 128, games, encoder: 'profiles' })),
+];
+
+async function measure({ units, games, workers, encoder = 'habits', member }: Row): Promise<string[]> {
+  const settings: TrainSettings = {
+    backend: workers ? 'wasm' : 'webgpu',
+    steps: 1e12,
+    encoder,
+    hidden: [units, units],
+    league: { members: member ? [{ agent: member, weight: 0.5 }] : [] },
+    ppo: { games, minibatches: 8, shards: Math.max(8, 2 ** Math.ceil(Math.log2(workers ?? 1))) },
   };
+  const trainer = await Trainer.create(await initialState(resolveConfig(settings)), workers ?? 1);
+  while (trainer.iteration < WARM_UP_ITERATIONS) await trainer.iterate();
+  const [before, began] = [trainer.steps, performance.now()];
+  const iterations: Phases[] = [];
+  while (performance.now() - began < TIMED_MS) iterations.push((await trainer.iterate()).phases);
+  const speed = (1000 * (trainer.steps - before)) / (performance.now() - began);
+  await trainer.stop();
+  const milliseconds = PHASES.map((phase) => 1000 * meanOf(iterations.map((phases) => phases[phase])));
+  return [
+    workers
+      ? `wasm, ${workers} of ${cores} cores`
+      : `webgpu${member ? `, ${member} at a third of the tables` : ''}`,
+    encoder,
+    `${units}, ${units}`,
+    games.toLocaleString('en'),
+    compact(speed),
+    milliseconds.map(Math.round).join(', '),
+  ];
 }
 
 const adapter = adapterName(await findAdapter());
+const mostGames = Number(process.argv[2] ?? Infinity);
 const rows: string[][] = [];
-for (const games of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [512, 4096]) {
-  const [cpu, gpu] = [await startTrainer('wasm', games), await startTrainer('webgpu', games)];
-  const spent: Phases = { rollout: 0, gradient: 0, optimizer: 0 };
-  const { wasm, webgpu } = await rates(
-    { wasm: secondOfTraining(cpu), webgpu: secondOfTraining(gpu, spent) },
-    3,
-  );
-  await Promise.all([cpu.stop(), gpu.stop()]);
-  const total = spent.rollout + spent.gradient + spent.optimizer;
-  const shares = PHASES.map((phase) => (total > 0 ? `${Math.round((100 * spent[phase]) / total)}%` : '–'));
-  rows.push([`${games}`, compact(wasm), compact(webgpu), `${(webgpu / wasm).toPrecision(2)}×`, ...shares]);
-}
+for (const row of ROWS.filter(({ games }) => games <= mostGames)) rows.push(await measure(row));
 printMarkdown(
-  `Two layers of 128, on ${availableParallelism()} cores and on ${adapter}`,
-  ['games', 'wasm steps/s', 'webgpu steps/s', 'ratio', ...PHASES],
+  `Training on ${adapter}`,
+  ['backend', 'encoder', 'layers', 'games', 'steps/s', `an iteration's ms: ${PHASES.join(', ')}`],
   rows,
 );
