@@ -10,6 +10,7 @@ import { topologyOf } from '../models/dense-stack.js';
 import { modelFolder, openModel } from '../models/files/load.js';
 import { buildLayersModel, networkOf } from '../models/layers-network.js';
 import { tf, useBackend } from '../models/tfjs/backend.js';
+import { Series } from '../env/series.js';
 import { compact, rates, type Work } from './measure.js';
 
 await useBackend('wasm');
@@ -23,6 +24,14 @@ for (const game = Game.deal({ seed: 1 }); !game.over; game.move(decide(policy, g
   if (!game.table.forced) games.push(game.clone());
 }
 const positions = games.map((game) => game.position());
+const { rules } = games[0].table;
+const series = new Series(rules);
+series.begin({ rules, seats: [policy, policy, policy], games: 6, temperature: 0 }, random);
+while (!series.isLastGame) {
+  series.deal(random);
+  series.playOn();
+}
+const { earlier } = series.game.position();
 const encoder = createEncoder(model.metadata.encoder);
 const observations = games.map(({ table }) => {
   const observation = new Float32Array(encoder.features.length);
@@ -48,6 +57,9 @@ const speed = await rates({
     network.forward(1);
   }),
   'agent.act: check, encode, decide': over(positions, 100, (position) => agent.act(position, random)),
+  'the same, with five earlier games': over(positions, 10, (position) =>
+    agent.act({ ...position, earlier }, random),
+  ),
 });
 printTable(
   [`network ${model.sizes?.join('-') ?? 'on tfjs'}`, 'positions/s', 'µs each', 'ratio'],

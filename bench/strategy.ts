@@ -17,7 +17,7 @@ import type { Table } from '../env/table.js';
 import { packageFile } from '../io/package-files.js';
 import { gainCell, printMarkdown, shareCell } from './markdown.js';
 import { type Tip, TIPS } from './tips.js';
-import { tokensChart, type Wanted } from './tokens-chart.js';
+import { lineChart, type Point } from './chart.js';
 
 const DEALS = 2000;
 const GAMES = 6000;
@@ -89,7 +89,7 @@ async function printTips(): Promise<void> {
 }
 
 /** The first mover's win share in each game, and the tokens for which each card with no neighbour out was taken. */
-function watch(players: number): { firstShares: number[]; wanted: Wanted[] } {
+function watch(players: number): { firstShares: number[]; wanted: Point[] } {
   const piles = new Map<number, number[]>();
   const notePile = ({ card, tokens, owner }: Table, take: boolean): void => {
     if (!take || owner[card - 1] < players || owner[card + 1] < players) return;
@@ -99,11 +99,11 @@ function watch(players: number): { firstShares: number[]; wanted: Wanted[] } {
     selfPlay(players, seed, notePile).winShare(0),
   );
   const wanted = Array.from(piles, ([card, tokens]) => ({
-    players,
-    card,
-    tokens: meanOf(tokens),
+    line: `${players} players`,
+    x: card,
+    y: meanOf(tokens),
   }));
-  return { firstShares, wanted: wanted.toSorted((a, b) => a.card - b.card) };
+  return { firstShares, wanted: wanted.toSorted((a, b) => a.x - b.x) };
 }
 
 await printTips();
@@ -117,4 +117,6 @@ printMarkdown(
     shareCell(boundedInterval(firstShares, 0, 1)),
   ]),
 );
-writeFileSync(packageFile('docs', 'tokens-wanted.svg'), tokensChart(watched.flatMap(({ wanted }) => wanted)));
+const title = 'Tokens for which the champion takes each card, by table size';
+const points = watched.flatMap(({ wanted }) => wanted);
+writeFileSync(packageFile('docs', 'tokens-wanted.svg'), lineChart(points, title, 'card', 'tokens wanted'));

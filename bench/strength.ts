@@ -42,7 +42,7 @@ async function thrownAway(level: string, players: number): Promise<string> {
   return percent(count / GAMES);
 }
 
-const bots = ['threshold:5', 'threshold:10', 'advice', 'champion-1', 'champion-2'];
+const bots = ['threshold:5', 'threshold:10', 'advice', 'champion-2', 'champion-3'];
 const bySize = [];
 for (const players of SIZES) {
   const strangers = (

@@ -4,7 +4,6 @@ import { MAX_PLAYERS } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
 import { advicePolicy } from '../baselines.js';
 import { hasWinInHand } from '../solver/solver.js';
-import { fixedLimit } from './opponent-model.js';
 
 /** Makes a move in an imagined game, where the card after a take is drawn from the unseen ones. */
 export function imagineMove(table: Table, take: boolean, cards: Random): void {
@@ -19,6 +18,16 @@ export function imagineMove(table: Table, take: boolean, cards: Random): void {
  */
 export function playOut(table: Table, policy: Policy, cards: Random, choices: Random): void {
   while (!table.over) imagineMove(table, decide(policy, table, choices), cards);
+}
+
+/** If one limit on the price explains all of a seat's moves: it is at least `paid`, and less than `refused`. */
+function fixedLimit(table: Table, seat: number): { paid: number; refused: number } | undefined {
+  const habits = table.habits[seat];
+  if (habits.passes === 0) return undefined;
+  const refused = habits.cheapestPassed;
+  // A player who has taken nothing freely is expected to take a gift, unless they have passed one.
+  const paid = habits.freeTakes > 0 ? habits.dearestTaken : Math.min(0, refused - 1);
+  return paid < refused ? { paid, refused } : undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { type Assessment, Policy } from '../../env/agent.js';
+import { profilesOf } from '../../env/profiles.js';
 import type { Random } from '../../env/random.js';
 import type { Rules } from '../../env/rules.js';
 import type { Table } from '../../env/table.js';
@@ -6,7 +7,7 @@ import { FIRST_VALUE, sigmoid, TAKE_LOGIT } from '../../models/model.js';
 import type { NetworkPolicy } from '../network.js';
 import { hasWinInHand } from '../solver/solver.js';
 import { ENDGAME, favoursTake, Lookahead } from './lookahead.js';
-import { COPY, fitOpponentModels } from './opponent-model.js';
+import { COPY, opponentModels } from './opponent-model.js';
 
 const DEFAULT_PLAYOUTS = 4000;
 /** The network's move stands unexamined when its logit is further than this from even. */
@@ -58,9 +59,12 @@ export class SearchPolicy extends Policy {
     const known = (share: number): boolean =>
       endgame || (table.hasHistory && table.takenCount >= share * table.rules.played);
     if (sure || !known(COPY_KNOWN)) return sigmoid(logit);
-    const opponents = fitOpponentModels(table, network);
+    const root = table.clone();
+    // Imagined moves teach nothing, so every line shares the profiles as they now stand.
+    const profiles = (root.watcher = profilesOf(root).frozen());
+    const opponents = opponentModels(table, network, profiles);
     if (!known(STRANGER_KNOWN) && opponents.some((model) => model !== COPY)) return sigmoid(logit);
-    const { take, pass } = new Lookahead(table, network, opponents, random).values(this.playouts);
+    const { take, pass } = new Lookahead(root, network, opponents, random).values(this.playouts);
     return +favoursTake(table.cardsLeft, take, pass, logit);
   }
 }

@@ -1,18 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { loadPolicyAgent } from '../../agents/external/load.js';
 import { NetworkPolicy } from '../../agents/network.js';
-import {
-  COPY,
-  fitLogistic,
-  fitOpponentModels,
-  type OpponentModel,
-  predict,
-} from '../../agents/search/opponent-model.js';
+import { COPY, type OpponentModel, opponentModels } from '../../agents/search/opponent-model.js';
 import { Lookahead } from '../../agents/search/lookahead.js';
 import { decide, type Policy } from '../../env/agent.js';
 import { Game } from '../../env/game.js';
 import { replayHistory } from '../../env/history.js';
 import { positionOf } from '../../env/position.js';
+import { profilesOf } from '../../env/profiles.js';
 import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { NO_CARD, type Table } from '../../env/table.js';
@@ -151,7 +146,7 @@ describe('opponent models', () => {
       const move = () => decide(table.player === 2 ? bot : network, table, random);
       while (!game.over && (table.cardsLeft > 8 || table.player !== 0)) game.move(move());
       if (game.over) continue;
-      const models = fitOpponentModels(table, network);
+      const models = opponentModels(table, network, profilesOf(table).frozen());
       expect(models[1]).toBe(COPY);
       for (; !game.over; game.move(move())) {
         if (table.player !== 2 || table.forced) continue;
@@ -159,16 +154,5 @@ describe('opponent models', () => {
       }
     }
     expect(foreseen.filter(Boolean).length / foreseen.length).toBeGreaterThan(0.9);
-  });
-
-  it('rest on a regression that recovers the frequencies of two groups', () => {
-    const examples = [
-      ...[true, false, false, false].map((outcome) => ({ features: [1, 0], outcome })),
-      ...[true, true, true, true, false].map((outcome) => ({ features: [1, 1], outcome })),
-    ];
-    const weights = fitLogistic(examples, [0, 0], 1e-9);
-    expect(predict(weights, [1, 0])).toBeCloseTo(0.25, 6);
-    expect(predict(weights, [1, 1])).toBeCloseTo(0.8, 6);
-    expect(fitLogistic([], [3, -1], 0.1)).toEqual([expect.closeTo(3, 9), expect.closeTo(-1, 9)]);
   });
 });

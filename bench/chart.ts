@@ -1,30 +1,29 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 
-/** The mean number of tokens for which a card was taken, at one table size. */
-export interface Wanted {
-  players: number;
-  card: number;
-  tokens: number;
+export interface Point {
+  /** The name of the line that it lies on. */
+  line: string;
+  x: number;
+  y: number;
 }
 
-/** A line for each table size, as an SVG file's text. */
-export function tokensChart(points: readonly Wanted[]): string {
-  const line = { x: 'card', y: 'tokens', z: 'players' };
-  const label = ({ players }: Wanted): string => `${players} players`;
+/** A chart for the manual, as an SVG file's text. */
+export function lineChart(points: readonly Point[], title: string, xLabel: string, yLabel: string): string {
   const chart = Plot.plot({
     document: parseHTML('<html></html>').document,
     width: 640,
     height: 360,
     marginTop: 30,
+    insetTop: 60,
     marginBottom: 40,
-    ariaLabel: 'Tokens for which the champion takes each card, by table size',
-    x: { label: 'card' },
-    y: { label: 'tokens wanted', grid: true, zero: true },
+    ariaLabel: title,
+    x: { label: xLabel, interval: 1, type: 'linear', tickFormat: 'd' },
+    y: { label: yLabel, grid: true, zero: true },
     marks: [
-      Plot.line(points, { ...line, stroke: label }),
+      Plot.line(points, { x: 'x', y: 'y', stroke: 'line' }),
       // A legend, since the lines end too close together for a label at each.
-      ...[...new Set(points.map(label))].map((text, row) =>
+      ...[...new Set(points.map(({ line }) => line))].map((text, row) =>
         Plot.text([text], { frameAnchor: 'top-left', fill: () => text, dx: 16, dy: 16 * row }),
       ),
     ],
