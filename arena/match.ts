@@ -1,9 +1,11 @@
 import { botSeed } from '../agents/external/outside.js';
+import type { Turn } from '../agents/external/table-lines.js';
 import { type Agent, askAgent, type Policy, PolicyAgent, Rule, shownPosition } from '../env/agent.js';
 import type { Position } from '../env/position.js';
 import { Random } from '../env/random.js';
 import type { Rules } from '../env/rules.js';
 import { Series } from '../env/series.js';
+import type { Table } from '../env/table.js';
 import type { Stopwatch } from './progress.js';
 import { type GameRecord, recordOf } from './records/format.js';
 import { boundedInterval, type Interval, meanOf } from './statistics.js';
@@ -115,13 +117,14 @@ export interface Recording {
 }
 
 /** One series of a match. It depends on the match, the deal's number and the lone seat, and on nothing played before. */
-export class MatchSeries extends Series {
+export class MatchSeries extends Series implements Turn {
   /** By seat: the entrant that holds it. */
   readonly entrants: number[] = [];
   dealNumber = 0;
   loneSeat = 0;
-  /** Its place among those that are played side by side. */
+  /** Set by whoever plays it side by side with others. */
   slot = 0;
+  seed = 0;
   /** Of the games that have ended, as in a `Tally`. */
   scoreSum = 0;
   wins: number[] = [];
@@ -211,9 +214,13 @@ export class MatchSeries extends Series {
     return this.match.outnumber ? seat !== this.loneSeat : seat === this.loneSeat;
   }
 
-  /** What an outside agent to move is shown. */
+  /** As the seat to move is shown it. */
+  get table(): Table {
+    return this.seenBy();
+  }
+
   position(): Position {
-    return shownPosition(this.seenBy());
+    return shownPosition(this.table);
   }
 
   /** A seed for the coin tosses of the player to move. It tells nothing of the deal, or of another seat's tosses. */

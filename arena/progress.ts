@@ -85,7 +85,7 @@ export class Progress {
   }
 
   /** Goes on reporting until `work` is done. */
-  during(work: Promise<unknown>): Promise<unknown> {
+  during<Result>(work: Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const tick = async (): Promise<void> => this.report();
       const timer = setInterval(() => void tick().catch(reject), REPORT_MS);

@@ -21,9 +21,13 @@ export interface Venue {
   isLive(match: Match): boolean;
 }
 
-/** A series that waits for a move. */
-interface Waiting extends Turn {
-  readonly played: MatchSeries;
+/** By entrant: the series that wait for its move. */
+type Asked = Map<number, MatchSeries[]>;
+
+function addTo<Key>(groups: Map<Key, MatchSeries[]>, key: Key, played: MatchSeries): void {
+  const group = groups.get(key);
+  if (group) group.push(played);
+  else groups.set(key, [played]);
 }
 
 function isProcess(agent: AsyncAgent): agent is ProcessAgent {
@@ -40,18 +44,20 @@ function takesAt(agent: AsyncAgent, turns: readonly Turn[]): Promise<boolean[]> 
   );
 }
 
-/** Asks each entrant for its moves, and makes them. */
-async function playRound(asked: ReadonlyMap<number, Waiting[]>, venue: Venue): Promise<void> {
+/** By entrant: whether it takes, in each series that waits for it. One that fails has no answers. */
+async function askAll(asked: Asked, venue: Venue): Promise<Map<number, boolean[]>> {
   const { entrants, progress, workers } = venue;
-  const playFor = async (queue: Iterable<[number, AsyncAgent]>): Promise<void> => {
+  const answers = new Map<number, boolean[]>();
+  const askEach = async (queue: Iterable<[number, AsyncAgent]>): Promise<void> => {
     for (const [place, agent] of queue) {
       const all = asked.get(place) ?? [];
+      const takes: boolean[] = [];
       try {
-        for (let first = 0; first < all.length; first += MAX_BATCH) {
-          const batch = all.slice(first, first + MAX_BATCH);
-          const takes = await progress.time(place, batch.length, () => takesAt(agent, batch));
-          batch.forEach(({ played }, index) => played.move(takes[index]));
+        while (takes.length < all.length) {
+          const batch = all.slice(takes.length, takes.length + MAX_BATCH);
+          takes.push(...(await progress.time(place, batch.length, () => takesAt(agent, batch))));
         }
+        answers.set(place, takes);
       } catch (error) {
         venue.excuse(error);
       }
@@ -59,43 +65,68 @@ async function playRound(asked: ReadonlyMap<number, Waiting[]>, venue: Venue): P
   };
   const movers = [...entrants.batched].filter(([place]) => asked.has(place));
   // These may share a server, or this thread, and would then run down each other's time.
-  await playFor(movers.filter(([, agent]) => !isProcess(agent)));
+  await askEach(movers.filter(([, agent]) => !isProcess(agent)));
   // All the lanes draw on one generator, which the first to fail ends.
   const processes = (function* () {
     yield* movers.filter(([, agent]) => isProcess(agent));
   })();
-  await Promise.all(Array.from({ length: Math.min(workers, movers.length) }, () => playFor(processes)));
+  await Promise.all(Array.from({ length: Math.min(workers, movers.length) }, () => askEach(processes)));
+  return answers;
+}
+
+/** Gathers the next questions of the series in which fewer than `taken` cards have been taken. */
+class Round {
+  private readonly asked: Asked = new Map();
+  /** Those that wait for a network, which is asked about a whole match at once. */
+  private readonly stopped = new Map<Match, MatchSeries[]>();
+
+  constructor(
+    private readonly taken: number,
+    private readonly venue: Venue,
+  ) {}
+
+  /** Makes the move, if there is one, and plays on. All is done in one visit, as so many series fit no cache. */
+  add(played: MatchSeries, take?: boolean): void {
+    if (!this.venue.isLive(played.match)) return;
+    try {
+      if (take !== undefined) played.move(take);
+      if (played.playOn(true)) addTo(this.stopped, played.match, played);
+      else this.ask(played);
+    } catch (error) {
+      this.venue.excuse(error);
+    }
+  }
+
+  finish(): Asked {
+    for (const [match, series] of this.stopped) {
+      try {
+        if (!this.venue.isLive(match)) continue;
+        advance(series);
+        for (const played of series) this.ask(played);
+      } catch (error) {
+        this.venue.excuse(error);
+      }
+    }
+    return this.asked;
+  }
+
+  private ask(played: MatchSeries): void {
+    if (played.cardsTaken >= this.taken) return;
+    played.seed = played.nextBotSeed();
+    addTo(this.asked, played.entrants[played.game.player], played);
+  }
 }
 
 /** Plays until `taken` cards have been taken in every series. Who is asked what does not depend on who is quick. */
-async function playUntil(taken: number, ranges: readonly OpenRange[], venue: Venue): Promise<void> {
-  const isBehind = (played: MatchSeries): boolean => played.cardsTaken < taken;
-  let behind = ranges.map(({ series }) => series.filter(isBehind));
-  for (;;) {
-    behind = behind.filter((group) => group.length > 0 && venue.isLive(group[0].match));
-    if (behind.length === 0) return;
-    const asked = new Map<number, Waiting[]>();
-    for (const group of behind) {
-      for (const played of group) {
-        const place = played.entrants[played.game.player];
-        const all = asked.get(place) ?? [];
-        if (all.length === 0) asked.set(place, all);
-        all.push({ played, table: played.seenBy(), seed: played.nextBotSeed(), slot: played.slot });
-      }
-    }
-    await venue.progress.during(playRound(asked, venue));
-    behind = behind.map((group) => advanceLive(group, venue).filter(isBehind));
+async function playUntil(taken: number, all: readonly MatchSeries[], venue: Venue): Promise<void> {
+  let round = new Round(taken, venue);
+  for (const played of all) round.add(played);
+  for (let asked = round.finish(); asked.size > 0; asked = round.finish()) {
+    const answers = await venue.progress.during(askAll(asked, venue));
+    round = new Round(taken, venue);
+    for (const [place, series] of asked)
+      answers.get(place)?.forEach((take, at) => round.add(series[at], take));
   }
-}
-
-/** Takes some series of one match. */
-function advanceLive(series: MatchSeries[], venue: Venue): MatchSeries[] {
-  try {
-    if (venue.isLive(series[0].match)) advance(series);
-  } catch (error) {
-    venue.excuse(error);
-  }
-  return series;
 }
 
 /**
@@ -111,10 +142,10 @@ export async function playSideBySide(
   const [{ match, deals }] = ranges;
   const cards = match.series * match.rules.played;
   const open = ranges.map((range) => new OpenRange(range, entrants.agents));
-  open.flatMap(({ series }) => series).forEach((played, slot) => (played.slot = slot));
-  for (const { series } of open) advanceLive(series, venue);
+  const all = open.flatMap(({ series }) => series);
+  all.forEach((played, slot) => (played.slot = slot));
   for (let taken = 1; taken <= cards; taken++) {
-    await playUntil(taken, open, venue);
+    await playUntil(taken, all, venue);
     if (taken === cards) break;
     progress.underWay = (ranges.length * deals * gamesInDeal(match) * taken) / cards;
     progress.report();

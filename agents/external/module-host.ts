@@ -1,24 +1,23 @@
-// The process in which a JavaScript file plays. It reads the file's path, and then a position a line.
-import { writeSync } from 'node:fs';
+// The process in which a JavaScript file plays. It reads the file's path and timeout, and then a position a line.
 import { Socket } from 'node:net';
 import { PASS, TAKE } from '../../env/action.js';
 import { Random } from '../../env/random.js';
 import { messageOf } from '../../input/errors.js';
+import { Replies } from './host-replies.js';
 import { type Bot, importBot } from './outside.js';
-import type { HostReply, HostRequest } from './process-agent.js';
+import type { HostReply, HostRequest, HostSetup } from './process-agent.js';
 import { TABLE_MARK, TableReader } from './table-lines.js';
 
 const REQUESTS = 3;
-const REPLIES = 4;
+const replies = new Replies();
 
 function reply(message: HostReply): void {
-  writeSync(REPLIES, `${JSON.stringify(message)}\n`);
+  replies.send(message);
 }
 
-/** At once, so that if the next move hangs, it is known to be that one. */
 function answer(move: unknown): void {
-  if (move === 'take' || move === TAKE) writeSync(REPLIES, 'take\n');
-  else if (move === 'pass' || move === PASS) writeSync(REPLIES, 'pass\n');
+  if (move === 'take' || move === TAKE) replies.addMove(true);
+  else if (move === 'pass' || move === PASS) replies.addMove(false);
   else reply({ answer: sendable(move) });
 }
 
@@ -32,7 +31,7 @@ function sendable(move: unknown): unknown {
   return Object(move) === move || typeof move === 'symbol' || typeof move === 'bigint' ? {} : move;
 }
 
-process.on('uncaughtException', giveUp);
+process.on('uncaughtException', giveUp).on('exit', () => replies.flush());
 const tables = new TableReader();
 let bot: Bot | undefined;
 let unfinished = '';
@@ -48,10 +47,13 @@ try {
         const move = bot(position, new Random(seed));
         answer(typeof move === 'object' ? await Promise.resolve(move) : move);
       } else {
-        bot = await importBot(JSON.parse(line) as string);
+        const [path, timeout] = JSON.parse(line) as HostSetup;
+        await replies.watch(timeout);
+        bot = await importBot(path);
         reply({});
       }
     }
+    replies.flush();
   }
 } catch (error) {
   giveUp(error);

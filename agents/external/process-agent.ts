@@ -18,7 +18,9 @@ import {
 } from './outside.js';
 import { TableWriter, type Turn } from './table-lines.js';
 
-/** What the host of a file is sent for a move, unless that comes as a table. */
+/** What the host of a file is sent first. */
+export type HostSetup = [path: string, timeout: number];
+/** What it is sent for a move, unless that comes as a table. */
 export type HostRequest = [position: Position, seed: number];
 /** What it answers, if that is no move. Its first line only tells whether the file loaded. */
 export type HostReply = { answer?: unknown } | { thrown: string };
@@ -47,7 +49,13 @@ async function startHost({ path }: ModuleSpec, timeout: number): Promise<LinePro
     if ('thrown' in reply) throw new InputError(reply.thrown);
   };
   try {
-    await host.ask(1, () => JSON.stringify(path), checkLoaded, timeout, START_SECONDS);
+    await host.ask(
+      1,
+      () => JSON.stringify([path, timeout] satisfies HostSetup),
+      checkLoaded,
+      timeout,
+      START_SECONDS,
+    );
     return host;
   } catch (error) {
     await host.close();

@@ -1,5 +1,5 @@
 // How the arena sends a table to the process of a file. JSON would cost many times what a quick bot's move does, so
-// a line is a character for each number, and then any `totals` and `rules`. Each earlier game is sent only once.
+// a line is its numbers in fixed places, and then any `totals` and `rules`. Each earlier game is sent only once.
 import type { Position } from '../../env/position.js';
 import { type Rules, rulesOptionsOf } from '../../env/rules.js';
 import type { History, Table } from '../../env/table.js';
@@ -16,56 +16,68 @@ export interface Turn {
 
 /** Starts the line, which no JSON does. */
 export const TABLE_MARK = '#';
-/** Keeps even `HIDDEN` clear of the control characters. */
-const OFFSET = 33;
-const HIDDEN = -1;
-/** A large number has several digits in this base, which keeps the usual line in ASCII. */
-const BASE = 90;
-const LARGE_DIGITS = 5;
+/** Digits are the printable characters of ASCII. */
+const OFFSET = 32;
+const BASE = 95;
+/** The digits of a count of chips or tokens, and of a seed or a slot. Any other number has one. */
+const [AMOUNT, LARGE] = [2, 5];
+/** In place of a rival's chips. */
+const HIDDEN = BASE ** AMOUNT - 1;
+/** A card, its tokens and its taker. */
+const OFFER = 1 + AMOUNT + 1;
 
 export class TableWriter {
   /** By slot: the earlier games that the reader holds. */
   private readonly sent = new Map<number, readonly History[]>();
   private rules?: Rules;
   private rulesJson = '';
-  private codes: number[] = [];
+  /** With room for ten games of the longest kind. */
+  private readonly bytes = Buffer.alloc(4096, TABLE_MARK);
+  private length = 0;
 
   write({ table, seed, slot }: Turn): string {
     const { players, player, takenCount, hasHistory, earlier, totals } = table;
-    this.codes = [];
-    this.putLarge(seed);
-    this.put(table.card, table.tokens, player);
-    this.put(players, hasHistory ? 1 : 0, earlier.length);
+    this.length = TABLE_MARK.length;
+    this.putLong(seed, LARGE);
+    this.putOffer(table.card, table.tokens, player);
+    this.put(players);
     for (let seat = 0; seat < players; seat++)
-      this.codes.push(OFFSET + (table.guessesChips && seat !== player ? HIDDEN : table.chips[seat]));
+      this.putLong(table.guessesChips && seat !== player ? HIDDEN : table.chips[seat], AMOUNT);
     // A history that is hidden must not show in the order of the cards.
     const cards = hasHistory ? table.takenCards : table.takenCards.subarray(0, takenCount).toSorted();
-    this.codes.push(OFFSET + takenCount);
+    this.put(takenCount);
     for (let turn = 0; turn < takenCount; turn++)
-      this.put(cards[turn], hasHistory ? table.takenTokens[turn] : 0, table.owner[cards[turn]]);
+      this.putOffer(cards[turn], hasHistory ? table.takenTokens[turn] : 0, table.owner[cards[turn]]);
+    this.put(hasHistory ? 1 : 0);
+    this.put(earlier.length);
     if (earlier.length > 0) this.putEarlier(earlier, slot);
     const rest = `${totals ? `,"totals":[${totals.join()}]` : ''}${this.jsonOf(table.rules)}`;
-    return TABLE_MARK + String.fromCharCode.apply(null, this.codes) + (rest && `{${rest.slice(1)}}`);
+    return this.bytes.toString('latin1', 0, this.length) + (rest && `{${rest.slice(1)}}`);
   }
 
-  private put(first: number, second: number, third: number): void {
-    this.codes.push(OFFSET + first, OFFSET + second, OFFSET + third);
+  private put(digit: number): void {
+    this.bytes[this.length++] = OFFSET + digit;
   }
 
-  private putLarge(value: number): void {
-    for (let digit = 0; digit < LARGE_DIGITS; digit++, value = (value / BASE) | 0)
-      this.codes.push(OFFSET + (value % BASE));
+  private putLong(value: number, digits: number): void {
+    for (; digits > 0; digits--, value = (value / BASE) | 0) this.put(value % BASE);
+  }
+
+  private putOffer(card: number, tokens: number, player: number): void {
+    this.put(card);
+    this.putLong(tokens, AMOUNT);
+    this.put(player);
   }
 
   /** A game that the reader holds goes as one of no cards. */
   private putEarlier(earlier: readonly History[], slot: number): void {
     const held = this.sent.get(slot);
     this.sent.set(slot, earlier);
-    this.putLarge(slot);
+    this.putLong(slot, LARGE);
     earlier.forEach((game, index) => {
       const news = game === held?.[index] ? [] : game;
-      this.codes.push(OFFSET + news.length);
-      for (const { card, tokens, player } of news) this.put(card, tokens, player);
+      this.put(news.length);
+      for (const { card, tokens, player } of news) this.putOffer(card, tokens, player);
     });
   }
 
@@ -78,11 +90,17 @@ export class TableWriter {
   }
 }
 
+function numberAt(text: string, at: number, digits = 1): number {
+  let value = 0;
+  while (digits-- > 0) value = BASE * value + text.charCodeAt(at + digits) - OFFSET;
+  return value;
+}
+
 function historyOf(text: string): NonNullable<Position['history']> {
   const history = [];
-  for (let at = 0; at < text.length;) {
-    const card = text.charCodeAt(at++) - OFFSET;
-    history.push({ card, tokens: text.charCodeAt(at++) - OFFSET, player: text.charCodeAt(at++) - OFFSET });
+  for (let at = 0; at < text.length; at += OFFER) {
+    const tokens = numberAt(text, at + 1, AMOUNT);
+    history.push({ card: numberAt(text, at), tokens, player: numberAt(text, at + 1 + AMOUNT) });
   }
   return history;
 }
@@ -109,39 +127,34 @@ export class TableReader {
   read(line: string): [position: Position, seed: number] {
     this.line = line;
     this.at = TABLE_MARK.length;
-    const seed = this.nextLarge();
-    const [card, tokens, player] = [this.next(), this.next(), this.next()];
-    const [players, hasHistory, games] = [this.next(), this.next(), this.next()];
+    const seed = this.next(LARGE);
+    const [card, tokens, player, players] = [this.next(), this.next(AMOUNT), this.next(), this.next()];
     const chips: Position['chips'] = [];
     while (chips.length < players) {
-      const purse = this.next();
+      const purse = this.next(AMOUNT);
       chips.push(purse === HIDDEN ? null : purse);
     }
     const history = historyOf(this.nextGame());
     const position: Position = { card, tokens, player, hands: handsOf(history, players), chips };
-    if (hasHistory) position.history = history;
+    if (this.next()) position.history = history;
+    const games = this.next();
     if (games > 0) position.earlier = this.nextEarlier(games);
     if (this.at < line.length) Object.assign(position, JSON.parse(line.slice(this.at)));
     return [position, seed];
   }
 
-  private next(): number {
-    return this.line.charCodeAt(this.at++) - OFFSET;
-  }
-
-  private nextLarge(): number {
-    let value = 0;
-    for (let digit = 0, unit = 1; digit < LARGE_DIGITS; digit++, unit *= BASE) value += unit * this.next();
-    return value;
+  private next(digits = 1): number {
+    this.at += digits;
+    return numberAt(this.line, this.at - digits, digits);
   }
 
   private nextGame(): string {
     const cards = this.next();
-    return this.line.slice(this.at, (this.at += 3 * cards));
+    return this.line.slice(this.at, (this.at += OFFER * cards));
   }
 
   private nextEarlier(games: number): Position['earlier'] {
-    const slot = this.nextLarge();
+    const slot = this.next(LARGE);
     const held = this.held.get(slot) ?? [];
     this.held.set(slot, held);
     held.length = games;

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadAgent, startAgent } from '../../agents/external/load.js';
 import { evaluate, type EvaluateOptions } from '../../arena/evaluate.js';
@@ -45,6 +46,22 @@ test.each([
   expect(error.message).toContain(`agent ${JSON.stringify(agent)} ${problem}`);
   expect(shownPosition(error).tokens).toBe(4);
 });
+
+test.each(['for (;;);', 'return new Promise(() => {});', 'process.exit(0);', 'throw 1;'])(
+  'a quick bot that does `%s` in the middle of a batch is blamed for that very position',
+  async (fault) => {
+    const agent = botFile(`
+      import { writeFileSync } from 'node:fs';
+      let moves = 0;
+      export default (position) => {
+        if (++moves < 777) return 'pass';
+        writeFileSync(new URL(import.meta.url + '.json'), JSON.stringify(position));
+        ${fault}
+      };`);
+    const error = await evaluate({ ...options, agent, deals: 100, timeout: 0.5 }).catch((thrown) => thrown);
+    expect(shownPosition(error)).toEqual(JSON.parse(readFileSync(`${agent}.json`, 'utf8')));
+  },
+);
 
 test.each([
   ['export const act = () => "take";', 'its default export is nothing, expected a function'],

@@ -46,7 +46,7 @@ test('an earlier game is sent once', () => {
     if (writer.write(turn).length > writer.write(turn).length) longLines++;
     if (table.earlier.length > 0)
       expect(writer.write(turn).length).toBe(
-        new TableWriter().write(turn).length - 3 * table.rules.played * table.earlier.length,
+        new TableWriter().write(turn).length - 4 * table.rules.played * table.earlier.length,
       );
   });
   expect(longLines).toBe(2);
