@@ -186,6 +186,8 @@ class Contest {
           )
         : roundRobin(arena, places.length > 1 ? places : []);
       const onFailure = ({ agent, problem, position }: AgentError): boolean => {
+        // The others are then stopped in mid-move, which is no fault of theirs.
+        if (isSpoiled) return false;
         const place = arena.entrants.names.indexOf(agent);
         // Without one of the opponents, the ratings would not be those that were asked for.
         if (!places.includes(place) || field?.some((table) => table.places.includes(place))) return false;

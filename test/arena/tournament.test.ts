@@ -1,4 +1,12 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { evaluate } from '../../arena/evaluate.js';
@@ -189,6 +197,14 @@ test('against given opponents, an entrant that fails late leaves no trace, and n
   });
 });
 
+test('a bot that is still thinking when another fails is not blamed', async () => {
+  const thinker = `thinker=${botFile(`let moves = 0;
+    export default async () => (moves++ || (await new Promise((wake) => setTimeout(wake, 1500))), 'take');`)}`;
+  const agents = [thinker, `quitter=${botFile('export default () => process.exit(3);')}`, 'advice'];
+  const { disqualified } = await tournament({ agents, deals: 1, workers: 2, rules: 'short' });
+  expect(disqualified).toMatchObject([{ agent: 'quitter' }]);
+});
+
 test('an opponent that fails ends the tournament, and no entrant may take its name', async () => {
   const against = [{ name: 'fragile', act: () => undefined as never }];
   await expect(tournament({ agents: ['advice'], against })).rejects.toMatchObject({
@@ -203,8 +219,14 @@ test('whatever exists and cannot be loaded is disqualified by name', async () =>
     join(scratch(), name),
   );
   for (const folder of [cut, plain])
-    cpSync(packageFile('models', 'shipped', 'easy'), folder, { recursive: true });
-  truncateSync(join(cut, 'weights.bin'), 100);
+    cpSync(packageFile('models', 'shipped', 'champion-1'), folder, { recursive: true });
+  truncateSync(
+    join(
+      cut,
+      readdirSync(cut).find((name) => name.endsWith('.bin'))!,
+    ),
+    100,
+  );
   const { userDefinedMetadata: _, ...model } = JSON.parse(readFileSync(join(plain, 'model.json'), 'utf8'));
   writeFileSync(join(plain, 'model.json'), JSON.stringify(model));
   cpSync(packageFile('test', 'fixtures', 'custom-model-v1'), strange, { recursive: true });
