@@ -53,7 +53,7 @@ export async function plainLoop(state: TrainerState): Promise<() => number> {
     writeAdvantages(trajectory, config.ppo);
     for (let first = 0; first < horizon; first += length) {
       const times = Array.from({ length }, (_, time) => first + time);
-      for (const samples of trajectory.minibatch(times, buffer))
+      for (const samples of trajectory.samplesOf(trajectory.rowsAt(times), buffer))
         optimizer.minimize(() => tf.div(tensorLoss(model, samples, settings).loss, samples.rows));
     }
     return steps;

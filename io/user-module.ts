@@ -1,4 +1,4 @@
-// The user's own JavaScript: a bot, an encoder or a reward.
+// The user's own JavaScript: a bot, an encoder, a reward or a loss.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';

@@ -13,6 +13,7 @@ import {
 import { parseCount } from '../input/count.js';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
+import { isModuleFile } from '../io/user-module.js';
 import { encoderSettingSchema } from '../models/files/load.js';
 import { CONFIG_VERSION } from './migrate.js';
 import { networkSettingSchema } from './own-network.js';
@@ -128,6 +129,7 @@ export const configSchema = z.strictObject({
   hidden: z.array(count(1, 2048)).min(1).max(8).default([64, 64]),
   network: networkSettingSchema.optional(),
   reward: rewardSettingSchema.default('win'),
+  loss: z.string().refine(isModuleFile, 'expected a .js file').optional(),
   shaping: share.default(0.7),
   finalShaping: share.default(0),
   league: leagueSchema.prefault({}),

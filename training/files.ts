@@ -24,9 +24,14 @@ function agentParts(role: string, agents: readonly (AgentSpec | undefined)[]): P
 }
 
 /** All the user's code that a run calls as it trains. A setting that names such a file need only be added here. */
-export function partsOf({ config: { encoder, reward }, members, teacher, judges }: TrainerState): Part[] {
+export function partsOf({
+  config: { encoder, reward, loss },
+  members,
+  teacher,
+  judges,
+}: TrainerState): Part[] {
   return [
-    ...moduleParts({ encoder, reward }),
+    ...moduleParts({ encoder, reward, loss }),
     ...agentParts('teacher', [teacher]),
     ...agentParts('bot', [...members, ...judges]),
   ];

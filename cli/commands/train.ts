@@ -39,6 +39,8 @@ export function addTrain(program: Command): void {
     .option('--preset <name>', 'default, quick, strong, all-tables or self-play')
     .option('--config <file>', 'settings as JSON or YAML; flags override them')
     .option('--network <file>', 'a module whose default export makes the tfjs model to train')
+    .option('--loss <file>', 'a module whose default export gives terms of the loss')
+    .option('--teacher <agent>', 'imitate this agent in the positions that the learner meets')
     .option('--start <model>', 'fine-tune this model instead of starting from nothing')
     .option('--out <folder>', 'a new or empty folder (default: a new one under runs/)')
     .option('--resume <folder>', 'continue a run; with --steps, extend it')

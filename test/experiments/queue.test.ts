@@ -81,7 +81,7 @@ describe("the queue's readers", () => {
 });
 
 describe('a job', () => {
-  it.each([{ encoder: './mine.js' }, { reward: './mine.js' }])(
+  it.each([{ encoder: './mine.js' }, { reward: './mine.js' }, { loss: './mine.js' }])(
     'cannot hold the setting %j',
     async (setting) => {
       const state = await initialState(resolveConfig(TINY));

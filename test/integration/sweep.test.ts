@@ -100,6 +100,7 @@ describe('a sweep', () => {
 
   it.each([
     ['reward', (file: string) => ({ reward: file }), '() => 0'],
+    ['loss', (file: string) => ({ loss: file }), '() => ({})'],
     ['encoder', (file: string) => ({ encoder: file }), ENCODER],
     ['league member', (file: string) => ({ league: { members: [file] } }), '() => "take"'],
   ])('refuses to go on once a file behind its %s has been edited', async (_, settingsOf, value) => {

@@ -27,6 +27,11 @@ describe('the webgpu backend', () => {
     ['a searching bot', { league: { members: ['mcts:10'] } }, /the agent "mcts:10"/],
     ['a searching teacher', { teacher: 'champion+search' }, /the agent "champion\+search"/],
     ['a reward of your own', { reward }, /the reward ".*reward\.mjs"/],
+    [
+      'a loss of your own',
+      { loss: moduleWith('loss.mjs', 'export default () => ({});') },
+      /the loss ".*loss\.mjs"/,
+    ],
     ['an encoder of your own', { encoder }, /the encoder "mine"/],
   ])('refuses %s by name, and makes no folder', async (_, settings, name) => {
     const out = join(scratch(), 'run');

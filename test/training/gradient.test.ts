@@ -37,7 +37,7 @@ describe('the fast gradient', () => {
       };
       // Some of the moves become sure ones, which count three times.
       for (let row = 0; row < 150; row += 17) samples.labels[row * sampleWidth(5) + OLD_PROB] = 0.95;
-      const sums = new Float32Array(5);
+      const sums = new Float64Array(6);
       network.inputs.set(samples.observations);
       network.forward(samples.rows);
       lossGradient(samples, network.outputs, settings, network.outputGradient, sums);
@@ -81,7 +81,7 @@ it('a thinned minibatch holds every unsure move, and one in so many of the sure 
     labels: new Float32Array(50 * width),
   };
   const all = rowsOf(samplesAt(trajectory, times));
-  const kept = Array.from(trajectory.minibatch(times, buffer), rowsOf).flat();
+  const kept = Array.from(trajectory.samplesOf(trajectory.rowsAt(times), buffer), rowsOf).flat();
 
   expect(kept.filter(({ isSure }) => !isSure)).toEqual(all.filter(({ isSure }) => !isSure));
   expect(all.map(({ text }) => text)).toEqual(expect.arrayContaining(kept.map(({ text }) => text)));

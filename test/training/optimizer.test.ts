@@ -14,8 +14,6 @@ beforeAll(() => useBackend('wasm'));
 const random = new Random(1);
 const noise = (length: number) => Float32Array.from({ length }, () => random.between(-1, 1));
 const stateFor = (ppo: object) => initialState(resolveConfig({ hidden: [6, 9], ppo }));
-const withStatistics = (gradient: ArrayLike<number>) =>
-  Float32Array.of(...Array.from(gradient), 1, 2, 3, 4, 5);
 const optimizerOf = (state: TrainerState) => new Optimizer(state, formTeam(1, 1, state.weights.length)[0]);
 
 describe('Optimizer', () => {
@@ -26,7 +24,7 @@ describe('Optimizer', () => {
     const adam = tf.train.adam(0.01, 0.9, 0.99, 1e-7);
     for (let step = 0; step < 20; step++) {
       const gradient = noise(state.weights.length);
-      optimizer.setGradient([withStatistics(gradient)], 1);
+      optimizer.setGradient([gradient], 1);
       optimizer.step(0.01);
       adam.applyGradients([{ name: variable.name, tensor: tf.tensor1d(gradient) }]);
     }
@@ -40,9 +38,9 @@ describe('Optimizer', () => {
     [2.5, [1.5, 0, 2]],
   ])('averages the shards, and clips the norm to %d', async (maxGradientNorm, expected) => {
     const state = await stateFor({ optimizer: 'adam', maxGradientNorm });
-    const part = (...head: number[]) => withStatistics(state.weights.map((_, at) => head[at] ?? 0));
+    const part = (...head: number[]) => state.weights.map((_, at) => head[at] ?? 0);
     const optimizer = optimizerOf(state);
-    expect([...optimizer.setGradient([part(2, 0, 5), part(4, 0, 3)], 2)]).toEqual([1, 2, 3, 4, 5]);
+    optimizer.setGradient([part(2, 0, 5), part(4, 0, 3)], 2);
     optimizer.step(0);
     const moment = optimizer.save().firstMoment;
     expected.forEach((value, at) => expect(moment[at]).toBeCloseTo(value / 10, 6));
@@ -55,7 +53,7 @@ describe('Optimizer', () => {
     );
     const gradients = [noise(state.weights.length), noise(state.weights.length)];
     for (const [step, gradient] of gradients.entries()) {
-      for (const optimizer of [muon, adam]) optimizer.setGradient([withStatistics(gradient)], 1);
+      for (const optimizer of [muon, adam]) optimizer.setGradient([gradient], 1);
       // The first step only builds momentum.
       adam.step(step);
       muon.step(step);

@@ -16,7 +16,7 @@ import { splitWeights } from '../../models/topology.js';
 import { resolveConfig } from '../../training/config.js';
 import { initialState } from '../../training/initial-state.js';
 import { IN_CODE } from '../../training/own-network.js';
-import { lossGradient, STATISTICS } from '../../training/ppo/loss.js';
+import { lossGradient } from '../../training/ppo/loss.js';
 import { muonLayers, Optimizer } from '../../training/ppo/optimizer.js';
 import { formTeam } from '../../training/ppo/team.js';
 import { modelOf } from '../../training/state.js';
@@ -131,7 +131,7 @@ it("its gradient is tfjs's own of the whole loss, is 0 for a frozen layer, and l
   const before = [tf.memory().numTensors, tf.backend().numDataIds()];
   network.inputs.set(samples.observations);
   network.differentiate(samples.rows, () =>
-    lossGradient(samples, network.outputs, loss, network.outputGradient, new Float32Array(5)),
+    lossGradient(samples, network.outputs, loss, network.outputGradient, new Float64Array(6)),
   );
   expect([tf.memory().numTensors, tf.backend().numDataIds()]).toEqual(before);
   const firstLayer = (topology!.inputs + 1) * 8;
@@ -157,7 +157,7 @@ it('a ReLU stack goes to the kernels', async () => {
 /** The gradient that the optimizer follows, if the samples' is `slope` for every weight. */
 function gradientOf(state, slope: number) {
   const optimizer = new Optimizer(state, formTeam(1, 1, state.weights.length)[0]);
-  optimizer.setGradient([new Float32Array(state.weights.length + STATISTICS.length).fill(slope)], 1);
+  optimizer.setGradient([new Float32Array(state.weights.length).fill(slope)], 1);
   optimizer.step(0.01);
   return { weights: optimizer.weights, gradient: optimizer.save().firstMoment.map((moment) => 10 * moment) };
 }

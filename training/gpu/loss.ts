@@ -90,6 +90,7 @@ fn differentiate(index: i32) -> Statistics {
   let entropy = abs(logit) * (1 - likelier) - log(likelier);
   let kl = ratio - 1 - log(max(ratio, 1e-12));
   let clipFraction = f32(bounded != ratio);
+  let imitation = max(logit, 0) - log(likelier) - logit * label[TEACHER_PROB];
   return Statistics(${STATISTICS.map((name) => `weight * ${name}`).join(', ')});
 }
 

@@ -85,6 +85,7 @@ export class Roster {
       );
     }
     if (!isOutcomeName(config.reward)) throw refusal(`the reward ${quote(config.reward)}`);
+    if (config.loss !== undefined) throw refusal(`the loss ${quote(config.loss)}`);
     const own = { encoder, sizes: sizesOf(state) };
     this.networks = Array.from({ length: this.firstResponse + config.league.rounds }, () => own);
     this.fixedStyles = drawnStyles(config);

@@ -42,6 +42,7 @@ export function responseTo(learner: TrainerState): TrainerState {
     // Far from the seeds that people choose for runs.
     seed: (config.seed % 2 ** 32) + 2 ** 32 * (responses.length + 1),
     teacher: undefined,
+    loss: undefined,
     shaping: 0,
     finalShaping: 0,
     league: leagueOfOne('learner'),

@@ -4,6 +4,7 @@ import { packageFile } from '../../io/package-files.js';
 import { withoutSecrets } from '../../io/secrets.js';
 import type { LeagueState, LearnerState, TrainerState } from '../state.js';
 import type { Iteration, Learner } from './learner.js';
+import { STATISTICS } from './loss.js';
 import type { Replica } from './replica.js';
 import type { Schedule } from './schedule.js';
 import { formTeam, type Team } from './team.js';
@@ -80,15 +81,24 @@ export class CpuLearner implements Learner {
     this.started = Promise.all(this.threads.map((thread) => thread.started()));
   }
 
-  async iterate(iteration: number, schedule: Schedule): Promise<Iteration> {
-    const reports = await this.all('iterate', iteration, schedule);
-    const [{ statistics, phases, weights, tallies }] = reports;
+  async iterate(iteration: number, schedule: Schedule, progress: number): Promise<Iteration> {
+    const reports = await this.all('iterate', iteration, schedule, progress);
+    const [{ phases, weights, tallies }] = reports;
     const shards = reports.flatMap((report) => report.shards);
+    const samples = total(shards, 'samples');
+    const statistics = STATISTICS.map((name, at) => [
+      name,
+      shards.reduce((sum, { sums }) => sum + sums[at], 0) / samples,
+    ]);
+    const terms = new Map<string, number>();
+    for (const [name, sum] of shards.flatMap((shard) => [...shard.terms]))
+      terms.set(name, (terms.get(name) ?? 0) + sum / samples);
     this.weights = weights;
     return {
       steps: total(shards, 'steps'),
       games: total(shards, 'games'),
-      statistics,
+      statistics: Object.fromEntries(statistics) as Iteration['statistics'],
+      terms: Object.fromEntries(terms),
       explainedVariance:
         1 - total(shards, 'errorVariance') / Math.max(total(shards, 'returnVariance'), 1e-12),
       tallies: tallies.map((_, style) => {

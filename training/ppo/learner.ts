@@ -12,6 +12,8 @@ export interface Iteration {
   readonly games: number;
   /** Means over the samples. */
   readonly statistics: Record<(typeof STATISTICS)[number], number>;
+  /** Likewise, of the terms of a loss of the user's own. */
+  readonly terms?: Record<string, number>;
   readonly explainedVariance: number;
   /** By style of the population: the games that ended with the learner alone against copies of it. */
   readonly tallies: readonly Tally[];
@@ -25,7 +27,7 @@ export interface Learner {
   /** Settles once it can iterate, or has found that it cannot. */
   readonly started: Promise<unknown>;
   /** Plays `horizon` moves in every game, then learns from them. `stop` cuts it short. */
-  iterate(iteration: number, schedule: Schedule): Promise<Iteration>;
+  iterate(iteration: number, schedule: Schedule, progress: number): Promise<Iteration>;
   /** Frozen networks are only ever added. A style that changes does so in the games in flight too. */
   setLeague(league: LeagueState): Promise<void>;
   save(): Promise<LearnerState>;

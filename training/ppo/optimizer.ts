@@ -4,7 +4,6 @@ import { headLayers } from '../../models/last-layers.js';
 import type { Layer } from '../../models/network.js';
 import { ownersOf, sizeOf } from '../../models/topology.js';
 import { architectureIn, BETAS, type OptimizerState, type TrainerState } from '../state.js';
-import { STATISTICS } from './loss.js';
 import { meet, type Team } from './team.js';
 import { type Treatment, treatmentsOf } from './treatments.js';
 
@@ -113,7 +112,6 @@ export class Optimizer {
   private readonly kernels: Kernels;
   private readonly firstMoment: Float32Array;
   private readonly secondMoment: Float32Array;
-  /** The gradient is followed by the statistics, and so is each part of it. */
   private readonly gradient: Float32Array;
   private readonly part: Float32Array;
   /** What a step subtracts from the weights, at a rate of 1. */
@@ -130,8 +128,7 @@ export class Optimizer {
     private readonly team: Team,
   ) {
     const { length } = state.weights;
-    const extended = length + STATISTICS.length;
-    const { kernels, arrays } = startKernels([length, length, length, length, extended, extended]);
+    const { kernels, arrays } = startKernels([length, length, length, length, length, length]);
     this.kernels = kernels;
     [this.weights, this.firstMoment, this.secondMoment, this.directions, this.gradient, this.part] = arrays;
     this.weights.set(state.weights);
@@ -148,10 +145,10 @@ export class Optimizer {
   }
 
   /**
-   * Takes the mean over `rows` samples of the shards' sums, adds the weights' penalties, clips its norm, and returns
-   * the mean `STATISTICS`. The parts are always added in their order, on which a floating-point sum depends.
+   * Takes the mean over `rows` samples of the shards' sums, adds the weights' penalties, and clips its norm.
+   * The parts are always added in their order, on which a floating-point sum depends.
    */
-  setGradient(parts: readonly Float32Array[], rows: number): Float32Array {
+  setGradient(parts: readonly Float32Array[], rows: number): void {
     const { gradient, part, weights } = this;
     gradient.fill(0);
     for (const sums of parts) {
@@ -164,9 +161,8 @@ export class Optimizer {
         for (let at = start; at < end; at++)
           gradient[at] += l1 * Math.sign(weights[at]) + 2 * l2 * weights[at];
     }
-    const scale = this.maxNorm / normOf(gradient.subarray(0, weights.length));
+    const scale = this.maxNorm / normOf(gradient);
     if (scale < 1) for (let at = 0; at < weights.length; at++) gradient[at] *= scale;
-    return gradient.subarray(weights.length);
   }
 
   /** Updates the weights. It returns once all the team has read the gradients. */

@@ -3,6 +3,7 @@ import { startAgent } from '../../agents/external/load.js';
 import { type Agent, policyOf } from '../../env/agent.js';
 import { Random } from '../../env/random.js';
 import { chainOf, topologyOf } from '../../models/dense-stack.js';
+import { outputCount } from '../../models/model.js';
 import { type Trainable, TrainableNetwork } from '../../models/trainable-network.js';
 import { pathOf } from '../files.js';
 import { League } from '../league/league.js';
@@ -18,17 +19,22 @@ import { type Variances, writeAdvantages } from './advantages.js';
 import { Collector, type Company } from './collector.js';
 import type { Iteration } from './learner.js';
 import {
+  addOwnTerms,
+  type Batch,
   lossGradient,
   type LossSettings,
   lossSettings,
+  type OwnTerms,
   type Samples,
   sampleWidth,
   STATISTICS,
 } from './loss.js';
 import { Optimizer } from './optimizer.js';
+import type { OwnLoss } from './own-loss.js';
 import { loadReward } from './reward.js';
 import type { Schedule } from './schedule.js';
 import { meet, shareOf, type Team } from './team.js';
+import { gather } from './trajectory.js';
 
 /** Rows in one pass of the network: few enough that a layer's results stay in the first-level cache. */
 const CAPACITY = 128;
@@ -44,9 +50,16 @@ async function startNetwork(state: TrainerState): Promise<Trainable> {
   );
 }
 
-/** What a thread did in an iteration. The statistics and the weights are the same on every thread. */
-export interface Report extends Pick<Iteration, 'statistics' | 'phases'> {
-  readonly shards: readonly (Variances & { steps: number; games: number })[];
+/** A shard's sums over the `samples` of all epochs: of the `STATISTICS`, and of the user's terms. */
+interface Totals {
+  readonly samples: number;
+  readonly sums: Float64Array;
+  readonly terms: Map<string, number>;
+}
+
+/** What a thread did in an iteration. The weights are the same on every thread. */
+export interface Report extends Pick<Iteration, 'phases'> {
+  readonly shards: readonly (Variances & Totals & { steps: number; games: number })[];
   readonly tallies: readonly Tally[];
   readonly weights: Float32Array;
 }
@@ -62,9 +75,12 @@ export class Replica {
   private readonly collectors: readonly Collector[];
   private readonly firstShard: number;
 
-  /** It loads the user's bots and reward, so what is wrong with those shows here. */
+  /** It loads the user's bots, reward and loss, so what is wrong with those shows here. */
   static async start(state: TrainerState, team: Team): Promise<Replica> {
+    const { loss } = state.config;
     const network = await startNetwork(state);
+    const ownLoss =
+      loss === undefined ? undefined : await (await import('./own-loss.js')).OwnLoss.start(state, loss);
     const agents: Agent[] = [];
     try {
       for (const spec of [...state.members, ...(state.teacher ? [state.teacher] : [])])
@@ -76,7 +92,7 @@ export class Replica {
         reward: await loadReward(pathOf(state, state.config.reward)),
         teacher,
       };
-      return new Replica(state, team, agents, company, network);
+      return new Replica(state, team, agents, company, network, ownLoss);
     } catch (error) {
       for (const agent of agents) await agent.close?.();
       throw error;
@@ -89,6 +105,7 @@ export class Replica {
     private readonly agents: readonly Agent[],
     private readonly company: Company & { league: League },
     private readonly network: Trainable,
+    private readonly ownLoss?: OwnLoss,
   ) {
     network.setWeights(state.weights);
     this.optimizer = new Optimizer(state, team);
@@ -99,17 +116,21 @@ export class Replica {
     this.collectors = shards.map((shard) => new Collector(state, company, shard, state.shards[shard]));
   }
 
-  iterate(iteration: number, schedule: Schedule): Report {
+  iterate(iteration: number, schedule: Schedule, progress: number): Report {
     const { state, collectors, network } = this;
     const began = performance.now();
     const tallies = this.company.league.startTallies();
+    const { horizon, epochs } = state.config.ppo;
     const shards = collectors.map((collector) => ({
       ...collector.collect(network, schedule.shaping),
       ...writeAdvantages(collector.trajectory, state.config.ppo),
+      samples: collector.trajectory.games * horizon * epochs,
+      sums: new Float64Array(STATISTICS.length),
+      terms: new Map<string, number>(),
     }));
     const phases = { rollout: (performance.now() - began) / 1000, gradient: 0, optimizer: 0 };
-    const statistics = this.update(iteration, schedule, phases);
-    return { shards, tallies, statistics, phases, weights: this.optimizer.weights.slice() };
+    this.update(iteration, schedule, progress, shards, phases);
+    return { shards, tallies, phases, weights: this.optimizer.weights.slice() };
   }
 
   setLeague(league: LeagueState): void {
@@ -129,46 +150,78 @@ export class Replica {
   private update(
     iteration: number,
     schedule: Schedule,
+    progress: number,
+    totals: readonly Totals[],
     phases: Iteration['phases'],
-  ): Iteration['statistics'] {
+  ): void {
     const { state, team, optimizer } = this;
     const { games, horizon, minibatches, epochs } = state.config.ppo;
     const settings = lossSettings(state, schedule);
     const random = new Random(state.config.seed, 'minibatch', iteration);
     const order = Array.from({ length: horizon }, (_, time) => time);
     const length = horizon / minibatches;
-    const statistics = { policyLoss: 0, valueLoss: 0, entropy: 0, kl: 0, clipFraction: 0 };
     for (let epoch = 0; epoch < epochs; epoch++) {
       random.shuffle(order);
       for (let first = 0; first < horizon; first += length) {
         const began = performance.now();
-        this.differentiate(order.slice(first, first + length), settings);
+        const times = order.slice(first, first + length);
+        const rows = this.collectors.map(({ trajectory }) => trajectory.rowsAt(times));
+        const own = rows.some((list) => list.length > 0)
+          ? this.ownLoss?.differentiate(this.batchOf(rows), settings, progress)
+          : undefined;
+        this.differentiate(rows, settings, totals, own);
         meet(team);
         const met = performance.now();
-        const means = optimizer.setGradient(team.gradients, games * length);
-        STATISTICS.forEach((name, index) => (statistics[name] += means[index] / (minibatches * epochs)));
+        optimizer.setGradient(team.gradients, games * length);
         optimizer.step(schedule.learningRate);
         this.network.setWeights(optimizer.weights);
         phases.gradient += (met - began) / 1000;
         phases.optimizer += (performance.now() - met) / 1000;
       }
     }
-    return statistics;
   }
 
-  /** Writes each shard's gradient of the loss over the steps `times`, followed by the sums of the `STATISTICS`. */
-  private differentiate(times: readonly number[], settings: LossSettings): void {
+  /** The `rows` of all the shards as one batch. That takes a second forward pass, but tfjs would cost more if called for each. */
+  private batchOf(rows: readonly number[][]): Batch {
     const { network, buffer } = this;
+    const { seats } = this.state.encoder;
+    const [count, width] = [rows.reduce((sum, list) => sum + list.length, 0), outputCount(seats)];
+    const [labels, outputs, oldOutputs] = [sampleWidth(seats), width, width].map(
+      (size) => new Float32Array(count * size),
+    );
+    let done = 0;
     this.collectors.forEach(({ trajectory }, index) => {
-      const result = this.team.gradients[this.firstShard + index];
-      const sums = result.subarray(network.gradient.length).fill(0);
-      network.gradient.fill(0);
-      for (const samples of trajectory.minibatch(times, buffer)) {
-        network.differentiate(samples.rows, () =>
-          lossGradient(samples, network.outputs, settings, network.outputGradient, sums),
-        );
+      gather(trajectory.labels, sampleWidth(seats), rows[index], labels.subarray(done * sampleWidth(seats)));
+      gather(trajectory.outputs, width, rows[index], oldOutputs.subarray(done * width));
+      for (const samples of trajectory.samplesOf(rows[index], buffer)) {
+        network.forward(samples.rows);
+        outputs.set(network.outputs.subarray(0, samples.rows * width), done * width);
+        done += samples.rows;
       }
-      result.set(network.gradient);
+    });
+    return { rows: count, labels, outputs, oldOutputs };
+  }
+
+  /** Writes each shard's gradient of the loss over its `rows`, and adds to its `totals`. */
+  private differentiate(
+    rows: readonly number[][],
+    settings: LossSettings,
+    totals: readonly Totals[],
+    own?: OwnTerms,
+  ): void {
+    const { network, buffer } = this;
+    let done = 0;
+    this.collectors.forEach(({ trajectory }, index) => {
+      const { sums, terms } = totals[index];
+      network.gradient.fill(0);
+      for (const samples of trajectory.samplesOf(rows[index], buffer)) {
+        network.differentiate(samples.rows, () => {
+          lossGradient(samples, network.outputs, settings, network.outputGradient, sums, own?.terms);
+          if (own) addOwnTerms(samples, own, done, settings, network.outputGradient, terms);
+        });
+        done += samples.rows;
+      }
+      this.team.gradients[this.firstShard + index].set(network.gradient);
     });
   }
 }

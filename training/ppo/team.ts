@@ -1,12 +1,11 @@
 // What the threads of a run share, and how they wait for each other.
 import { FLOAT } from '../../models/kernels.js';
-import { STATISTICS } from './loss.js';
 
 /** One thread's place among the others. The arrays are in shared memory, and flat like the weights. */
 export interface Team {
   readonly thread: number;
   readonly threads: number;
-  /** By shard: the gradient of the present minibatch, followed by its statistics. */
+  /** By shard: the gradient of the present minibatch. */
   readonly gradients: readonly Float32Array[];
   /** The update, whose blocks the threads orthogonalize between them. */
   readonly directions: Float32Array;
@@ -17,7 +16,7 @@ export interface Team {
 export function formTeam(threads: number, shards: number, weights: number): Team[] {
   const floats = (length: number): Float32Array => new Float32Array(new SharedArrayBuffer(length * FLOAT));
   const shared = {
-    gradients: Array.from({ length: shards }, () => floats(weights + STATISTICS.length)),
+    gradients: Array.from({ length: shards }, () => floats(weights)),
     directions: floats(weights),
     barrier: new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT)),
   };

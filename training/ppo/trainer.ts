@@ -9,7 +9,8 @@ import type { Iteration, Learner, Phases } from './learner.js';
 import { scheduleAt } from './schedule.js';
 
 /** What one iteration learned. It depends on the config alone, and not on the machine. */
-export type Learning = Iteration['statistics'] &
+export type Learning = Omit<Iteration['statistics'], 'imitation'> &
+  Pick<Iteration, 'terms'> &
   Record<'explainedVariance' | 'learningRate' | 'games', number> & {
     /** The round, from 1, if the iteration trained a best response rather than the learner. */
     response?: number;
@@ -98,11 +99,12 @@ export class Trainer {
   }
 
   private async trainLearner(learner: Learner): ReturnType<Trainer['iterate']> {
-    const { config, iteration, responses } = this.run;
+    const { config, iteration, responses, teacher } = this.run;
     const schedule = scheduleAt(this.run);
     const { statistics, explainedVariance, games, phases, ...played } = await learner.iterate(
       iteration,
       schedule,
+      this.steps / config.steps,
     );
     const isSound = (value: number): boolean => Math.abs(value) < MAX_WEIGHT;
     if (!learner.weights.every(isSound) || !Object.values(statistics).every(Number.isFinite)) {
@@ -124,8 +126,16 @@ export class Trainer {
       population.some(({ genes }, index) => genes !== this.run.population[index].genes);
     if (hasChanged) await learner.setLeague({ snapshots, responses, population });
     this.run = { ...this.run, steps, iteration: iteration + 1, snapshots, population };
+    const { imitation, ...measures } = statistics;
+    const terms = { ...(teacher && { imitation }), ...played.terms };
     return {
-      learning: { ...statistics, explainedVariance, learningRate: schedule.learningRate, games },
+      learning: {
+        ...measures,
+        ...(Object.keys(terms).length > 0 && { terms }),
+        explainedVariance,
+        learningRate: schedule.learningRate,
+        games,
+      },
       phases,
     };
   }

@@ -45,23 +45,39 @@ export class Trajectory {
     return this.labels[at + OLD_PROB] < SURE || (time + game) % this.thinning === 0;
   }
 
-  /** The samples of the steps `times` that are trained on. Each piece overwrites `buffer`, and all but the last fill it. */
-  *minibatch(times: readonly number[], buffer: Samples): Generator<Samples> {
-    const { games, inputs, observations, labels } = this;
-    const width = sampleWidth(this.seats);
-    let rows = 0;
+  /** The rows of the steps `times` that are trained on. */
+  rowsAt(times: readonly number[]): number[] {
+    const rows = [];
     for (const time of times) {
-      for (let game = 0; game < games; game++) {
-        if (!this.isTrainedOn(time, game)) continue;
-        const row = time * games + game;
-        buffer.observations.set(observations.subarray(row * inputs, (row + 1) * inputs), rows * inputs);
-        for (let label = 0; label < width; label++)
-          buffer.labels[rows * width + label] = labels[row * width + label];
-        if (++rows < buffer.rows) continue;
-        yield buffer;
-        rows = 0;
-      }
+      for (let game = 0; game < this.games; game++)
+        if (this.isTrainedOn(time, game)) rows.push(time * this.games + game);
     }
-    if (rows > 0) yield { ...buffer, rows };
+    return rows;
+  }
+
+  /** The samples of `rows`. Each piece overwrites `buffer`, and all but the last fill it. */
+  *samplesOf(rows: readonly number[], buffer: Samples): Generator<Samples> {
+    for (let first = 0; first < rows.length; first += buffer.rows) {
+      const piece = rows.slice(first, first + buffer.rows);
+      const { inputs, observations } = this;
+      piece.forEach((row, at) =>
+        buffer.observations.set(observations.subarray(row * inputs, (row + 1) * inputs), at * inputs),
+      );
+      gather(this.labels, sampleWidth(this.seats), piece, buffer.labels);
+      yield { ...buffer, rows: piece.length };
+    }
+  }
+}
+
+/** Copies `rows` of a narrow matrix to the start of `out`. */
+export function gather(
+  matrix: Float32Array,
+  width: number,
+  rows: readonly number[],
+  out: Float32Array,
+): void {
+  for (let at = 0; at < rows.length; at++) {
+    for (let column = 0; column < width; column++)
+      out[at * width + column] = matrix[rows[at] * width + column];
   }
 }

@@ -83,6 +83,7 @@ export class Logs {
         ...LEARNING.map(
           (name) => [`${metrics.response ? 'response' : 'learning'}/${name}`, metrics[name]] as const,
         ),
+        ...Object.entries(metrics.terms ?? {}).map(([name, mean]) => [`terms/${name}`, mean] as const),
         ['speed/stepsPerSecond', metrics.stepsPerSecond],
         ...Object.entries(metrics.winShares ?? {}).map(
           ([name, share]) => [`winShare/${name}`, share] as const,

@@ -20,6 +20,8 @@ const metricsSchema = z.object({
   entropy: z.number(),
   kl: z.number(),
   clipFraction: z.number(),
+  /** The means of the terms of a loss of your own, and with a teacher, of `imitation`. */
+  terms: z.record(z.string(), z.number()).optional(),
   explainedVariance: z.number(),
   learningRate: z.number(),
   /** The round, from 1, if the iteration trained a best response. The figures above are then that one's. */

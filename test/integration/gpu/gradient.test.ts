@@ -114,9 +114,7 @@ describe.skipIf(lacksAdapter)("the GPU's optimizer", () => {
         device.write(network.gradient, gradient);
         device.write(network.squares, new Float32Array(THREADS).fill(squaredNorm(gradient) / THREADS));
         gpu.step(rows, 0.1);
-        const part = new Float32Array(gradient.length + STATISTICS.length);
-        part.set(gradient);
-        cpu.setGradient([part], rows);
+        cpu.setGradient([gradient], rows);
         cpu.step(0.1);
       }
       expect(worstError(cpu.weights, state.weights)).toBeGreaterThan(0.1);
