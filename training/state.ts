@@ -13,6 +13,7 @@ import {
 import type { Topology } from '../models/topology.js';
 import { tableSizesOf, type TrainConfig, variantsOf } from './config.js';
 import { initialPopulation, type Population } from './league/population.js';
+import { isOutcomeName } from './ppo/reward.js';
 import type { Extension } from './ppo/schedule.js';
 
 export interface OptimizerState {
@@ -49,10 +50,18 @@ export interface ShardState {
   readonly env: VectorEnvState;
 }
 
+/** The sum of the squares of all returns so far, by which a reward of the user's own is scaled. */
+export interface ReturnSizes {
+  readonly squares: number;
+  readonly count: number;
+}
+
 /** What a backend changes. Games in flight are in one backend's form, and another deals new ones. */
 export interface LearnerState {
   readonly weights: Float32Array;
   readonly optimizer: OptimizerState;
+  /** Absent where the reward is not scaled: if it is built in, or the run is of an earlier release. */
+  readonly returnSizes?: ReturnSizes;
   /** The CPU's games. Empty until the first are dealt. */
   readonly shards: readonly ShardState[];
   /** The GPU's games, as its shaders hold them. */
@@ -123,6 +132,7 @@ export function freshState({ config, encoder, topology }: Design, weights: Float
     iteration: 0,
     weights,
     optimizer: freshOptimizerState(weights.length),
+    returnSizes: isOutcomeName(config.reward) ? undefined : { squares: 0, count: 0 },
     shards: [],
     members: [],
     judges: [],

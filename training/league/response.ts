@@ -57,5 +57,6 @@ export function responseTo(learner: TrainerState): TrainerState {
     ...freshState({ ...learner, config: own }, weights),
     members: [{ kind: 'model', name: 'learner', model }],
     files: learner.files,
+    returnSizes: learner.returnSizes,
   };
 }

@@ -63,6 +63,19 @@ export function writeAdvantages(trajectory: Trajectory, { lambda, valueLambda }:
   return standardize(trajectory);
 }
 
+/** The mean, over the steps and seats, of the square of all that the seat was paid from there to the game's end. */
+export function meanSquaredReturn({ games, horizon, seats, ended, rewards }: Trajectory): number {
+  const returns = new Float64Array(games * seats);
+  let squares = 0;
+  for (let row = games * horizon - 1; row >= 0; row--) {
+    for (let seat = 0, own = (row % games) * seats; seat < seats; seat++, own++) {
+      returns[own] = rewards[row * seats + seat] + (1 - ended[row]) * returns[own];
+      squares += returns[own] ** 2;
+    }
+  }
+  return squares / (games * horizon * seats);
+}
+
 /** Gives the advantages a mean of 0 and a variance of 1. */
 function standardize({ games, horizon, seats, outputs, labels }: Trajectory): Variances {
   const rows = games * horizon;

@@ -116,8 +116,8 @@ export class CpuLearner implements Learner {
   async save(): Promise<LearnerState> {
     const saved = await this.all('save');
     return {
+      ...saved[0],
       weights: this.weights,
-      optimizer: saved[0].optimizer,
       shards: saved.flatMap(({ shards }) => shards),
     };
   }

@@ -11,11 +11,11 @@ import type { Tally } from '../league/population.js';
 import {
   architectureIn,
   type LeagueState,
-  type OptimizerState,
+  type LearnerState,
+  type ReturnSizes,
   type TrainerState,
-  type ShardState,
 } from '../state.js';
-import { type Variances, writeAdvantages } from './advantages.js';
+import { meanSquaredReturn, type Variances, writeAdvantages } from './advantages.js';
 import { Collector, type Company } from './collector.js';
 import type { Iteration } from './learner.js';
 import {
@@ -31,7 +31,7 @@ import {
 } from './loss.js';
 import { Optimizer } from './optimizer.js';
 import type { OwnLoss } from './own-loss.js';
-import { loadReward } from './reward.js';
+import { loadReward, RETURN_SIZE } from './reward.js';
 import type { Schedule } from './schedule.js';
 import { meet, shareOf, type Team } from './team.js';
 import { gather } from './trajectory.js';
@@ -74,6 +74,7 @@ export class Replica {
   private readonly buffer: Samples;
   private readonly collectors: readonly Collector[];
   private readonly firstShard: number;
+  private returnSizes?: ReturnSizes;
 
   /** It loads the user's bots, reward and loss, so what is wrong with those shows here. */
   static async start(state: TrainerState, team: Team): Promise<Replica> {
@@ -113,6 +114,7 @@ export class Replica {
     this.buffer = { rows: network.capacity, observations: network.inputs, labels };
     const shards = shareOf([...team.gradients.keys()], team);
     this.firstShard = shards[0];
+    this.returnSizes = state.returnSizes;
     this.collectors = shards.map((shard) => new Collector(state, company, shard, state.shards[shard]));
   }
 
@@ -121,10 +123,12 @@ export class Replica {
     const began = performance.now();
     const tallies = this.company.league.startTallies();
     const { horizon, epochs } = state.config.ppo;
-    const shards = collectors.map((collector) => ({
-      ...collector.collect(network, schedule.shaping),
-      ...writeAdvantages(collector.trajectory, state.config.ppo),
-      samples: collector.trajectory.games * horizon * epochs,
+    const played = collectors.map((collector) => collector.collect(network, schedule.shaping));
+    this.returnSizes &&= this.scaleRewards(this.returnSizes);
+    const shards = collectors.map(({ trajectory }, index) => ({
+      ...played[index],
+      ...writeAdvantages(trajectory, state.config.ppo),
+      samples: trajectory.games * horizon * epochs,
       sums: new Float64Array(STATISTICS.length),
       terms: new Map<string, number>(),
     }));
@@ -137,13 +141,26 @@ export class Replica {
     this.company.league.update(league);
   }
 
-  save(): { shards: ShardState[]; optimizer: OptimizerState } {
-    return { shards: this.collectors.map((collector) => collector.save()), optimizer: this.optimizer.save() };
+  save(): Omit<LearnerState, 'weights'> {
+    return { shards: this.collectors.map((collector) => collector.save()), optimizer: this.optimizer.save(), returnSizes: this.returnSizes };
   }
 
   /** Ends the programs among its opponents. */
   async close(): Promise<void> {
     for (const agent of this.agents) await agent.close?.();
+  }
+
+  /** Divides the rewards by the size of all the run's returns so far, so that their unit makes no difference. */
+  private scaleRewards(before: ReturnSizes): ReturnSizes {
+    const { squaredReturns } = this.team;
+    const trajectories = this.collectors.map(({ trajectory }) => trajectory);
+    squaredReturns.set(trajectories.map(meanSquaredReturn), this.firstShard);
+    meet(this.team);
+    const squares = squaredReturns.reduce((sum, square) => sum + square, before.squares);
+    const count = before.count + squaredReturns.length;
+    const unit = Math.sqrt(squares / count) / RETURN_SIZE || 1;
+    for (const { rewards } of trajectories) for (let at = 0; at < rewards.length; at++) rewards[at] /= unit;
+    return { squares, count };
   }
 
   /** The third step of an iteration. A minibatch is a few whole steps of all the games, so its samples are unrelated. */

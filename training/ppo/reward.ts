@@ -5,6 +5,9 @@ import { importFunction, isModuleFile } from '../../io/user-module.js';
 /** Points of score that weigh as much as a win, so that one set of settings suits every reward. */
 export const POINTS_PER_WIN = 64;
 
+/** The root mean square that the returns of a user's reward are scaled to. It is about that of the built-in ones. */
+export const RETURN_SIZE = 0.5;
+
 export type OutcomeName = keyof typeof OUTCOMES;
 
 export function isOutcomeName(reward: string): reward is OutcomeName {

@@ -9,6 +9,8 @@ export interface Team {
   readonly gradients: readonly Float32Array[];
   /** The update, whose blocks the threads orthogonalize between them. */
   readonly directions: Float32Array;
+  /** By shard: the mean square of the iteration's returns. */
+  readonly squaredReturns: Float64Array;
   /** How many threads have come to the present meeting, and how many meetings there have been. */
   readonly barrier: Int32Array;
 }
@@ -18,6 +20,7 @@ export function formTeam(threads: number, shards: number, weights: number): Team
   const shared = {
     gradients: Array.from({ length: shards }, () => floats(weights)),
     directions: floats(weights),
+    squaredReturns: new Float64Array(new SharedArrayBuffer(shards * Float64Array.BYTES_PER_ELEMENT)),
     barrier: new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT)),
   };
   return Array.from({ length: threads }, (_, thread) => ({ thread, threads, ...shared }));

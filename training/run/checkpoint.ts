@@ -92,6 +92,7 @@ const stateSchema: z.ZodType<TrainerState> = z.object({
     secondMoment: tensorSchema,
     decays: z.tuple([z.number(), z.number()]).readonly(),
   }),
+  returnSizes: optional(z.object({ squares: z.number(), count: z.number() })),
   members: z.array(memberSchema).readonly(),
   judges: z.array(memberSchema).readonly(),
   snapshots: z.array(tensorSchema).readonly(),

@@ -5,9 +5,10 @@ import { loadPolicyAgent } from '../../../agents/external/load.js';
 import { Game } from '../../../env/game.js';
 import { Random } from '../../../env/random.js';
 import { openModel } from '../../../models/files/load.js';
+import { readCheckpoint, writeCheckpoint } from '../../../training/run/checkpoint.js';
 import { train } from '../../../training/train.js';
 import { runCli, scratch } from '../../cli.js';
-import { checksumIn, stopAfter, tiny } from '../../training/tiny.js';
+import { checksumIn, learningOf, stopAfter, tiny } from '../../training/tiny.js';
 
 function moduleOf(source: string) {
   const file = join(scratch(), 'part.mjs');
@@ -38,6 +39,29 @@ describe("a run with the user's parts", () => {
       +(!terminated && tokens === 0 && history.at(-1).player === seat);`);
     const { folder } = await tiny({ ...SHORT, steps: 20_000, reward });
     expect(await agreement(folder, () => true)).toBeGreaterThan(0.9);
+  });
+
+  it.each([{}, { league: { rounds: 1, responses: 0.2, responseSteps: 2000 } }])(
+    'learns the same from a reward of any scale, with %j',
+    async (settings) => {
+      // Powers of two, which change no rounding.
+      const checksums = [];
+      for (const scale of [2 ** -20, 2 ** 20]) {
+        const reward = moduleOf(`export default ({ scoreChange }) => ${scale} * scoreChange;`);
+        checksums.push(await checksumIn((await tiny({ ...settings, steps: 6000, reward })).folder));
+      }
+      expect(checksums[0]).toBe(checksums[1]);
+    },
+  );
+
+  it('goes on with an unscaled reward if its checkpoint is from before rewards were scaled', async () => {
+    const reward = moduleOf('export default ({ terminated }) => 100 * terminated;');
+    const { folder } = await tiny({ reward, steps: 2000, signal: AbortSignal.abort() });
+    const { state, logs } = await readCheckpoint(folder);
+    await writeCheckpoint(folder, { state: { ...state, returnSizes: undefined }, logs });
+    await train({ resume: folder, workers: 1 });
+    expect(learningOf(folder).at(-1).valueLoss).toBeGreaterThan(100);
+    expect(learningOf((await tiny({ reward, steps: 2000 })).folder).at(-1).valueLoss).toBeLessThan(2);
   });
 
   it('learns to move as its teacher does', async () => {
