@@ -12,7 +12,17 @@ import { batchAdvice } from '../training/ppo/batch.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
-import { note, ownCommand, percent, percentRange, points, progressBar, say, shellWord } from './print.js';
+import {
+  note,
+  ownCommand,
+  percent,
+  percentRange,
+  points,
+  progressBar,
+  say,
+  shellWord,
+  withProgress,
+} from './print.js';
 
 /** Most of what an agent learns of its opponents, it has learned by this game. */
 const SERIES_SHOWN = 3;
@@ -63,7 +73,9 @@ export async function watchTraining<Run extends TrainResult>(
 async function printBest({ folder, steps }: TrainResult, terms: ArenaOptions): Promise<void> {
   const best = bestOf(readPast(folder));
   if (!best || best.steps === steps) return;
-  const { verdict, difference, interval } = await compare({ ...terms, agents: [`${folder}@best`, folder] });
+  const { verdict, difference, interval } = await withProgress('games', (onProgress) =>
+    compare({ ...terms, agents: [`${folder}@best`, folder], onProgress }),
+  );
   if (verdict !== 'better') return;
   say(
     `${folder}@best, from ${compact(best.steps)} steps, is stronger: ${points(difference)} points (${percentRange(interval)}).`,
@@ -76,8 +88,11 @@ export async function printRun(run: TrainResult, workers?: number): Promise<void
   const table = firstTable(config);
   const terms = { ...table, hiddenChips: config.hiddenChips, deals: 500, workers };
   const series = Math.min(config.series, SERIES_SHOWN);
-  const { results } = await evaluate({ ...terms, agent: folder, series, deals: series > 1 ? 300 : 500 });
   say(`Saved in ${folder} after ${compact(steps)} steps.`);
+  note('Evaluating it against the baselines.');
+  const { results } = await withProgress('games', (onProgress) =>
+    evaluate({ ...terms, agent: folder, series, deals: series > 1 ? 300 : 500, onProgress }),
+  );
   say(`Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`);
   printStandings('opponent', results);
   await printBest(run, terms);

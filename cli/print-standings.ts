@@ -5,22 +5,17 @@ import type { Explanation } from '../arena/explain.js';
 import type { Share, Standing } from '../arena/match.js';
 import type { Tournament } from '../arena/tournament.js';
 import { counted } from '../input/count.js';
-import { percent, percentRange, points, printTable, type Rows, say, tableText, withReach } from './print.js';
-
-const COLUMNS = 100;
-
-/** That of its top border. */
-function widthOf(table: string): number {
-  return table.indexOf('\n');
-}
-
-/** Prints a table within `COLUMNS`, by wrapping the names in its first column. */
-function printFitted(head: string[], rows: Rows): void {
-  const whole = tableText(head, rows);
-  const excess = widthOf(whole) - COLUMNS;
-  const nameWidth = whole.indexOf('┬') - '┌──'.length;
-  console.log(excess > 0 ? tableText(head, rows, nameWidth - excess) : whole);
-}
+import {
+  fits,
+  percent,
+  percentRange,
+  points,
+  printFitted,
+  printTable,
+  say,
+  tableText,
+  withReach,
+} from './print.js';
 
 function describeSeries({ series, totals }: Conditions): string[] {
   if (series === 1) return [];
@@ -97,7 +92,7 @@ function printMatrix({ players, against, ratings, matrix }: Tournament): void {
     return [agent, ...results.map((result) => (result ? withReach(result) : '-'))];
   });
   const table = tableText(['', ...opponents], rows);
-  if (widthOf(table) > COLUMNS)
+  if (!fits(table))
     return say(
       '',
       'The win shares against each opponent are too wide to show: --json has them, as its matrix.',

@@ -6,14 +6,16 @@ import { describeLead, meanWinShare } from '../experiments/ranking.js';
 import type { SweepResult } from '../experiments/sweep.js';
 import { untilInterrupted } from './interrupt.js';
 import {
+  fits,
   note,
   ownCommand,
   percent,
   percentRange,
-  printTable,
+  printFitted,
   progressBar,
   say,
   shellWord,
+  tableText,
   withReach,
 } from './print.js';
 
@@ -56,6 +58,38 @@ export function watchSweep(
   return untilInterrupted((signal) => run({ signal, ...listenersOf(queue, bar) })).finally(() => bar.stop());
 }
 
+/** As many as leave room for an opponent's name. */
+const VARIANTS_ABREAST = 5;
+
+/** One table if it fits. Otherwise the opponents follow in rows of their own, with the variants by rank. */
+function printRanking(ranking: SweepResult['ranking']): void {
+  const head = ['variant', 'seeds', 'mean', '95% interval'];
+  const opponents = ranking[0].results.map(({ opponent }) => opponent);
+  const shares = ranking.map(({ results }) => results.map(withReach));
+  const rows = ranking.map(({ variant, seeds, winShare, interval }) => [
+    variant,
+    seeds.length,
+    percent(winShare),
+    interval ? percentRange(interval) : 'one seed',
+  ]);
+  const whole = tableText(
+    [...head, ...opponents],
+    rows.map((row, rank) => [...row, ...shares[rank]]),
+  );
+  if (fits(whole)) return console.log(whole);
+  printFitted(
+    head,
+    rows.map((row, rank) => row.with(0, `#${rank + 1} ${row[0]}`)),
+  );
+  for (let first = 0; first < ranking.length; first += VARIANTS_ABREAST) {
+    const ranks = [...ranking.keys()].slice(first, first + VARIANTS_ABREAST);
+    printFitted(
+      ['opponent', ...ranks.map((rank) => `#${rank + 1}`)],
+      opponents.map((opponent, at) => [opponent, ...ranks.map((rank) => shares[rank][at])]),
+    );
+  }
+}
+
 export function printSweep({ ranking, report, runs }: SweepResult): void {
   if (report === null) return;
   const sizes = new Set(ranking.map(({ players }) => players));
@@ -63,17 +97,8 @@ export function printSweep({ ranking, report, runs }: SweepResult): void {
     sizes.size === 1
       ? `An equal share is ${percent(1 / ranking[0].players)}.`
       : 'The table sizes differ, so the order is by win share × players.';
-  say(`Win share alone against copies of each opponent, with 95% intervals over seeds and deals. ${scale}`);
-  printTable(
-    ['variant', 'seeds', 'mean', '95% interval', ...ranking[0].results.map(({ opponent }) => opponent)],
-    ranking.map(({ variant, seeds, winShare, interval, results }) => [
-      variant,
-      seeds.length,
-      percent(winShare),
-      interval ? percentRange(interval) : 'one seed',
-      ...results.map(withReach),
-    ]),
-  );
+  say('Win share alone against copies of each opponent, with 95% intervals over seeds and deals.', scale);
+  printRanking(ranking);
   const lead = describeLead(
     ranking.flatMap(({ variant, players }) =>
       runs.flatMap(({ results, ...run }) =>

@@ -61,6 +61,25 @@ export function printTable(head: string[], rows: Rows): void {
   console.log(tableText(head, rows));
 }
 
+const COLUMNS = 100;
+
+/** That of its top border. */
+function widthOf(table: string): number {
+  return table.indexOf('\n');
+}
+
+export function fits(table: string): boolean {
+  return widthOf(table) <= COLUMNS;
+}
+
+/** Prints a table within `COLUMNS`, by wrapping the names in its first column. */
+export function printFitted(head: string[], rows: Rows): void {
+  const whole = tableText(head, rows);
+  const excess = widthOf(whole) - COLUMNS;
+  const nameWidth = whole.indexOf('┬') - '┌──'.length;
+  console.log(excess > 0 ? tableText(head, rows, nameWidth - excess) : whole);
+}
+
 export function printJson(value: unknown): void {
   console.log(plainJson(JSON.stringify(value, null, 2)));
 }

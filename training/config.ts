@@ -106,7 +106,7 @@ const evaluationSchema = z.strictObject({
     .max(16)
     .default(() => ['threshold:5', 'advice'].map(asBuiltInName)),
   deals: count(2, 100_000).default(100),
-  every: count(1, Number.MAX_SAFE_INTEGER).default(2_000_000),
+  every: count(1, Number.MAX_SAFE_INTEGER).optional(),
 });
 
 /** Everything that decides what a run learns. docs/training.md explains each setting. */
@@ -144,6 +144,18 @@ export type TrainConfig = z.output<typeof configSchema>;
 
 /** How many frozen copies of the learner a run takes, at even intervals. */
 export const SNAPSHOTS = 8;
+
+const MAX_PERIODS = 20;
+
+/**
+ * `least` steps, doubled until the run has few enough such periods, so extending a run only thins them out. The default
+ * leads to round numbers: 250k, 500k, 1M.
+ */
+export function periodOf({ steps }: TrainConfig, least = 15_625): number {
+  let period = least;
+  while (steps > MAX_PERIODS * period) period *= 2;
+  return period;
+}
 
 const MAX_SAMPLES = 2 ** 22;
 

@@ -16,7 +16,7 @@ const FIRST_KEYS = Object.entries({
   'league.': 'selfPlay scripted snapshots members mixed noHistory sampling bias',
   'ppo.':
     'games horizon minibatches epochs shards learningRate finalLearningRate entropy finalEntropy lambda clip valueWeight maxGradientNorm',
-  'evaluation.': 'against deals every',
+  'evaluation.': 'against deals',
 }).flatMap(([group, keys]) => keys.split(' ').map((key) => group + key));
 
 /** Whether a run wrote these settings. It lists them all, chosen or not, and in version 1 it gave no version. */

@@ -3,7 +3,7 @@ import type { TrainSettings } from './config.js';
 
 const PRESETS = new Map<string, TrainSettings>([
   ['default', {}],
-  ['quick', { steps: '3M', evaluation: { every: '500k' } }],
+  ['quick', { steps: '3M' }],
   [
     'strong',
     {

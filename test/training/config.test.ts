@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { resolveConfig } from '../../training/config.js';
+import { periodOf, resolveConfig } from '../../training/config.js';
 import { gatherConfig } from '../../training/settings.js';
 import { scratch } from '../cli.js';
 
@@ -41,6 +41,15 @@ describe('a config', () => {
   it('is checked as a whole only once the flags are in', async () => {
     const file = fileOf('league: { members: [{ agent: advice, players: 5 }] }');
     expect((await gatherConfig(file, { players: 5 })).players).toEqual([5]);
+  });
+
+  it.each([
+    [100_000, 15_625],
+    [3_000_000, 250_000],
+    [14_000_000, 1_000_000],
+    [20_000_001, 2_000_000],
+  ])('of %i steps is evaluated every %i', (steps, period) => {
+    expect(periodOf(resolveConfig({ steps }))).toBe(period);
   });
 
   it('resolves to itself', () => {

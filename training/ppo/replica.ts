@@ -142,7 +142,11 @@ export class Replica {
   }
 
   save(): Omit<LearnerState, 'weights'> {
-    return { shards: this.collectors.map((collector) => collector.save()), optimizer: this.optimizer.save(), returnSizes: this.returnSizes };
+    return {
+      shards: this.collectors.map((collector) => collector.save()),
+      optimizer: this.optimizer.save(),
+      returnSizes: this.returnSizes,
+    };
   }
 
   /** Ends the programs among its opponents. */

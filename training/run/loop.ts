@@ -8,7 +8,7 @@ import { meanOf } from '../../arena/statistics.js';
 import type { Agent, AsyncAgent } from '../../env/agent.js';
 import { prepareModel } from '../../models/files/load.js';
 import type { Model } from '../../models/model.js';
-import { firstTable, type TrainConfig } from '../config.js';
+import { firstTable, periodOf, type TrainConfig } from '../config.js';
 import { Trainer } from '../ppo/trainer.js';
 import { modelOf, type TrainerState } from '../state.js';
 import type { LogMarks } from './checkpoint.js';
@@ -103,7 +103,8 @@ export async function runLoop(
 ): Promise<TrainResult> {
   const { config, judges } = await trainer.state();
   const opponents: (Agent | AsyncAgent)[] = [];
-  const period = (steps: number): number => Math.floor(steps / config.evaluation.every);
+  const every = config.evaluation.every ?? periodOf(config);
+  const period = (steps: number): number => Math.floor(steps / every);
   const ended = new AbortController();
   let logs: Logs | undefined;
   let savedAt = 0;

@@ -12,25 +12,19 @@ import {
 } from '../../models/files/past.js';
 import { writeModel } from '../../models/files/save.js';
 import type { Model } from '../../models/model.js';
-import type { TrainConfig } from '../config.js';
+import { periodOf, type TrainConfig } from '../config.js';
 import { modelOf, type TrainerState } from '../state.js';
 import type { FolderLock } from './lock.js';
 
-const MAX_PERIODS = 20;
-
-/**
- * The models to keep: the first of each period, the best, and every one that the run finished with. The period is the
- * evaluations' own, doubled until the run has few enough, so extending a run only thins out what it has.
- */
+/** The models to keep: the first of each period, the best, and every one that the run finished with. */
 function modelsToKeep(models: readonly PastModel[], config: TrainConfig): PastModel[] {
-  let period = config.evaluation.every;
-  while (config.steps > MAX_PERIODS * period) period *= 2;
-  const periodOf = ({ steps }: PastModel): number => Math.floor(steps / period);
+  const length = periodOf(config, config.evaluation.every);
+  const period = ({ steps }: PastModel): number => Math.floor(steps / length);
   const best = bestOf(models);
   return models.filter(
     (model, index) =>
       index === 0 ||
-      periodOf(model) > periodOf(models[index - 1]) ||
+      period(model) > period(models[index - 1]) ||
       model === best ||
       model.finished ||
       model.steps >= config.steps,
