@@ -143,6 +143,15 @@ it('is served, searched, and reloaded when only its layers change', async () => 
   expect((await act({ position: four })).status).toBe(422);
 });
 
+it('the example of imitation learns one player of a file of records', async () => {
+  const [record, folder] = [join(scratch(), 'games.msgpack'), scratch()];
+  const match = { against: ['threshold:0'], deals: 30, workers: 1 };
+  const player = await evaluate({ ...match, agent: 'advice', record });
+  execFileSync(process.execPath, [packageFile('examples', 'imitate.mjs'), record, 'advice', folder]);
+  const { results } = await evaluate({ ...match, agent: folder });
+  expect(Math.abs(results[0].meanScore - player.results[0].meanScore)).toBeLessThan(10);
+});
+
 it.each(['ppo', 'dqn'])('the example learner %s trains, saves and rates a model', async (name) => {
   const folder = scratch();
   const output = execFileSync(process.execPath, [packageFile('examples', `${name}.mjs`), folder, '10000']);
