@@ -70,7 +70,7 @@ describe('the public surface', () => {
     );
     expect(lines).toMatchInlineSnapshot(`
       [
-        "train --players --rules --steps --seed --workers --backend --preset --config --network --start --out --resume --save-every --timeout --encoder",
+        "train --players --rules --steps --seed --workers --backend --preset --config --network --loss --teacher --start --out --resume --save-every --timeout --encoder",
         "eval --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --outnumber --no-history --explain --csv --record --overwrite --timeout --encoder",
         "compare --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --margin --timeout --encoder",
         "tournament --against --table --players --rules --hidden-chips --temperature --deals --series --totals --seed --workers --json --csv --record --overwrite --timeout --encoder",
