@@ -55,7 +55,10 @@ describe.skipIf(lacksAdapter)("the GPU's gradient", () => {
       await loss.start([9, 31, 5, 20, 2]);
       loss.differentiate(1, 3, settings);
 
-      const [{ rows, ...kept }] = trajectory.minibatch([31, 5, 20], samplesAt(trajectory, [31, 5, 20]));
+      const [{ rows, ...kept }] = trajectory.samplesOf(
+        trajectory.rowsAt([31, 5, 20]),
+        samplesAt(trajectory, [31, 5, 20]),
+      );
       expect(rows < 3 * games).toBe(thinning > 1);
       const observations = kept.observations.subarray(0, rows * sizes[0]);
       const labels = kept.labels.subarray(0, rows * sampleWidth(5));
