@@ -28,6 +28,10 @@ type LossFunction = (context: object) => unknown;
 for (const kernelName of [tf.Greater, tf.Less, tf.LessEqual, tf.Equal, tf.NotEqual])
   tf.registerGradient({ ...tf.getGradient(tf.GreaterEqual), kernelName });
 
+function isTensor(value: unknown): value is Tensor {
+  return value instanceof tf.Tensor;
+}
+
 function stopGradient(tensor: Tensor): Tensor {
   return tf.tensor(tensor.dataSync(), tensor.shape, tensor.dtype);
 }
@@ -152,14 +156,14 @@ export class OwnLoss {
   }
 
   private checked(result: unknown, rows: number): [string, Tensor][] {
-    if (!isRecord(result) || result instanceof tf.Tensor || result instanceof Promise) {
-      const found = result instanceof tf.Tensor ? 'a tensor' : quote(result);
+    if (!isRecord(result) || isTensor(result) || result instanceof Promise) {
+      const found = isTensor(result) ? 'a tensor' : quote(result);
       throw new InputError(
         `the loss ${this.name} returned ${found}, expected named terms such as { policy }`,
       );
     }
     return Object.entries(result).map(([name, term]) => {
-      if (!(term instanceof tf.Tensor)) throw this.fault(name, `is ${quote(term)}, expected a tensor`);
+      if (!isTensor(term)) throw this.fault(name, `is ${quote(term)}, expected a tensor`);
       if (term.shape.join() !== String(rows))
         throw this.fault(
           name,
