@@ -55,20 +55,27 @@ class Playout {
   readonly table: Table;
   readonly choices = new Random(0);
   private readonly cards = new Random(0);
+  private seated: readonly Policy[] = [];
 
   constructor(
     private readonly root: Table,
+    private readonly seats: readonly Policy[],
     private readonly takes: boolean,
     private readonly seed: number,
   ) {
     this.table = root.clone();
   }
 
-  /** Both moves meet the same deck under one `index`. */
+  takeChance(): number {
+    return this.seated[this.table.player].takeChance(this.table, this.choices);
+  }
+
+  /** Both moves meet the same deck and the same players under one `index`. */
   *play(index: number): Steps {
     const { table, cards, choices } = this;
     cards.reseed(this.seed, 'deal', index);
     choices.reseed(this.seed, 'agent', index);
+    this.seated = this.seats.map((policy) => policy.seated(choices));
     imagineMove(table.copyFrom(this.root), this.takes, cards);
     while (table.cardsLeft > 0) imagineMove(table, table.forced || choices.chance(yield), cards);
     return table.over ? finalValues(table) : yield* this.lastCard();
@@ -114,9 +121,12 @@ function playTogether(
     for (const [policy, queue] of waiting) {
       if (queue.length === 0) continue;
       const asked = queue.splice(0);
-      const tables = asked.map((at) => games[at].table);
-      const randoms = asked.map((at) => games[at].choices);
-      const chances = policy.takeChances(tables, randoms);
+      const chances = policy.batched
+        ? policy.takeChances(
+            asked.map((at) => games[at].table),
+            asked.map((at) => games[at].choices),
+          )
+        : asked.map((at) => games[at].takeChance());
       const isDrawn = temperatureOf(policy) > 0;
       chances.forEach((chance, row) =>
         advance(asked[row], isDrawn || chance === 0.5 ? chance : +(chance > 0.5)),
@@ -160,11 +170,13 @@ export function playoutValues(
 ): PlayoutValues {
   const { seed, playouts = MAX_PLAYOUTS } = options;
   const { player, players, forced, cardsLeft } = table;
+  // On the last card, all that may be left to draw is who sits at the table.
+  const isSampled = cardsLeft > 0 || seats.some((policy) => policy.seated(new Random(seed)) !== policy);
   const games = Array.from(
-    { length: 2 * Math.min(WAVE, cardsLeft > 0 ? playouts : 1) },
-    (_, at) => new Playout(table, forced || at % 2 === 0, seed),
+    { length: 2 * Math.min(WAVE, isSampled ? playouts : 1) },
+    (_, at) => new Playout(table, seats, forced || at % 2 === 0, seed),
   );
-  if (cardsLeft === 0) {
+  if (!isSampled) {
     const [take, pass] = playTogether(games, seats, 0).values;
     return { take, pass: forced ? null : pass, winMargin: 0, scoreMargin: 0 };
   }
@@ -193,7 +205,7 @@ export function usualTaker(table: Table, seats: readonly Policy[], seed: number)
   const takes = (policy: Policy): boolean => decide(policy, round, random, temperatureOf(policy));
   for (let count = 0; count < ROUNDS; count++) {
     round.copyFrom(table).pass();
-    while (round.player !== table.player && !takes(seats[round.player])) round.pass();
+    while (round.player !== table.player && !takes(seats[round.player].seated(random))) round.pass();
     counts[round.player]++;
   }
   const seat = counts.findIndex((count) => count >= USUAL * ROUNDS);

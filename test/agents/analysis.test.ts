@@ -9,7 +9,7 @@ import { Random } from '../../env/random.js';
 import { readPosition } from '../../env/read-position.js';
 import { InputError } from '../../input/errors.js';
 import { withCardsLeft } from './tables.js';
-import { agentFrom } from './policies.js';
+import { agentFrom, policyFrom } from './policies.js';
 
 const advice = await loadPolicyAgent('advice');
 const opening = { card: 26, tokens: 3, player: 0, hands: [[22], [17], []], chips: [10, 12, 8] };
@@ -41,6 +41,23 @@ describe('the judge', () => {
       winShares: [0, 1, 0],
       scores: [22 - 9, 17 - 11, expect.any(Number)],
     });
+  });
+
+  it('keeps an opponent who stands for many players the same through each playout', () => {
+    const many = agentFrom('many', {
+      takeChance: () => expect.unreachable(),
+      seated(random) {
+        const chance = +random.chance(0.5);
+        return policyFrom({ takeChance: () => chance });
+      },
+    });
+    // Seat 1 takes every card and loses to seat 2, or takes none and wins.
+    const { pass } = analyze(opening, { agent: takesAll, opponents: [many, takesAll] });
+    expect(pass!.winShares[1]).toBeCloseTo(0.5, 1);
+    // Half of the time it takes the last card, for 22 points and a token, and otherwise it pays a chip.
+    const last = lastCard(22, 0, [2, 2, 2]);
+    const { scores } = analyze(last, { agent: takesAll, opponents: [many, takesAll] }).pass!;
+    expect(Math.abs(scores![1] - (11 - 2 + 22 - 1 + (11 - 1)) / 2)).toBeLessThan(2);
   });
 
   it('counts the opponents from the mover', () => {
