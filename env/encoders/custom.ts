@@ -5,6 +5,7 @@ import { InputError, messageOf, quote } from '../../input/errors.js';
 import { Game, positionFor } from '../game.js';
 import type { Position } from '../position.js';
 import type { RulesOptions } from '../rules.js';
+import type { History, Table } from '../table.js';
 import { ENCODER_NAMES, type Encoder, type EncoderName } from './encoder.js';
 
 /** An encoder of your own. Environments take it as their `observation`, and a config names its file. */
@@ -84,19 +85,27 @@ export function customEncoder(
 }
 
 /**
- * A digest of what `custom` gives along three fixed games under `rules`. An edit that changes its numbers changes the digest, and
- * one that only tidies the code does not. Saved models hold it, so these games must never change.
+ * A digest of what `custom` gives along three fixed games under `rules`: alone, and as a series where that differs. An
+ * edit that changes its numbers changes the digest, and one that only tidies the code does not. Saved models hold it,
+ * so these games must never change.
  */
 export function fingerprintOf(custom: CustomEncoder, players: number, rules?: RulesOptions): string {
   const encoder = customEncoder(custom, undefined, false);
   const out = new Float32Array(encoder.features.length);
   const hash = sha256.create().update(utf8ToBytes(Object.keys(custom.features).join()));
+  const bytesAt = (table: Table): Uint8Array => {
+    encoder.write(table, table.player, out, 0);
+    return new Uint8Array(out.buffer.slice());
+  };
+  let earlier: readonly History[] = [];
   for (const highestPrice of [0, 8, 16]) {
     const game = Game.deal({ players, rules, seed: highestPrice });
     for (const { table } = game; !table.over; game.move(table.forced || table.price() <= highestPrice)) {
-      encoder.write(table, table.player, out, 0);
-      hash.update(new Uint8Array(out.buffer));
+      const [alone, inSeries] = [bytesAt(table), bytesAt(Object.assign(table.clone(), { earlier }))];
+      hash.update(alone);
+      if (String(inSeries) !== String(alone)) hash.update(inSeries);
     }
+    earlier = [...earlier, game.table.history()];
   }
   return bytesToHex(hash.digest()).slice(0, 16);
 }

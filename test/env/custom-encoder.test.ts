@@ -72,6 +72,13 @@ test('a fingerprint is what it always was', () => {
   expect(fingerprintOf(counts, 3)).toBe('22032ae8632c436b');
 });
 
+test('a fingerprint shows an edit to what is made of the earlier games', () => {
+  const fingerprints = [1, 2, 2].map((weight) =>
+    fingerprintOf({ ...counts, encode: ({ earlier = [] }) => [weight * earlier.length, 0] }, 3),
+  );
+  expect(new Set(fingerprints).size).toBe(2);
+});
+
 test("a model's encoder gives its inputs at a smaller table, and refuses one without room", () => {
   const observation = encoderSpecFor('combined', [resolveRules(5)]);
   const { names } = new NoThanksEnv({ observation }).observationSpace;
