@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { InputError } from '../input/errors.js';
 import { validate } from '../input/validate.js';
 import { type Action, isTake } from './action.js';
+import { starterOf } from './history.js';
 import { type Position, positionOf } from './position.js';
 import { freshSeed, Random, seedSchema } from './random.js';
 import { readPosition } from './read-position.js';
@@ -131,7 +132,7 @@ export class Game {
     random.shuffle(this.deck, cards.length);
     const cut = random.below(rules.players);
     this.table.rules = rules;
-    this.restart(firstPlayer ?? cut);
+    this.start(firstPlayer ?? cut);
   }
 
   /** @internal Starts a game of these cards, which it checks. */
@@ -139,11 +140,10 @@ export class Game {
     checkFirstPlayer(firstPlayer, this.players);
     checkDeck(deck, this.table.rules);
     this.deck.set(deck);
-    this.restart(firstPlayer);
+    this.start(firstPlayer);
   }
 
-  /** @internal Starts the same deck again. */
-  restart(firstPlayer = this.firstPlayer): void {
+  private start(firstPlayer: number): void {
     this.firstPlayer = firstPlayer;
     this.table.reset(this.table.rules, firstPlayer);
     this.table.flip(this.deck[0]);
@@ -163,6 +163,8 @@ export class Game {
     this.deck.set([...seen, ...unseen.subarray(0, table.cardsLeft)]);
     this.table.copyFrom(table);
     this.origin = [table.takenCount, table.tokens];
+    const opening = table.takenCount === 0 ? position : position.history?.[0];
+    if (opening) this.firstPlayer = starterOf(opening, table.players);
   }
 
   get players(): number {

@@ -1,6 +1,11 @@
 import { InputError } from '../input/errors.js';
 import { type History, type Offer, type Table, UNSEEN, type Watcher } from './table.js';
 
+/** The seat that started a game, from an offer of its first card. */
+export function starterOf({ player, tokens }: Offer, players: number): number {
+  return (((player - tokens) % players) + players) % players;
+}
+
 /**
  * Resets `table` and plays a game again from its start, through `history`, and then up to the `present` offer if it
  * is not over. A history that the rules do not allow is an error that names its entry, starting at `label`.
@@ -12,9 +17,7 @@ export function replayHistory(
   label = 'history',
   watcher?: Watcher,
 ): void {
-  const { players } = table;
-  const opening = history[0] ?? present;
-  table.reset(table.rules, (((opening.player - opening.tokens) % players) + players) % players);
+  table.reset(table.rules, starterOf(history[0] ?? present, table.players));
   table.watcher = watcher;
   for (let turn = 0; turn <= history.length; turn++) {
     if (turn > 0) table.take();

@@ -1,5 +1,6 @@
 // Who plays for an opponent in the playouts.
 import { decide, Policy } from '../../env/agent.js';
+import { starterOf } from '../../env/history.js';
 import { type Profiles, profilesOf } from '../../env/profiles.js';
 import type { Random } from '../../env/random.js';
 import { Table } from '../../env/table.js';
@@ -52,8 +53,7 @@ export function profiledSeats(
     leads[table.player] += +(byProfile === took) - +(decide(coach, table, random) === took);
   };
   for (let game = Math.max(0, earlier.length - COMPARED_GAMES); game < earlier.length; game++) {
-    const [opening] = earlier[game];
-    table.reset(rules, (((opening.player - opening.tokens) % players) + players) % players);
+    table.reset(rules, starterOf(earlier[game][0], players));
     table.earlier = earlier.slice(0, game);
     for (const { card, tokens } of earlier[game]) {
       for (table.flip(card); table.tokens < tokens; table.pass()) note(false);

@@ -48,6 +48,16 @@ describe('series', () => {
     expect(stepOn(hidden, 100).at(-1)!.observation).not.toHaveProperty('earlier');
   });
 
+  it.each(['', 'pp', 'pptpptp'])('move the first player round from a position after "%s"', (moves) => {
+    const env = new MultiAgentEnv({ series: 2, observation: 'position' });
+    for (let seed = 0; seed < 6; seed++) {
+      const deal = Game.deal({ seed, firstPlayer: 1 }).save();
+      env.reset({ seed, position: Game.restore({ ...deal, moves }).position() });
+      while (!env.step('take').terminated);
+      expect(env.reset().player).toBe(2);
+    }
+  });
+
   const { history: _, ...bare } = Game.restore({
     ...Game.deal({ seed: 3 }).save(),
     moves: 'pptpptp',
