@@ -58,18 +58,22 @@ it.each(['config-v1.json', 'run-v1/config.json', 'run-v2/config.json'])(
   },
 );
 
-it.each(['run-v1', 'run-v2', 'run-v3'])('%s goes on from all that it had, and finishes', async (name) => {
-  const [run, resume] = [packageFile('test', 'fixtures', name), scratch()];
-  cpSync(run, resume, { recursive: true });
-  await train({ resume, workers: 1, signal: AbortSignal.abort() });
-  const { state } = await readCheckpoint(run);
-  expect((await readCheckpoint(resume)).state).toEqual(state);
-  expect(state.optimizer.firstMoment.some((moment) => moment !== 0)).toBe(true);
+it.each(['run-v1', 'run-v2', 'run-v3', 'run-v4'])(
+  '%s goes on from all that it had, and finishes',
+  async (name) => {
+    const [run, resume] = [packageFile('test', 'fixtures', name), scratch()];
+    cpSync(run, resume, { recursive: true });
+    await train({ resume, workers: 1, signal: AbortSignal.abort() });
+    const { state } = await readCheckpoint(run);
+    expect((await readCheckpoint(resume)).state).toEqual(state);
+    expect(state.optimizer.firstMoment.some((moment) => moment !== 0)).toBe(true);
 
-  expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: state.config });
-  expect(learningOf(resume).at(-1).iteration).toBeGreaterThan(state.iteration);
-  if (name !== 'run-v2') expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
-});
+    expect(await train({ resume, workers: 1 })).toMatchObject({ finished: true, config: state.config });
+    expect(learningOf(resume).at(-1).iteration).toBeGreaterThan(state.iteration);
+    if (name !== 'run-v2')
+      expect(learningOf(resume).slice(0, learningOf(run).length)).toEqual(learningOf(run));
+  },
+);
 
 describe('a run of format version 2', () => {
   const run = packageFile('test', 'fixtures', 'run-v2');
@@ -95,5 +99,16 @@ describe('a run of format version 3', () => {
     const { formatVersion: _, ...stored } = JSON.parse(readFileSync(`${run}/config.json`, 'utf8'));
     expect(state.config).toMatchObject(stored);
     expect(state.config.players).toEqual([{ players: 3, weight: 2 }, 4]);
+  });
+});
+
+describe('a run of format version 4', () => {
+  const run = packageFile('test', 'fixtures', 'run-v4');
+
+  it('opens in the middle of its series, with its settings', async () => {
+    const { state } = await readCheckpoint(run);
+    expect(state.shards.flatMap(({ env }) => env.episodes).some(({ finished }) => finished)).toBe(true);
+    expect(state.config).toMatchObject({ series: 4, encoder: 'profiles', league: { swaps: 0.5 } });
+    expect(await gatherConfig({ config: `${run}/config.json` }, {})).toEqual(state.config);
   });
 });
