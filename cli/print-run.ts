@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { DEFAULT_TIMEOUT, timeoutSchema } from '../agents/external/outside.js';
 import type { ArenaOptions } from '../arena/arena.js';
 import { compare } from '../arena/compare.js';
@@ -8,7 +9,9 @@ import { plain } from '../input/plain.js';
 import { isModuleFile } from '../io/user-module.js';
 import { bestOf, readPast } from '../models/files/past.js';
 import { firstTable } from '../training/config.js';
+import { pathOf } from '../training/files.js';
 import { batchAdvice } from '../training/ppo/batch.js';
+import { readCheckpoint } from '../training/run/checkpoint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
 import { printStandings } from './print-standings.js';
@@ -82,6 +85,11 @@ async function printBest({ folder, steps }: TrainResult, terms: ArenaOptions): P
   );
 }
 
+/** Where the run found its encoder. It may have begun in another working directory. */
+async function encoderFile({ folder, config }: TrainResult): Promise<string> {
+  return relative('.', pathOf((await readCheckpoint(folder)).state, config.encoder));
+}
+
 /** Prints how a finished run does against the baselines, and the commands that put it to use. */
 export async function printRun(run: TrainResult, workers?: number): Promise<void> {
   const { folder, config, steps } = run;
@@ -98,7 +106,7 @@ export async function printRun(run: TrainResult, workers?: number): Promise<void
   await printBest(run, terms);
 
   const { history: _, ...position } = Game.deal({ ...table, seed: 1 }).position();
-  const encoder = isModuleFile(config.encoder) ? ` --encoder ${shellWord(config.encoder)}` : '';
+  const encoder = isModuleFile(config.encoder) ? ` --encoder ${shellWord(await encoderFile(run))}` : '';
   say('Serve it:', `  ${ownCommand()} serve --model ${shellWord(`me=${folder}`)}${encoder}`);
   say(
     'Ask it for a move:',

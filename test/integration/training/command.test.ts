@@ -20,6 +20,8 @@ describe('nothanks train', () => {
     expect(stdout).toContain('an equal share is 25.0%');
     expect(stdout).toContain(`serve --model me=${join('runs', run)} --encoder runs.mjs\n`);
     expect(stdout).toContain('"hands":[[],[],[],[]]');
+    const resumed = await runCli(['train', '--resume', run, '--workers', '1'], { cwd: join(cwd, 'runs') });
+    expect(resumed.stdout).toContain(`--encoder ${join('..', 'runs.mjs')}\n`);
   });
 
   it('names the model that an extension keeps, and an earlier one that is clearly stronger', async () => {
