@@ -88,6 +88,18 @@ export function listFiles(state: TrainerState): TrainerState {
   return withFiles(state, files);
 }
 
+/** Drops the files that a program has written to since they were listed, such as a log. The run does not depend on those. */
+export function withoutOutputs(state: TrainerState): TrainerState {
+  const programs = partsOf(state).filter(({ kind }) => kind === 'program');
+  const files = state.files.map((file) => {
+    const program = programs.find(({ name }) => name === file.name);
+    const now = program ? digestsAt(program, file.path) : file.digests;
+    const kept = Object.entries(file.digests).filter(([name, digest]) => now[name] === digest);
+    return { ...file, digests: Object.fromEntries(kept) };
+  });
+  return { ...state, files };
+}
+
 /** The run's folder at its last save and now. It is a copy if the first still holds a run. */
 interface Move {
   readonly from: string;
@@ -109,13 +121,18 @@ function placesOf(part: Part, { path, digests }: RunFile, move?: Move): string[]
 }
 
 function findFile(part: Part, listed: RunFile | undefined, move?: Move): RunFile {
-  // Earlier releases listed only the reward. Their other files are taken as they are found.
+  // Earlier releases listed only the reward. Their other files are taken as they are found, and of a program just
+  // the first, since a later one may be its log.
   const file = listed ?? { name: part.name, path: placeOf(part), digests: {} };
   const places = placesOf(part, file, move);
   for (const path of places.filter((place) => existsSync(place))) {
     const found = digestsAt(part, path);
     if (Object.entries(file.digests).every(([name, digest]) => found[name] === digest))
-      return { ...file, path, digests: listed?.digests ?? found };
+      return {
+        ...file,
+        path,
+        digests: listed?.digests ?? Object.fromEntries(Object.entries(found).slice(0, 1)),
+      };
   }
   const path = places.find((place) => existsSync(place)) ?? file.path;
   const what = part.kind === 'module' ? path : `its files in ${path}`;

@@ -5,8 +5,9 @@ import { expandBenchmark } from '../agents/external/names.js';
 import type { AgentSpec } from '../agents/spec.js';
 import { policyOf } from '../env/agent.js';
 import { createEncoder, type EncoderSpec, encoderSpecFor } from '../env/encoders/index.js';
+import { Game } from '../env/game.js';
 import { Random } from '../env/random.js';
-import type { Rules } from '../env/rules.js';
+import { type Rules, rulesOptionsOf } from '../env/rules.js';
 import { InputError, isInputError } from '../input/errors.js';
 import { chainOf, topologyOf } from '../models/dense-stack.js';
 import { modelFolder, openModel, resolveEncoder } from '../models/files/load.js';
@@ -15,7 +16,7 @@ import { type Model, TAKE_LOGIT } from '../models/model.js';
 import { layersOf, weightCount } from '../models/network.js';
 import { sizeOf, type Topology } from '../models/topology.js';
 import { configSchema, sitsAt, SNAPSHOTS, tablesOf, type TrainConfig } from './config.js';
-import { listFiles } from './files.js';
+import { listFiles, withoutOutputs } from './files.js';
 import {
   behindGate,
   buildNetwork,
@@ -131,16 +132,18 @@ function checkMemory(design: Design): void {
   );
 }
 
-/** Resolves an opponent, and checks that it can play all of `tables`. */
-async function resolveOpponent(name: string, tables: readonly Rules[]): Promise<AgentSpec> {
-  const spec = await resolveAgent(name);
+/** Checks that an opponent can play all of `tables`. A program makes a move at each, which shows what it writes. */
+async function tryOut(spec: AgentSpec, tables: readonly Rules[]): Promise<void> {
   const agent = await startAgent(spec, { ask: 'sync' });
   try {
-    for (const rules of tables) policyOf(agent).checkRules(rules);
+    for (const rules of tables) {
+      policyOf(agent).checkRules(rules);
+      if (spec.kind === 'program')
+        agent.act(Game.deal({ players: rules.players, rules: rulesOptionsOf(rules), seed: 0 }).position());
+    }
   } finally {
     await agent.close?.();
   }
-  return spec;
 }
 
 /** The state before the first step. It reads every model that the config names, so bad input fails here. */
@@ -150,19 +153,17 @@ export async function initialState(config: TrainConfig, build?: NetworkFunction)
   checkMemory(design);
   await loadReward(config.reward);
   const weights = design.weights ?? initialWeights(sizesOf(design), config.seed);
-  const members = await Promise.all(
-    config.league.members.map((member) =>
-      resolveOpponent(
-        member.agent,
-        tables.filter((table) => sitsAt(member, table)),
-      ),
-    ),
-  );
-  const judges = await Promise.all(
-    expandBenchmark<string>(config.evaluation.against).map((name) =>
-      resolveOpponent(name, tables.slice(0, 1)),
-    ),
-  );
-  const teacher = config.teacher === undefined ? undefined : await resolveOpponent(config.teacher, tables);
-  return listFiles({ ...freshState(design, weights), members, teacher, judges });
+  const { league, evaluation } = config;
+  const members = await Promise.all(league.members.map(({ agent }) => resolveAgent(agent)));
+  const judges = await Promise.all(expandBenchmark<string>(evaluation.against).map(resolveAgent));
+  const teacher = config.teacher === undefined ? undefined : await resolveAgent(config.teacher);
+  const state = listFiles({ ...freshState(design, weights), members, teacher, judges });
+  const tablesFor = (member: number): Rules[] =>
+    tables.filter((table) => sitsAt(league.members[member], table));
+  await Promise.all([
+    ...members.map((spec, member) => tryOut(spec, tablesFor(member))),
+    ...judges.map((spec) => tryOut(spec, tables.slice(0, 1))),
+    teacher && tryOut(teacher, tables),
+  ]);
+  return withoutOutputs(state);
 }

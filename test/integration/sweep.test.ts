@@ -117,12 +117,13 @@ describe('a sweep', () => {
 
   it("refuses to go on once a file in a league member's command has been edited", async () => {
     const home = scratch();
-    const script = write(home, 'bot.py', 'print("take")');
-    const settings = { ...TINY, league: { members: [`exec:cat "${script}" -`] } };
+    const bot = "require('readline').createInterface(process.stdin).on('line', () => console.log('take'));";
+    const script = write(home, 'bot.txt', bot);
+    const settings = { ...TINY, league: { members: [`exec:"${process.execPath}" "${script}"`] } };
     const options = { plan: { ...single, settings }, out: scratch(), signal: AbortSignal.abort() };
     await sweep(options);
     await sweep(options);
-    write(home, 'bot.py', 'print("pass")');
+    write(home, 'bot.txt', bot.replace('take', 'pass'));
     await expect(sweep(options)).rejects.toThrow('holds a run with another version of');
   });
 

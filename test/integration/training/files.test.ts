@@ -83,6 +83,29 @@ describe("a run with the user's files", () => {
     }
   });
 
+  it("holds a program to the files that it reads, and not to its log, even an earlier run's", async () => {
+    process.chdir(project);
+    writeFileSync('moves.log', 'earlier\n');
+    writeFileSync('answer.txt', 'take');
+    writeFileSync(
+      'program.cjs',
+      `const [fs, [answer, log]] = [require('fs'), process.argv.slice(2)];
+       require('readline').createInterface(process.stdin).on('line', () => {
+         fs.appendFileSync(log, 'moved\\n');
+         console.log(fs.readFileSync(answer, 'utf8'));
+       });`,
+    );
+    const members = [`exec:"${process.execPath}" program.cjs answer.txt moves.log`];
+    const resumed = { resume: 'logged', ...AT_ONCE };
+    await tiny({ league: { members }, out: 'logged', ...AT_ONCE });
+    for (const change of [edit, rmSync]) {
+      change('moves.log');
+      await train(resumed);
+    }
+    edit('answer.txt');
+    await expect(train(resumed)).rejects.toThrow('is not the file that the run began with');
+  });
+
   it('is found in its renamed project from a checkpoint of version 3, which named agents by their paths', async () => {
     const file = join(run, 'checkpoint.msgpack');
     const { state, logs, format, checksum } = unpack(readFileSync(file));
