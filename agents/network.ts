@@ -11,20 +11,6 @@ import type { Network } from '../models/network.js';
 const WEIGHTS_PER_MICROSECOND = 24_000;
 const TFJS_MICROSECONDS = 100;
 
-/** Each seat's win share if the mover takes, by a model's estimates: the mean over the next card. */
-function sharesAfterTake(table: Table, winShares: (table: Table) => number[]): number[] {
-  const taken = table.clone();
-  taken.take();
-  if (taken.over) return Array.from({ length: table.players }, (_, seat) => taken.winShare(seat));
-  const means = Array.from({ length: table.players }, () => 0);
-  const next = taken.clone();
-  for (const card of taken.unseen.subarray(0, taken.unseenCount)) {
-    next.copyFrom(taken).flip(card);
-    winShares(next).forEach((share, seat) => (means[seat] += share / taken.unseenCount));
-  }
-  return means;
-}
-
 /** Rows in one pass of the network. A call of tfjs costs as much as dozens of rows. */
 const BATCH = 64;
 const TFJS_BATCH = 1024;
@@ -124,10 +110,17 @@ export class NetworkPolicy extends Policy {
 
   /** The network is trained only on real choices, so a forced take is valued by the positions after it. */
   private estimateWinShares(table: Table): number[] {
-    if (table.over) return Array.from({ length: table.players }, (_, seat) => table.winShare(seat));
-    if (table.forced && table.tokens > 0)
-      return sharesAfterTake(table, (next) => this.estimateWinShares(next));
-    return this.sharesBySeat(this.evaluate(table), 0, table);
+    if (!table.forced || table.tokens === 0) return this.sharesBySeat(this.evaluate(table), 0, table);
+    const taken = table.clone();
+    taken.take();
+    if (taken.over) return taken.winShares();
+    const means = Array.from({ length: table.players }, () => 0);
+    const next = taken.clone();
+    for (const card of taken.unseen.subarray(0, taken.unseenCount)) {
+      next.copyFrom(taken).flip(card);
+      this.estimateWinShares(next).forEach((share, seat) => (means[seat] += share / taken.unseenCount));
+    }
+    return means;
   }
 
   private sharesBySeat(outputs: Float32Array, at: number, table: Table): number[] {

@@ -226,7 +226,7 @@ export class Game {
 
   /** By seat: the share of the win if the game ended now. */
   winShares(): number[] {
-    return Array.from({ length: this.players }, (_, seat) => this.table.winShare(seat));
+    return this.table.winShares();
   }
 
   clone(): Game {

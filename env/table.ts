@@ -173,6 +173,12 @@ export class Table {
     return 1 / level;
   }
 
+  winShares(): number[] {
+    const shares: number[] = [];
+    for (let seat = 0; seat < this.players; seat++) shares.push(this.winShare(seat));
+    return shares;
+  }
+
   /** The seat that moves `turns` passes after `seat`, for `turns` up to the table size. */
   seatAfter(seat: number, turns = 1): number {
     const next = seat + turns;

@@ -21,10 +21,8 @@ const MAX_REMEMBERED = 1e6;
 
 /** The values of a game that ends as the table stands. */
 export function finalValues(table: Table): Values {
-  const { players } = table;
-  const values: Values = [];
-  for (let seat = 0; seat < players; seat++) values.push(table.winShare(seat));
-  for (let seat = 0; seat < players; seat++) values.push(table.score(seat));
+  const values = table.winShares();
+  for (let seat = 0; seat < table.players; seat++) values.push(table.score(seat));
   return values;
 }
 

@@ -42,11 +42,8 @@ export interface RewardContext extends Outcome {
 export type RewardFunction = (context: RewardContext) => number;
 
 export function outcomeOf(table: Table): Outcome {
-  const seats = Array.from({ length: table.players }, (_, seat) => seat);
-  return {
-    scores: seats.map((seat) => table.score(seat)),
-    winShares: seats.map((seat) => table.winShare(seat)),
-  };
+  const winShares = table.winShares();
+  return { scores: winShares.map((_, seat) => table.score(seat)), winShares };
 }
 
 /** Works out the rewards of one game's steps. */
