@@ -3,6 +3,7 @@
 import { replayHistory } from './history.js';
 import { MAX_PLAYERS, resolveRules } from './rules.js';
 import { type History, Table, UNSEEN, type Watcher } from './table.js';
+import { multiplySymmetric, subtractOuter } from './unrolled.js';
 
 /** What may sway a seat, in the order of `readCues`. */
 export const CUES = {
@@ -129,11 +130,8 @@ export class Profiles implements Watcher {
     const surprise = densityAtZ / (SLIP + cumulative(z, densityAtZ));
     const step = (sign * surprise) / deviation;
     const narrowing = Math.max(0, surprise * (surprise + z)) / variance;
-    for (let row = 0, entry = at + COVARIANCE; row < gains.length; row++) {
-      numbers[at + row] += step * gains[row];
-      const shrink = narrowing * gains[row];
-      for (let column = 0; column <= row; column++) numbers[entry++] -= shrink * gains[column];
-    }
+    for (let cue = 0; cue < gains.length; cue++) numbers[at + cue] += step * gains[cue];
+    subtractOuter(numbers, at + COVARIANCE, narrowing, gains);
   }
 
   nextGame(): this {
@@ -152,20 +150,7 @@ export class Profiles implements Watcher {
 
   /** The variance of a seat's lean, the probit's own 1 included. It leaves the covariance × `cues` in `gains`. */
   private spread(seat: number, cues: Float64Array, gains: Float64Array): number {
-    const { numbers } = this;
-    let variance = 1;
-    for (let row = 0, entry = seat * PROFILE_SIZE + COVARIANCE; row < gains.length; row++) {
-      const cue = cues[row];
-      let gain = 0;
-      for (let column = 0; column < row; column++) {
-        const covariance = numbers[entry++];
-        gain += covariance * cues[column];
-        gains[column] += covariance * cue;
-      }
-      gains[row] = gain + numbers[entry++] * cue;
-      variance += cue * (gain + gains[row]);
-    }
-    return variance;
+    return 1 + multiplySymmetric(this.numbers, seat * PROFILE_SIZE + COVARIANCE, cues, gains);
   }
 }
 

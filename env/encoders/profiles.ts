@@ -46,7 +46,7 @@ function writeProfile(
   for (let cue = 0; cue < cues.length; cue++) {
     declare?.(CUE_NAMES[cue], `the weight of the cue ${CUE_NAMES[cue]} / (4 + 8 × slope), within ±4`, WEIGHT);
     const weight = weights[from + cue] * scale;
-    out[at++] = weight > WIDEST ? WIDEST : weight < -WIDEST ? -WIDEST : weight;
+    out[at++] = Math.abs(weight) > WIDEST ? Math.sign(weight) * WIDEST : weight;
   }
   declare?.('moves', 'soft(its free moves in the series / 64)');
   out[at++] = soften(weights[from + MOVES] / 64);
