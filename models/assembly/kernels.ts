@@ -11,8 +11,9 @@ const TERMS: usize = 256;
 const MAX_TERMS = 1024;
 const ITEMS: usize = 4 * (MAX_TERMS + 16);
 
-/** About as much of `right` as stays in the second-level cache. */
-const PART_BYTES: usize = 128 * 1024;
+/** About as much of `right` as stays in the first-level cache. A part of fewer terms would not pay for its start. */
+const PART_BYTES: usize = 18 * 1024;
+const MIN_TERMS = 24;
 
 // V8 builds a constant vector anew at each use, which is slower than loading a variable.
 let ONE: v128, TWO: v128, SIGN: v128, LOWEST: v128, LOG2E: v128, LN2: v128, ROUNDER: v128;
@@ -107,7 +108,7 @@ export function multiply(
 ): void {
   const width = <usize>columns << 2;
   // A long sum is made in parts, each of which starts from the one before. All rows use a part while it is in cache.
-  const terms = min(<i32>(PART_BYTES / width) + 1, MAX_TERMS);
+  const terms = min(max(<i32>(PART_BYTES / width), MIN_TERMS), MAX_TERMS);
   for (let done = 0; done < inner; done += terms) {
     const count = min(inner - done, terms);
     const floors = f32x4.splat(done + count === inner ? floor : -Infinity);
