@@ -151,11 +151,11 @@ export function printComparison(comparison: Comparison, margin: number): void {
 
 function printExplanation({ adviser, games, habits }: Explanation): void {
   if (habits.length === 0)
-    return say('', `In ${games} games, ${adviser} found no habit that costs anything.`);
+    return say('', `In ${games} games, ${adviser} found no mistake that costs anything.`);
   say('', `Where it loses: moves that ${adviser} would not have made, in ${games} games.`);
   say('A price is the points that the card adds, less its tokens. A cost is in points of win share.');
   printTable(
-    ['habit', 'times a game', 'cost', '95% interval'],
+    ['mistake', 'times a game', 'cost', '95% interval'],
     habits.map(({ description, perGame, cost, interval }, index) => [
       `${index + 1}. ${description}`,
       perGame.toFixed(2),

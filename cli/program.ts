@@ -34,7 +34,7 @@ function addEncoderFlag(command: Command): void {
     .option(
       trains ? '--encoder <name|file>' : '--encoder <file>',
       trains
-        ? "the run's inputs: planes, derived, habits, combined or a module; repeat it for those that opponents need"
+        ? "the run's inputs: planes, derived, habits, profiles, combined or a module; repeat it for those that opponents need"
         : 'the module of a custom encoder that a model needs; may be repeated',
       (file: string, files?: string[]) => [...(files ?? []), file],
     )

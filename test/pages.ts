@@ -5,6 +5,9 @@ const docs = readdirSync(packageFile('docs')).filter((file) => file.endsWith('.m
 
 export const PAGES = ['README.md', ...docs.map((file) => `docs/${file}`)];
 
+/** Its blocks depend on one another, so a test of its own runs them in order. */
+export const TUTORIAL = 'docs/tutorial.md';
+
 export const textOf = (page: string) => readFileSync(packageFile(page), 'utf8');
 
 /** Every fenced block of the manual in one of these languages. */

@@ -58,7 +58,7 @@ function fieldOf({ against, table }: FieldFlags): Opposition[] | undefined {
 
 function addArenaFlags(
   command: Command,
-  deals = { help: 'deals in each match, each played from every seat', count: 1000 },
+  deals = { help: 'deals against each opponent, each played from every seat', count: 1000 },
 ): Command {
   return command
     .option('--players <count>', 'players at the table, 3 to 7 (default: 3)', wholeNumber)

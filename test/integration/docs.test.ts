@@ -5,9 +5,9 @@ import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../io/package-files.js';
 import { scratch } from '../cli.js';
-import { codeBlocks } from '../pages.js';
+import { codeBlocks, TUTORIAL } from '../pages.js';
 
-const examples = codeBlocks('js');
+const examples = codeBlocks('js').filter(({ page }) => page !== TUTORIAL);
 
 it('finds the examples', () => {
   expect(examples.length).toBeGreaterThan(10);
