@@ -44,7 +44,7 @@ function writeProfile(
 
   const scale = 1 / (4 + 8 * perToken);
   for (let cue = 0; cue < cues.length; cue++) {
-    declare?.(CUE_NAMES[cue], `the weight of the cue ${CUE_NAMES[cue]} / (4 + 8 × slope), within ±4`, WEIGHT);
+    declare?.(CUE_NAMES[cue], "each cue's weight / (4 + 8 × slope), within ±4", WEIGHT);
     const weight = weights[from + cue] * scale;
     out[at++] = Math.abs(weight) > WIDEST ? Math.sign(weight) * WIDEST : weight;
   }
@@ -53,7 +53,7 @@ function writeProfile(
   for (let lap = 0; lap < LAPS; lap++) {
     declare?.(
       `lap${lap + 1}`,
-      `soft(lean + ${lap} × players × slope), or 1 if it must take by then`,
+      'for the laps C = 1 to 3: soft(lean + (C − 1) × players × slope), or 1 if it must take by then',
       CLIPPED,
     );
     out[at++] = chips > lap ? soften(lean + lap * table.players * perToken) : 1;

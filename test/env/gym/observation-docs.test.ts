@@ -14,16 +14,18 @@ import { packageFile } from '../../../io/package-files.js';
 const featuresOf = (name: EncoderName, players = 3) =>
   createEncoder(encoderSpecFor(name, [resolveRules(players)])).features;
 
+const CUE_WEIGHT = new RegExp(`^profileN\\.(${Object.keys(CUES).join('|')})$`);
+
 const markdown = ([head, ...rows]: unknown[][]) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
 
-/** A row for each feature after those of `base`, at three players, with its seats and cards folded into N and C. */
+/** A row for each feature after those of `base`, at three players, with seats, cards and cues folded into N, C and CUE. */
 function tableOf(name: EncoderName, base?: EncoderName) {
   const features = featuresOf(name)
     .map((feature, index) => ({
       ...feature,
       index,
-      row: feature.name.replace(/\d\./, 'N.').replace(/\d+$/, 'C'),
+      row: feature.name.replace(/\d\./, 'N.').replace(/\d+$/, 'C').replace(CUE_WEIGHT, 'profileN.CUE'),
     }))
     .slice(base ? featuresOf(base).length : 0);
   const rows = [...new Set(features.map(({ row }) => row))].map((row) => {
