@@ -10,6 +10,7 @@ import type { Network } from '../models/network.js';
 
 const WEIGHTS_PER_MICROSECOND = 24_000;
 const TFJS_MICROSECONDS = 100;
+const PROFILES_MICROSECONDS = 1.5;
 
 /** Rows in one pass of the network. A call of tfjs costs as much as dozens of rows. */
 const BATCH = 64;
@@ -34,7 +35,9 @@ export class NetworkPolicy extends Policy {
     const { metadata } = model;
     this.checksum = metadata.checksum;
     this.microseconds =
-      (needsTensorflow(model) ? TFJS_MICROSECONDS : 1) + model.weights.length / WEIGHTS_PER_MICROSECOND;
+      (needsTensorflow(model) ? TFJS_MICROSECONDS : 1) +
+      ((metadata.encoder.custom?.base ?? metadata.encoder.name) === 'profiles' ? PROFILES_MICROSECONDS : 0) +
+      model.weights.length / WEIGHTS_PER_MICROSECOND;
     this.rulesCheck = rulesCheck(name, metadata);
     this.encoder = createEncoder(metadata.encoder);
     this.network = networkOf(model, needsTensorflow(model) ? TFJS_BATCH : BATCH);

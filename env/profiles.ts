@@ -88,13 +88,22 @@ function cumulative(z: number, densityAtZ: number): number {
   return z > 0 ? 1 - tail : tail;
 }
 
+const NOBODY = -1;
+
 /** Every seat's profile. */
 export class Profiles implements Watcher {
   /** A frozen one learns no more, so all the copies of a table can share it. */
   heir: Profiles | undefined = undefined;
 
-  /** `numbers` has `PROFILE_SIZE` for each seat. */
-  constructor(readonly numbers: Float32Array) {}
+  /** `numbers` has `PROFILE_SIZE` for each seat. The `skipped` seat is not learned, since nobody reads their own. */
+  constructor(
+    readonly numbers: Float32Array,
+    readonly skipped = NOBODY,
+  ) {}
+
+  serves(reader: number): boolean {
+    return this.skipped === NOBODY || this.skipped === reader;
+  }
 
   /** How far `seat` leans toward taking, in standard deviations. */
   lean(seat: number, cues: Float64Array): number {
@@ -113,7 +122,7 @@ export class Profiles implements Watcher {
   }
 
   see(table: Table, took: boolean): void {
-    if (this.heir) return;
+    if (this.heir || table.player === this.skipped) return;
     const { numbers } = this;
     const { player } = table;
     const at = player * PROFILE_SIZE;
@@ -144,7 +153,7 @@ export class Profiles implements Watcher {
   }
 
   frozen(): Profiles {
-    const copy = new Profiles(this.numbers.slice());
+    const copy = new Profiles(this.numbers.slice(), this.skipped);
     return (copy.heir = copy);
   }
 
@@ -161,15 +170,15 @@ const NEWCOMERS = new Profiles(
 const taught = new WeakMap<readonly History[], Profiles>();
 const scratch = new Table(resolveRules(MAX_PLAYERS));
 
-function copyOf({ numbers }: Profiles, players: number): Profiles {
-  return new Profiles(numbers.slice(0, players * PROFILE_SIZE));
+function copyOf({ numbers }: Profiles, players: number, skipped: number): Profiles {
+  return new Profiles(numbers.slice(0, players * PROFILE_SIZE), skipped);
 }
 
-function beforeThisGame({ earlier, players }: Table): Profiles {
+function beforeThisGame({ earlier, players }: Table, reader: number): Profiles {
   if (earlier.length === 0) return NEWCOMERS;
   let profiles = taught.get(earlier);
-  if (profiles) return profiles;
-  taught.set(earlier, (profiles = copyOf(NEWCOMERS, players)));
+  if (profiles?.serves(reader)) return profiles;
+  taught.set(earlier, (profiles = copyOf(NEWCOMERS, players, profiles ? NOBODY : reader)));
   for (const game of earlier) {
     replayHistory(scratch, game, undefined, 'earlier', profiles);
     profiles.nextGame();
@@ -179,14 +188,17 @@ function beforeThisGame({ earlier, players }: Table): Profiles {
 
 /**
  * The profiles that the earlier games and the history of `table` give. The first call plays those games again, and
- * leaves the profiles watching the table, so that later calls cost nothing.
+ * leaves the profiles watching the table, so that later calls cost nothing. A `reader`'s own is left out until
+ * somebody else reads them.
  */
-export function profilesOf(table: Table): Profiles {
-  if (table.watcher instanceof Profiles) return table.watcher;
+export function profilesOf(table: Table, reader = NOBODY): Profiles {
+  const { watcher } = table;
+  if (watcher instanceof Profiles && watcher.serves(reader)) return watcher;
+  const skipped = watcher ? NOBODY : reader;
   scratch.rules = table.rules;
-  const before = beforeThisGame(table);
+  const before = beforeThisGame(table, skipped);
   if (!table.hasHistory) return before;
-  const profiles = copyOf(before, table.players);
+  const profiles = copyOf(before, table.players, skipped);
   replayHistory(scratch, table.history(), table.over ? undefined : table, 'history', profiles);
   return (table.watcher = profiles);
 }

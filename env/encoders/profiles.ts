@@ -90,7 +90,7 @@ export function profilesEncoder(shape: EncoderShape): Encoder {
     features: [...habits.features, ...RIVALS.slice(0, shape.seats - 1).flat()],
     write(table, viewer, out, offset) {
       habits.write(table, viewer, out, offset);
-      const profiles = profilesOf(table);
+      const profiles = profilesOf(table, viewer);
       for (let turn = 1; turn < table.players; turn++) {
         const at = offset + start + (turn - 1) * width;
         writeProfile(table, profiles, table.seatAfter(viewer, turn), table.tokens + turn, out, at);

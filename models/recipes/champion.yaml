@@ -1,6 +1,7 @@
-# The champion goes on from its frozen predecessor, with whole-game returns, against a league that is mostly styles.
-start: champion-2
-players: [{ players: 3, weight: 5 }, 4, { players: 5, weight: 2 }, 6, { players: 7, weight: 2 }]
+# The champion goes on from its frozen predecessor, and learns to read its rivals through series of games.
+start: champion-3
+encoder: profiles
+players: [{ players: 3, weight: 6 }, 4, { players: 5, weight: 2.5 }, 6, { players: 7, weight: 2 }]
 rules:
   - { rules: standard, weight: 50 }
   - tactical
@@ -10,23 +11,23 @@ rules:
   - { minCard: 10, removed: 6 }
   - { maxCard: 24, removed: 6 }
 houseRules: true
-series: 1
-steps: 800M
+series: 4
+steps: 700M
 # A little of the reward stays the margin, so that a lost player still minds its score.
 shaping: 0.08
 finalShaping: 0.08
 league:
-  selfPlay: 0.22
-  scripted: 0.4
-  tuned: 0.24
-  evolved: 0.08
+  selfPlay: 0.16
+  scripted: 0.38
+  tuned: 0.22
+  evolved: 0.06
   responses: 0.06
-  rounds: 3
+  rounds: 2
   responseSteps: 20M
-  members: []
+  members: [{ agent: champion-3, weight: 0.15 }]
   mixed: 0.15
-  swaps: 0
-  noHistory: 0.08
+  swaps: 0.15
+  noHistory: 0.07
   hiddenChips: 0.06
-ppo: { games: 1024, learningRate: 0.0035, finalLearningRate: 1e-5, entropy: 0.035, finalEntropy: 0.008 }
+ppo: { games: 1024, learningRate: 0.003, finalLearningRate: 1e-5, entropy: 0.03, finalEntropy: 0.008 }
 evaluation: { against: [], every: 40M }

@@ -53,10 +53,10 @@ describe('a sweep file', () => {
     const runs = await plan(await readDocument(packageFile('examples', 'ablation.yaml')));
     expect(runs).toHaveLength(18);
     expect(runs.slice(0, 6).map(({ config }) => [config.encoder, config.league.scripted > 0])).toEqual([
-      ['habits', true],
-      ['habits', false],
-      ['habits', true],
-      ['habits', true],
+      ['profiles', true],
+      ['profiles', false],
+      ['profiles', true],
+      ['profiles', true],
       ['derived', true],
       ['planes', true],
     ]);

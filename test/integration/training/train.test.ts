@@ -192,7 +192,7 @@ describe('train', () => {
 
   it('writes plain MessagePack, and names a checkpoint that is damaged or too new', async () => {
     const bytes = readFileSync(join(whole, 'checkpoint.msgpack'));
-    expect(unpack(bytes)).toMatchObject({ formatVersion: 3, state: { weights: { dtype: 'float32' } } });
+    expect(unpack(bytes)).toMatchObject({ formatVersion: 4, state: { weights: { dtype: 'float32' } } });
     const resumeFrom = (content: Buffer) => {
       const resume = scratch();
       writeFileSync(join(resume, 'checkpoint.msgpack'), content);
@@ -202,7 +202,7 @@ describe('train', () => {
     await expect(resumeFrom(bytes.subarray(0, 5000))).rejects.toThrow('checkpoint.msgpack is damaged');
     await expect(resumeFrom(edited(5000))).rejects.toThrow('does not match its checksum');
     await expect(resumeFrom(edited(bytes.indexOf('formatVersion') + 13))).rejects.toThrow(
-      'has format version 4',
+      'has format version 5',
     );
     await expect(train({ resume: scratch() })).rejects.toThrow('there is no run to resume');
   });
