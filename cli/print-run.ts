@@ -14,7 +14,7 @@ import { batchAdvice } from '../training/ppo/batch.js';
 import { readCheckpoint } from '../training/run/checkpoint.js';
 import type { RunControls, TrainResult } from '../training/run/loop.js';
 import { untilInterrupted } from './interrupt.js';
-import { printStandings } from './print-standings.js';
+import { printGrowth, printStandings } from './print-standings.js';
 import {
   note,
   ownCommand,
@@ -103,6 +103,7 @@ export async function printRun(run: TrainResult, workers?: number): Promise<void
   );
   say(`Alone against copies of each baseline, where an equal share is ${percent(1 / table.players)}:`);
   printStandings('opponent', results);
+  printGrowth('opponent', results);
   await printBest(run, terms);
 
   const { history: _, ...position } = Game.deal({ ...table, seed: 1 }).position();

@@ -42,7 +42,10 @@ export function printStandings<Key extends string>(
 }
 
 /** Prints the win shares in each game of a series, if there are any. */
-function printGrowth<Key extends string>(key: Key, rows: readonly (Share & Record<Key, string>)[]): void {
+export function printGrowth<Key extends string>(
+  key: Key,
+  rows: readonly (Share & Record<Key, string>)[],
+): void {
   const games = rows[0].byGame?.map((_, game) => String(game + 1));
   if (!games) return;
   say('', 'Win share in each game of the series, in percent.');

@@ -19,6 +19,7 @@ describe('nothanks train', () => {
     expect(stderr).toMatch(/100% \| .* steps\/s \| .* left \| .*% vs threshold:5/);
     expect(stdout).toContain('an equal share is 25.0%');
     expect(stdout).toContain(`serve --model me=${join('runs', run)} --encoder runs.mjs\n`);
+    expect(stdout).toMatch(/in each game of the series.*opponent\W+1\W+2\W+3\W/s);
     expect(stdout).toContain('"hands":[[],[],[],[]]');
     const resumed = await runCli(['train', '--resume', run, '--workers', '1'], { cwd: join(cwd, 'runs') });
     expect(resumed.stdout).toContain(`--encoder ${join('..', 'runs.mjs')}\n`);
