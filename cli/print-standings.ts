@@ -7,6 +7,7 @@ import type { Tournament } from '../arena/tournament.js';
 import { counted } from '../input/count.js';
 import {
   fits,
+  ownCommand,
   percent,
   percentRange,
   points,
@@ -172,6 +173,6 @@ function printExplanation({ adviser, games, habits }: Explanation): void {
     const json = JSON.stringify(position);
     const word = process.platform === 'win32' ? json : `'${json}'`;
     const coach = adviser === 'champion' ? '' : ` --agent ${adviser}`;
-    say('', `# ${index + 1}`, `echo ${word} | nothanks analyze -${coach}`);
+    say('', `# ${index + 1}`, `echo ${word} | ${ownCommand()} analyze -${coach}`);
   });
 }
