@@ -48,7 +48,8 @@ it.each(['config-v1.json', 'run-v1/config.json', 'run-v2/config.json'])(
     const path = packageFile('test', 'fixtures', file);
     const { formatVersion = 1, ...stored } = JSON.parse(readFileSync(path, 'utf8'));
     const config = await gatherConfig({ config: path }, {});
-    expect(config).toMatchObject(stored);
+    // A start decides the encoder, and the champion's has changed.
+    expect(config).toMatchObject({ ...stored, ...(stored.start === 'champion' && { encoder: 'profiles' }) });
     expect(config).toMatchObject({
       series: 1,
       league: { tuned: 0, hiddenChips: 0, swaps: 0 },

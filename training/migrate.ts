@@ -1,7 +1,9 @@
 // The one place that knows what earlier releases stored. All that reads a config or a checkpoint passes through it.
+import * as z from 'zod';
 import { isBuiltIn, programSpec, splitSearch } from '../agents/spec.js';
 import { TRAIT_RANGES } from '../agents/styles.js';
 import { isRecord } from '../input/normalize.js';
+import { validateExact } from '../input/validate.js';
 import { holdsModel } from '../models/files/load.js';
 
 export const CONFIG_VERSION = 4;
@@ -63,9 +65,15 @@ function toVersion3({ responses, population, ...state }: Stored): Stored {
   };
 }
 
+const storedAgentSchema = z.object({
+  name: z.string(),
+  model: z.unknown().optional(),
+  folder: z.string().nullish(),
+});
+
 /** An agent was stored as its name, with its model or its program's folder. A module's name was its whole path. */
 function specOf(agent: unknown, typed: unknown): Stored {
-  const { name, model, folder } = agent as { name: string; model?: unknown; folder?: string };
+  const { name, model, folder } = validateExact(storedAgentSchema, agent, 'an agent');
   if (model) {
     const { base, search } = splitSearch(name);
     const isFolderName = holdsModel(name) && !holdsModel(base) && !isBuiltIn(base);

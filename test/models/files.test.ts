@@ -49,7 +49,7 @@ describe('a saved model', () => {
     expect(stock.getUserDefinedMetadata()).toMatchObject({
       formatVersion: 1,
       steps: 123,
-      encoder: { name: 'habits', version: 1 },
+      encoder: { name: 'profiles', version: 1 },
     });
   });
 
@@ -94,7 +94,7 @@ describe('a saved model', () => {
     ['do not match their checksum', (folder) => writeFileSync(weightsIn(folder), 'x', { flag: 'r+' })],
     ['is unsupported: it is a tfjs model without', edit((json) => delete json.userDefinedMetadata)],
     ['has format version 2', edit((json) => (json.userDefinedMetadata = { formatVersion: 2 }))],
-    ['encoder "habits" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
+    ['encoder "profiles" has version 9', edit((json) => (json.userDefinedMetadata.encoder.version = 9))],
     ['has the encoder "future", which', edit((json) => (json.userDefinedMetadata.encoder.name = 'future'))],
     ['inputs, but its encoder gives', edit((json) => (json.userDefinedMetadata.encoder.name = 'derived'))],
     [
