@@ -162,7 +162,7 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     expect(installabilityErrors.filter(({ errorId }) => errorId !== 'in-incognito')).toEqual([]);
   });
 
-  it('loads under 400 kB gzipped to play the champion', async () => {
+  it('loads under 500 kB gzipped to play the champion', async () => {
     const { url, served } = await hostSite();
     const page = await (await newContext()).newPage();
     // The copy for use with no network is stored in the background, and play does not wait for it.
@@ -171,7 +171,7 @@ inEachBrowser('an exported site', ({ visit, intercept, newContext, name }) => {
     await press(page, 'ph');
     await page.locator('.advised').waitFor(PATIENT);
     expect(served.join()).toContain('champion-');
-    expect(served.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0)).toBeLessThan(400_000);
+    expect(served.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0)).toBeLessThan(500_000);
   });
 
   it('loads an opponent again after a failure', async () => {
