@@ -180,8 +180,9 @@ export class PolicyAgent implements BuiltInAgent {
 
   act(position: Position, source?: RandomSource): Action {
     const { table } = this.read(position);
+    // A move's coin need not be secret, and `freshSeed` takes as long as a whole move of a small network.
     const random =
-      source instanceof Random ? source : new Random(source ? source.next() * 2 ** 32 : freshSeed());
+      source instanceof Random ? source : new Random((source?.next() ?? Math.random()) * 2 ** 32);
     return actionOf(decide(this.policy, table, random));
   }
 

@@ -32,6 +32,12 @@ export interface VectorStepResult extends VectorResetResult {
 
 type Settings = Required<Pick<VectorEnvOptions, 'numEnvs' | 'players' | 'reward' | 'reuseBuffers'>>;
 
+/**
+ * Fresh observations are allocated for so many steps at once. V8 marks the whole heap whenever arrays have grown by
+ * 64 MB, which a large batch would bring about at every other step. An array takes no memory until it is written.
+ */
+const STOCK = 4;
+
 /** The seat whose view the caller gets: the one to move, or the learner's if a game has ended at an opponent. */
 export function viewerOf({ game, matchup }: Episode): number {
   const { player } = game.table;
@@ -44,6 +50,7 @@ export class VectorWriter {
   private readonly size: number;
   private readonly trackers: readonly RewardTracker[];
   private readonly dense: boolean;
+  private stock: Float32Array[] = [];
   /** Where the last view of game `index` goes. */
   private finalRow!: (index: number) => Float32Array;
 
@@ -101,10 +108,7 @@ export class VectorWriter {
     }
   }
 
-  /**
-   * Few games end in a step, so fresh `finalObservations` are put together only if they are read. Two arrays of that
-   * size in each step would have V8 collect all of a large batch's garbage every time.
-   */
+  /** Few games end in a step, so fresh `finalObservations` are put together only if they are read. */
   private allocate(): VectorStepResult {
     const { size } = this;
     const { numEnvs, players, reuseBuffers } = this.settings;
@@ -116,8 +120,10 @@ export class VectorWriter {
       rows.set(index, row);
       return row;
     };
+    if (this.stock.length === 0)
+      this.stock = Array.from({ length: reuseBuffers ? 1 : STOCK }, () => new Float32Array(numEnvs * size));
     return {
-      observations: new Float32Array(numEnvs * size),
+      observations: this.stock.splice(-1)[0],
       seats: new Uint8Array(numEnvs),
       rewards: new Float32Array(numEnvs),
       seatRewards: new Float32Array(numEnvs * players),

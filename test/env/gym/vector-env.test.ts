@@ -45,7 +45,8 @@ describe.each([false, true])('with reuseBuffers %s', (reuseBuffers) => {
 
   test('the arrays are shared between calls only on request', () => {
     const env = new VectorEnv({ numEnvs: 1, reuseBuffers });
-    expect(env.reset().observations === env.step([0]).observations).toBe(reuseBuffers);
+    const results = [env.reset(), ...Array.from({ length: 9 }, () => env.step([0]))];
+    expect(new Set(results.map(({ observations }) => observations.buffer)).size).toBe(reuseBuffers ? 1 : 10);
   });
 });
 
