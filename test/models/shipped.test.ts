@@ -37,6 +37,7 @@ describe('the shipped models', () => {
   it.each([
     ['champion-1', '8107a0441cde8b5f'],
     ['champion-2', 'ee4947fef7a24651'],
+    ['champion-3', '706223adb0c7b3b6'],
   ])('keep %s as it was', async (name, checksum) => {
     expect((await openModel(modelFolder(name))).metadata.checksum).toContain(checksum);
   });
