@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type ModelInFolder, readName } from '../agents/external/names.js';
+import { splitSearch } from '../agents/spec.js';
 import { isOutside, splitLabel } from '../arena/entrants.js';
 import { evaluate } from '../arena/evaluate.js';
 import { seedSchema } from '../env/random.js';
@@ -20,7 +21,7 @@ export const evalSpecSchema = z.strictObject({
     .min(1)
     .max(64)
     .refine((names) => new Set(names).size === names.length, 'expected no opponent twice'),
-  /** Of the models among the opponents, by name. */
+  /** By name, of those opponents that may change. */
   checksums: z.record(z.string(), z.string()),
   players: playersSchema,
   rules: rulesChoiceSchema,
@@ -42,6 +43,20 @@ export async function checksumsOf(names: readonly string[]): Promise<Record<stri
   for (const name of names) {
     const folder = modelBehind(name)?.folder;
     if (folder) checksums.set(name, (await openModel(folder)).metadata.checksum);
+  }
+  return Object.fromEntries(checksums);
+}
+
+/** Raise it in a release that changes how `styles` or a search plays, so that results against them are made again. */
+const REVISION = 'revision 2';
+
+/** As `checksumsOf`, and with the revision of the opponents whose play a release may change. */
+export async function fingerprintsOf(names: readonly string[]): Promise<Record<string, string>> {
+  const checksums = new Map(Object.entries(await checksumsOf(names)));
+  for (const name of names.filter((one) => !isOutside(one))) {
+    const { base, search } = splitSearch(splitLabel(name).source);
+    if (search || /^(builtin:)?(styles$|mcts\b)/.test(base))
+      checksums.set(name, `${checksums.get(name) ?? base}, ${REVISION}`);
   }
   return Object.fromEntries(checksums);
 }

@@ -65,11 +65,15 @@ export async function readEarlierVariants(folder: string): Promise<Map<string, E
 }
 
 /** The first setting in which a run differs from the one that was planned, in words. */
-export function firstDifference(found: Record<string, unknown>, planned: TrainConfig): string | undefined {
-  // A model that a run starts from decides these, and its checksum tells whether it is the same.
+export function firstDifference(
+  found: Record<string, unknown>,
+  planned: TrainConfig,
+  isSameStart = false,
+): string | undefined {
+  // A model that a run starts from decides these, and an upgrade may have replaced it.
   const inherited = [
     ...(planned.start || planned.network ? ['hidden'] : []),
-    ...(planned.start ? ['encoder'] : []),
+    ...(planned.start && !isSameStart ? ['encoder'] : []),
   ];
   return [...differences(found, planned)].find(([key]) => !inherited.includes(key))?.[1];
 }
@@ -84,13 +88,14 @@ async function checkUnchanged(
   const config = await storedConfig(folder);
   if (!config) return;
   const before = manifest.runs[run.name]?.checksums ?? run.checksums;
-  // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
-  const changed = Object.keys(before).find(
-    (name) =>
-      name in run.checksums && before[name] !== run.checksums[name] && (isGrowing || !isBuiltIn(name)),
+  const replaced = Object.keys(before).filter(
+    (name) => name in run.checksums && before[name] !== run.checksums[name],
   );
+  // An upgrade may replace a shipped model. The runs that have the old one in their checkpoints still agree.
+  const changed = replaced.find((name) => isGrowing || !isBuiltIn(name));
   const difference =
-    firstDifference(config, run.config) ?? (changed && `another version of ${quote(changed)}`);
+    firstDifference(config, run.config, replaced.length === 0) ??
+    (changed && `another version of ${quote(changed)}`);
   if (difference) {
     throw new InputError(
       `${folder} holds a run with ${difference}: rename its variant, or give the sweep another folder with --out`,

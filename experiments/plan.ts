@@ -12,6 +12,7 @@ import { rulesCheck } from '../models/model.js';
 import { configSchema, firstTable, type TrainConfig } from '../training/config.js';
 import {
   checkWidths,
+  differences,
   flatten,
   overlay,
   readRulesFiles,
@@ -23,7 +24,7 @@ import {
 import { initialState } from '../training/initial-state.js';
 import { asStartingAgent } from '../training/start-model.js';
 import { modelOf } from '../training/state.js';
-import { checksumsOf, type EvalSpec, evalSpecSchema } from './evaluation.js';
+import { checksumsOf, type EvalSpec, evalSpecSchema, fingerprintsOf } from './evaluation.js';
 import { type Choices, expandVariants, MAX_RUNS, type Variant } from './variants.js';
 
 /** Not `z.record`, which drops a key named `__proto__`. */
@@ -101,24 +102,50 @@ async function checkOpponents({ against, players, rules, seed }: EvalSpec): Prom
   await entrants.enter(against).finally(() => entrants.close());
 }
 
+function writtenOf({ changes }: Variant): string {
+  return digestOf([...changes].map(([key, value]) => `${key} ${showSetting(value)}`).toSorted());
+}
+
+/** Defaults and presets change between releases, so a variant that is written as it was keeps what its runs have. */
+function keptConfig(variant: Variant, earlier: ReadonlyMap<string, EarlierVariant>): Settings | undefined {
+  const { written = writtenOf(variant), config } = earlier.get(variant.name) ?? {};
+  return written === writtenOf(variant) ? config : undefined;
+}
+
+/** A new variant gets the defaults that an earlier one of its preset and start had, so that they can be compared. */
+async function configOf(
+  variant: Variant,
+  all: readonly Variant[],
+  earlier: ReadonlyMap<string, EarlierVariant>,
+): Promise<TrainConfig> {
+  checkWidths(variant.changes, 'settings');
+  const changes = await readSettings(variant.changes, 'settings');
+  const kept = keptConfig(variant, earlier);
+  if (kept) return resolveSettings([overlay(flatten(kept, 'settings'), changes)], 'settings');
+  const elder = all.find(
+    (other) =>
+      keptConfig(other, earlier) &&
+      ['preset', 'start'].every((key) => other.changes.get(key) === variant.changes.get(key)),
+  );
+  if (!elder || earlier.get(variant.name)?.config) return resolveSettings([changes], 'settings');
+  const [then, now] = [await configOf(elder, all, earlier), await configOf(elder, all, new Map())];
+  const outdated = differences(then, now);
+  const defaults = new Map([...flatten(then, 'settings')].filter(([key]) => outdated.has(key)));
+  return resolveSettings([defaults, changes], 'settings');
+}
+
 async function planVariant(
-  { name, changes }: Variant,
+  variant: Variant,
+  config: TrainConfig,
   evaluation: Omit<z.output<typeof planSchema>['evaluation'], 'hiddenChips'>,
-  earlier?: EarlierVariant,
 ): Promise<Omit<PlannedRun, 'variant' | 'name'>> {
-  checkWidths(changes, 'settings');
-  const written = digestOf([...changes].map(([key, value]) => `${key} ${showSetting(value)}`).toSorted());
-  // Defaults and presets change between releases, so a variant that is written as it was keeps what its runs have.
-  const kept = (earlier?.written ?? written) === written ? earlier?.config : undefined;
-  const settings = overlay(flatten(kept ?? {}, 'settings'), await readSettings(changes, 'settings'));
-  const config = await resolveSettings([settings], 'settings');
   const state = await initialState(config);
 
   const { players = firstTable(config).players, against } = evaluation;
   const given = await readRulesFiles(evaluation.rules, 'evaluation.rules');
   const rules = validate(rulesChoiceSchema, given ?? firstTable(config).rules, 'evaluation.rules');
-  const evalSpec = { ...evaluation, players, rules, checksums: await checksumsOf(against) };
-  rulesCheck(name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
+  const evalSpec = { ...evaluation, players, rules, checksums: await fingerprintsOf(against) };
+  rulesCheck(variant.name, modelOf(state, state.weights, 0).metadata)(resolveRules(players, rules));
   await checkOpponents(evalSpec);
   const agents = [
     config.start && asStartingAgent(config.start),
@@ -127,7 +154,7 @@ async function planVariant(
   ];
   const checksums = await checksumsOf(agents.filter((agent) => agent !== undefined));
   for (const { digests } of state.files) Object.assign(checksums, digests);
-  return { config, written, evalSpec, checksums };
+  return { config, written: writtenOf(variant), evalSpec, checksums };
 }
 
 /** A variant as an earlier start in the same folder left it. */
@@ -164,9 +191,11 @@ export async function planRuns(
   for (const [index, variant] of variants.entries()) {
     const where = `${label}, variant ${quote(variant.name)}`;
     if (folders.indexOf(folders[index]) < index) throw new InputError(`${where} comes twice`);
-    const run = await planVariant(variant, evaluation, earlier.get(variant.name)).catch((error: unknown) => {
-      throw isInputError(error) ? new InputError(`${where}: ${error.message}`) : error;
-    });
+    const run = await configOf(variant, variants, earlier)
+      .then((config) => planVariant(variant, config, evaluation))
+      .catch((error: unknown) => {
+        throw isInputError(error) ? new InputError(`${where}: ${error.message}`) : error;
+      });
     planned.push({ ...run, variant: variant.name, name: folders[index] });
   }
   // Variants can be compared only if all see the same.

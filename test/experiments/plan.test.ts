@@ -183,3 +183,30 @@ it('a sweep takes the benchmark for its members', async () => {
   expect(run.evalSpec.against).toHaveLength(10);
   expect(Object.keys(run.evalSpec.checksums)).toEqual(['champion-1', 'champion-2']);
 });
+
+it('marks the opponents that a release may change, so that older results against them are stale', async () => {
+  const against = ['advice', 'styles', 'mine=mcts:10', 'hard', 'hard+search:10'];
+  const [run] = await plan({ seeds: [1], evaluation: { against } });
+  const { hard } = run.evalSpec.checksums;
+  expect(run.evalSpec.checksums).toEqual({
+    hard: expect.stringMatching(/^sha256:\w+$/),
+    styles: 'styles, revision 2',
+    'mine=mcts:10': 'mcts:10, revision 2',
+    'hard+search:10': `${hard}, revision 2`,
+  });
+});
+
+it('gives a new variant the defaults that the earlier ones had, and none of their choices', async () => {
+  const file = {
+    variants: { old: { steps: 5000 }, new: { shaping: 0.1 }, quick: { preset: 'quick' } },
+    seeds: [1],
+  };
+  const [old, fresh, quick] = (await plan(file)).map(({ config }) => config);
+  const outdated = { encoder: 'habits', series: 1 };
+  const earlier = new Map([['old', { config: { ...old, ...outdated, shaping: 0.5 } }]]);
+  expect((await planRuns(file, 'sweep', earlier)).map(({ config }) => config)).toEqual([
+    { ...old, ...outdated, shaping: 0.5 },
+    { ...fresh, ...outdated },
+    quick,
+  ]);
+});

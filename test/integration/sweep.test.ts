@@ -156,6 +156,16 @@ describe('a sweep', () => {
     );
   });
 
+  it('refuses a wider encoder for the same start', async () => {
+    const settings = { ...TINY, start: 'hard', hidden: null };
+    const options = { plan: { ...single, settings }, out: scratch(), signal: AbortSignal.abort() };
+    await sweep(options);
+    const wider = { ...single, settings: { ...settings, encoder: 'profiles' } };
+    await expect(sweep({ ...options, plan: wider })).rejects.toThrow(
+      'a run with encoder derived, not profiles',
+    );
+  });
+
   // A release wrote this fixture. Never write it again.
   it('that version 1 began keeps its finished run, and finishes the rest on the settings that they had', async () => {
     const out = scratch();
