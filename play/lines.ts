@@ -2,7 +2,7 @@
 import { MIN_PLAYERS, RULES_NAMES, type RulesChoice } from '../env/rules.js';
 import { didYouMean, InputError, quote } from '../input/errors.js';
 import { ERROR_CELL, LineError, numberIn, type Row, SEPARATOR, wordsOf } from './rows.js';
-import { nameKey, type Seating } from './scoresheet.js';
+import { nameKey, placeOf, type Seating } from './scoresheet.js';
 
 export const SETTINGS = ['players', 'rules', 'first', 'agents', 'series'];
 export const NO_PLAYERS = 'the players must come first, in the order of play, as in "players: Ann, Bob, Cy"';
@@ -12,22 +12,25 @@ const DATE = /^date\b|\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b/i;
 
 const ON_RULES = /\b(?:rules?|variant)\b/;
 const ON_START = /\b(?:starts|begins|(?:go|goes|went|plays|is|'s) first|first (?:player|to))\b/;
-const ON_LENGTH = /\b(?:games \d+$|\d games|best of \d)/;
+const ON_LENGTH = /\b(?:games \d+$|\d games|best of \d|series \d\d?$)/;
 /** What house rules set. Without a number, such a word is a column's title. */
 const ON_AMOUNTS =
   /chips?\b|\b(?:tokens|counters|cards|deck|removed?|excluded?|without|(?:min|max|low|high)\w* ?card)\b/;
 
-/** Above the players, a title may start with a setting's name, as "First game of the year" does. */
-export function isSetting({ heading, words }: Row, isAbove: boolean): boolean {
+export function isSetting({ heading }: Row): boolean {
   if (!heading) return false;
-  if (!SETTINGS.includes(heading.name))
-    return heading.marked && didYouMean(heading.name, SETTINGS.slice(1)) !== '';
-  if (!isAbove) return true;
-  if (heading.name === 'series') return /^\W*\d\d?\b/.test(heading.value);
   return (
-    heading.name !== 'players' &&
-    (heading.marked || words.length === 2 || SEPARATOR.test(heading.value.charAt(0)))
+    SETTINGS.includes(heading.name) || (heading.marked && didYouMean(heading.name, SETTINGS.slice(1)) !== '')
   );
+}
+
+/** Above the players, a title may start with a setting's name, as "First game" and "Series 2" do. */
+export function isTitle({ heading, words }: Row, names: readonly string[]): boolean {
+  if (!heading || !SETTINGS.includes(heading.name)) return false;
+  const isSetOff = heading.marked || SEPARATOR.test(heading.value.charAt(0));
+  if (heading.name === 'series') return !isSetOff || !/^\W*\d\d?\b/.test(heading.value);
+  const isValue = words.length === 2 && placeOf(words[1], [...names, ...RULES_NAMES]) >= 0;
+  return heading.name === 'players' || !(isSetOff || isValue);
 }
 
 export function gameNumberIn({ heading }: Row): number | undefined {
@@ -37,8 +40,7 @@ export function gameNumberIn({ heading }: Row): number | undefined {
 /** Whether it holds a number that nothing else explains. */
 export function mayBeCard(row: Row): boolean {
   const { text } = row;
-  const isOther =
-    isSetting(row, false) || gameNumberIn(row) !== undefined || DATE.test(text) || TOTALS.test(text);
+  const isOther = isSetting(row) || gameNumberIn(row) !== undefined || DATE.test(text) || TOTALS.test(text);
   return !isOther && NUMBER.test(text);
 }
 

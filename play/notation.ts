@@ -8,6 +8,7 @@ import {
   checkCaption,
   gameNumberIn,
   isSetting,
+  isTitle,
   mayBeCard,
   NO_PLAYERS,
   playersIn,
@@ -177,8 +178,8 @@ class Reader {
     );
     const [head, body] = start < 0 ? [rows, []] : [rows.slice(0, start), rows.slice(start)];
     if (body.length > 0 && isAbove(body[0])) throw new LineError(body[0].line, NO_PLAYERS);
-    const captions = head.filter((row) => !isSetting(row, isAbove(row)));
-    for (const row of head.filter((one) => isSetting(one, isAbove(one))))
+    const captions = head.filter((row) => !isSetting(row) || (isAbove(row) && isTitle(row, this.names)));
+    for (const row of head.filter((one) => !captions.includes(one)))
       inRow(row, () => this.readSetting(row, earlier.length > 0 && row.heading?.name !== 'first'));
     for (const row of captions) {
       inRow(row, () => checkCaption(row.text, this.seating));
@@ -190,7 +191,7 @@ class Reader {
     let sheet = new Scoresheet(this.seating, [], earlier);
     for (const row of cards) {
       sheet = inRow(row, () => {
-        if (isSetting(row, false)) this.readSetting(row, true);
+        if (isSetting(row)) this.readSetting(row, true);
         if (row.indent > cards[0].indent) throw new InputError('the cell for the card is empty');
         const entry = this.readEntry(row);
         return new Scoresheet(

@@ -49,6 +49,7 @@ describe('a typed game', () => {
     `Ann's birthday: 3 players, standard rules\nAnn vs Bob vs Cy\n${PLAYERS}5 January 2027\n-----\n26 Bob 4\n17 Cy 1\nScores: Cy 6, Bob 13`,
     `Players' night\n${PLAYERS}Date: 5 January\n26,Bob,4,#N/A\n17 Cy 1 #ouch\n#Bob went home\n## 5 Cy 0`,
     'players: "Ann", "Bob" and "Cy"\n26 Bob 4\n17 Cy 1',
+    `First game\nAgents wanted\nSeries 2 final\nFirst ann\n${START}`,
     'players: “Ann” “Bob” & Cy\n26 Bob 4\n17 Cy 1',
     'players: Ann, Bob, and "Cy"\n26 Bob 4\n17 Cy 1',
     `\`\`\`csv\nFirst,Ann\nRules standard\n${START}\`\`\``,
@@ -269,6 +270,7 @@ describe('a typed series', () => {
     [`${HEAD}${FIRST}game 2, Cy starts`, 'line 7: "game 2, Cy starts" may say who starts'],
     [`${SERIES}8 Bob 0\ngame 3`, 'line 10: the series ends after 2 games'],
     [`${PLAYERS}series: 11`, 'line 2: series is 11, expected at most 10'],
+    [`Series 2\n${PLAYERS}`, 'line 1: "Series 2" may set the number of games'],
     [`Games: 3\n${PLAYERS}`, 'line 1: "Games: 3" may set the number of games'],
   ])('refuses %j with the reason', (text, reason) => {
     expect(() => readGame(text)).toThrow(reason);
