@@ -86,6 +86,17 @@ describe('a loss of your own', () => {
     expect([...gradient]).toEqual(near(batch.outputs.map((x, at) => (at % OUTPUTS === 0 && x > -2 ? x : 0))));
   });
 
+  it('may join comparisons, and take the log of a chance', () => {
+    const loss = ({ tf, logits }) => {
+      const [low, high] = [tf.less(logits, -3), tf.greater(logits, -2)];
+      const isBetween = tf.logicalAnd(tf.logicalNot(tf.logicalOr(low, high)), tf.less(logits, 0));
+      return { log: tf.where(isBetween, tf.logSigmoid(tf.mul(logits, 2)), tf.zerosLike(logits)) };
+    };
+    const { gradient } = new OwnLoss('mine.mjs', loss, false).differentiate(batch, settings, 0);
+    const slope = (x: number) => (x >= -3 && x <= -2 ? 2 / (1 + Math.exp(2 * x)) : 0);
+    expect([...gradient]).toEqual(near(batch.outputs.map((x, at) => (at % OUTPUTS === 0 ? slope(x) : 0))));
+  });
+
   it('that is the example of mirror descent has the divergence from the policy that played', () => {
     const { terms } = new OwnLoss('mine.mjs', mmd, false).differentiate(batch, settings, 0);
     const expected = Array.from({ length: ROWS }, (_, row) => {

@@ -24,9 +24,21 @@ import { scheduleAt } from './schedule.js';
 
 type LossFunction = (context: object) => unknown;
 
-// tfjs has a gradient, of zero, for only one comparison. Without it, `where` cannot go by the logits.
-for (const kernelName of [tf.Greater, tf.Less, tf.LessEqual, tf.Equal, tf.NotEqual])
-  tf.registerGradient({ ...tf.getGradient(tf.GreaterEqual), kernelName });
+// tfjs has a gradient, of zero, for only one condition. Without it, `where` cannot go by the logits.
+const COMPARISONS = [tf.Greater, tf.Less, tf.LessEqual, tf.Equal, tf.NotEqual];
+for (const kernelName of [...COMPARISONS, tf.LogicalAnd, tf.LogicalOr, tf.LogicalNot]) {
+  tf.registerGradient({
+    kernelName,
+    inputsToSave: kernelName === tf.LogicalNot ? ['x'] : ['a', 'b'],
+    gradFunc(_, [first, second]) {
+      const zerosFor = (input: Tensor) => (): Tensor => tf.zeros(input.shape);
+      return { x: zerosFor(first), a: zerosFor(first), b: zerosFor(second) };
+    },
+  });
+}
+
+/** The gradient of tfjs's own `logSigmoid` reads an input that it has not kept. */
+const mended = { ...tf, logSigmoid: (x: Tensor): Tensor => tf.neg(tf.softplus(tf.neg(x))) };
 
 function isTensor(value: unknown): value is Tensor {
   return value instanceof tf.Tensor;
@@ -115,7 +127,7 @@ export class OwnLoss {
       const logits = columnOf(outputs, rows, TAKE_LOGIT);
       const values = bySeat(outputs, batch, FIRST_VALUE, seats);
       const context = {
-        tf,
+        tf: mended,
         stopGradient,
         logits,
         oldLogits: columnOf(oldOutputs, rows, TAKE_LOGIT),
