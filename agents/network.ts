@@ -10,7 +10,7 @@ import type { Network } from '../models/network.js';
 
 const WEIGHTS_PER_MICROSECOND = 24_000;
 const TFJS_MICROSECONDS = 100;
-const PROFILES_MICROSECONDS = 1.5;
+const PROFILES_MICROSECONDS = 2.5;
 
 /** Rows in one pass of the network. A call of tfjs costs as much as dozens of rows. */
 const BATCH = 64;
