@@ -1,4 +1,5 @@
 # The champion goes on from its frozen predecessor, and learns to read its rivals through series of games.
+# Twice the steps from nothing win a point more in later games on the benchmark, but do not clearly beat `hard`.
 start: champion-3
 encoder: profiles
 players: [{ players: 3, weight: 6 }, 4, { players: 5, weight: 2.5 }, 6, { players: 7, weight: 2 }]
