@@ -108,8 +108,8 @@ function writtenOf({ changes }: Variant): string {
 
 /** Defaults and presets change between releases, so a variant that is written as it was keeps what its runs have. */
 function keptConfig(variant: Variant, earlier: ReadonlyMap<string, EarlierVariant>): Settings | undefined {
-  const { written = writtenOf(variant), config } = earlier.get(variant.name) ?? {};
-  return written === writtenOf(variant) ? config : undefined;
+  const { written, config } = earlier.get(variant.name) ?? {};
+  return written === undefined || written === writtenOf(variant) ? config : undefined;
 }
 
 /** A new variant gets the defaults that an earlier one of its preset and start had, so that they can be compared. */
@@ -124,8 +124,8 @@ async function configOf(
   if (kept) return resolveSettings([overlay(flatten(kept, 'settings'), changes)], 'settings');
   const elder = all.find(
     (other) =>
-      keptConfig(other, earlier) &&
-      ['preset', 'start'].every((key) => other.changes.get(key) === variant.changes.get(key)),
+      ['preset', 'start'].every((key) => other.changes.get(key) === variant.changes.get(key)) &&
+      keptConfig(other, earlier),
   );
   if (!elder || earlier.get(variant.name)?.config) return resolveSettings([changes], 'settings');
   const [then, now] = [await configOf(elder, all, earlier), await configOf(elder, all, new Map())];
