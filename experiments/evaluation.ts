@@ -2,7 +2,9 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type ModelInFolder, readName } from '../agents/external/names.js';
-import { splitSearch } from '../agents/spec.js';
+import { MctsPolicy } from '../agents/search/mcts.js';
+import { botPolicy, splitSearch } from '../agents/spec.js';
+import { Styles } from '../agents/styles.js';
 import { isOutside, splitLabel } from '../arena/entrants.js';
 import { evaluate } from '../arena/evaluate.js';
 import { seedSchema } from '../env/random.js';
@@ -10,6 +12,7 @@ import { playersSchema, rulesChoiceSchema } from '../env/rules.js';
 import { replaceJson } from '../io/atomic-file.js';
 import { readJson } from '../io/documents.js';
 import { holdsModel, openModel } from '../models/files/load.js';
+import { withoutPrefix } from '../models/sources.js';
 import { train, type TrainOptions } from '../training/train.js';
 
 export const EVALUATION_FILE = 'evaluation.json';
@@ -55,7 +58,8 @@ export async function fingerprintsOf(names: readonly string[]): Promise<Record<s
   const checksums = new Map(Object.entries(await checksumsOf(names)));
   for (const name of names.filter((one) => !isOutside(one))) {
     const { base, search } = splitSearch(splitLabel(name).source);
-    if (search || /^(builtin:)?(styles$|mcts\b)/.test(base))
+    const bot = botPolicy(withoutPrefix(base));
+    if (search || bot instanceof Styles || bot instanceof MctsPolicy)
       checksums.set(name, `${checksums.get(name) ?? base}, ${REVISION}`);
   }
   return Object.fromEntries(checksums);
